@@ -1,0 +1,132 @@
+//! Indexes the YAML under `rules/`, so that a run decodes only the entries it needs.
+
+#[path = "src/profile/keys.rs"]
+mod keys;
+#[path = "src/rule/syntax.rs"]
+mod syntax;
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=rules");
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out.join("profiles.rs"), commands()? + &tools()? + &lists()?)?;
+    std::fs::write(
+        out.join("rules.rs"),
+        rules("DEFAULTS", "rules/defaults.yaml")? + &rules("GUARDS", "rules/guards.yaml")?,
+    )?;
+    Ok(())
+}
+
+fn read(path: impl AsRef<Path>) -> Result<Map<String, Value>> {
+    let path = path.as_ref();
+    let fail = |cause: serde_yaml::Error| format!("{}: {cause}", path.display());
+    let mut yaml: serde_yaml::Value = serde_yaml::from_str(&std::fs::read_to_string(path)?).map_err(fail)?;
+    yaml.apply_merge().map_err(fail)?;
+    Ok(serde_yaml::from_value(yaml).map_err(fail)?)
+}
+
+fn strings(value: Option<&Value>) -> Vec<&str> {
+    match value {
+        Some(Value::Array(items)) => items.iter().filter_map(Value::as_str).collect(),
+        other => other.and_then(Value::as_str).into_iter().collect(),
+    }
+}
+
+/// Collects entries as JSON, and the spellings that lead to each, into a `Table`.
+#[derive(Default)]
+struct TableBuilder {
+    text: String,
+    entries: Vec<[usize; 2]>,
+    keys: BTreeMap<String, (String, usize)>,
+}
+
+impl TableBuilder {
+    fn store(&mut self, text: &str) -> [usize; 2] {
+        self.text.push_str(text);
+        [self.text.len() - text.len(), self.text.len()]
+    }
+
+    fn add(&mut self, names: Vec<(String, String)>, entry: &Value) -> Result<()> {
+        for (spelling, name) in names {
+            if self.keys.insert(spelling.clone(), (name, self.entries.len())).is_some() {
+                return Err(format!("`{spelling}` is described twice").into());
+            }
+        }
+        let span = self.store(&entry.to_string());
+        self.entries.push(span);
+        Ok(())
+    }
+
+    fn finish(mut self, name: &str) -> String {
+        let keys = std::mem::take(&mut self.keys).into_iter();
+        let keys: Vec<_> =
+            keys.map(|(spelling, (name, entry))| (self.store(&spelling), self.store(&name), entry)).collect();
+        format!(
+            "pub static {name}: Table = Table {{ text: {:?}, keys: &{keys:?}, entries: &{:?} }};\n",
+            self.text, self.entries
+        )
+    }
+}
+
+fn commands() -> Result<String> {
+    let mut files = std::fs::read_dir("rules/commands")?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
+    files.sort();
+    let mut table = TableBuilder::default();
+    for file in files {
+        // A key that starts with `_` only holds YAML anchors.
+        for (key, entry) in read(file)?.iter().filter(|(key, _)| !key.starts_with('_')) {
+            table.add(keys::expand(key), entry)?;
+        }
+    }
+    Ok(table.finish("COMMANDS"))
+}
+
+fn tools() -> Result<String> {
+    let mut table = TableBuilder::default();
+    for (name, entry) in &read("rules/tools.yaml")? {
+        let implying =
+            entry.get("implies").and_then(Value::as_object).into_iter().flat_map(Map::keys).map(String::as_str);
+        let spellings = strings(entry.get("aliases")).into_iter().chain(implying).chain([name.as_str()]);
+        table.add(spellings.map(|spelling| (spelling.to_lowercase(), name.clone())).collect(), entry)?;
+    }
+    Ok(table.finish("TOOLS"))
+}
+
+fn lists() -> Result<String> {
+    let mut code = String::new();
+    for (name, words) in &read("rules/lists.yaml")? {
+        writeln!(code, "pub const {}: Words = Words({:?});", name.to_uppercase(), strings(Some(words)).join(" "))?;
+    }
+    Ok(code)
+}
+
+fn rules(name: &str, path: &str) -> Result<String> {
+    let mut code = format!("static {name}: &[Packaged] = &[\n");
+    for entry in read(path)?.get("rules").and_then(Value::as_array).ok_or("no `rules` list")? {
+        let text = |key| entry.get(key).and_then(Value::as_str);
+        let id = text("id").ok_or("a packaged rule needs an id")?;
+        for verdict in ["Allow", "Ask", "Deny"] {
+            for rule in strings(entry.get(verdict.to_lowercase())) {
+                let (tool, fields) =
+                    syntax::parse(rule).map_err(|fault| format!("{rule}: {} at {}", fault.message, fault.offset))?;
+                let fields: Vec<_> =
+                    fields.iter().map(|(name, value)| (name, value.as_str().unwrap_or("true"))).collect();
+                let (reason, audience) = (text("reason"), text("audience"));
+                write!(
+                    code,
+                    "Packaged {{ id: {id:?}, verdict: Verdict::{verdict}, tool: {tool:?}, fields: &{fields:?}, "
+                )?;
+                writeln!(code, "reason: {reason:?}, audience: {audience:?} }},")?;
+            }
+        }
+    }
+    Ok(code + "];\n")
+}

@@ -1,0 +1,142 @@
+# Shell builtins, shells and wrappers. docs/catalog.md explains the fields.
+'echo, printf, true, false, :, test, [, cd, pushd, popd, dirs, pwd, exit, return, break, continue, shift, let':
+  safe: '*'
+  style: posix
+  operands: text
+read, mapfile, readarray, getopts, unset, wait, trap, type, times, which, whereis, sleep, seq, expr, yes, basename, dirname:
+  safe: '*'
+  style: posix
+  operands: text
+export, declare, typeset, local, readonly:
+  safe: -r -x -g
+  operands: text
+  offer: exact
+set:
+  safe: -e -u -x -v -E -C -f -o=
+  known: -o=allexport
+  operands: text
+jobs: {safe: -l -p -r -s, operands: text}
+umask, ulimit: {safe: -a -n -S -H, operands: none}
+alias, unalias, hash, enable, shopt, setopt, unsetopt, bind, complete, compgen, fc, history, disown: {offer: exact}
+source|.: {effect: ordinary, operands: script, offer: exact}
+eval: {operands: line, traits: [builtin]}
+builtin: {operands: command, traits: [builtin]}
+command:
+  safe: -p -v -V
+  operands: command
+  when: {-v -V: {operands: text}}
+  traits: [builtin]
+exec: {safe: -c, known: -l -a=, operands: command}
+bash, sh, zsh, dash, ksh, ash, mksh:
+  safe: -c -l|--login -e -u -x -v -s -o=errexit,nounset,pipefail,xtrace --noprofile --norc
+  known: -i -n -f -a -r -O= --rcfile|--init-file= --posix
+  about: --version --help
+  operands: script
+  offer: exact
+  traits: [shell]
+fish, csh, tcsh, nu, pwsh, powershell, powershell.exe, cmd, cmd.exe:
+  code: -c|--command|-Command=
+  offer: exact
+  traits: [interactive]
+
+env:
+  safe: -i|--ignore-environment -u|--unset= -0|--null
+  chdir: -C|--chdir=
+  runs: -S|--split-string=
+  known: -v -P= -a|--argv0=
+  operands: environment
+  offer: exact
+timeout|gtimeout:
+  safe: -k|--kill-after= -s|--signal= --preserve-status --foreground -v|--verbose
+  operands: text command
+time:
+  safe: -p|--portability -v|--verbose -l -h -f|--format= -a|--append -q|--quiet
+  writes: -o|--output=
+  operands: command
+nice: {safe: -n|--adjustment= -#, operands: command}
+ionice: {safe: -c|--class= -n|--classdata= -t|--ignore, operands: command}
+nohup, unbuffer, chronic, noglob, busybox: {operands: command}
+setsid: {safe: -f|--fork -w|--wait -c|--ctty, operands: command}
+stdbuf|gstdbuf: {safe: -i|--input= -o|--output= -e|--error=, operands: command}
+caffeinate: {safe: -d -i -m -s -u -t= -w=, operands: command}
+taskset: {safe: -c|--cpu-list -a, operands: text command}
+chrt: {effect: ordinary, known: -b -f -i -o -r, operands: text command}
+flock:
+  safe: -s|--shared -x|-e|--exclusive -n|--nonblock -w|--wait|--timeout= -E= -o|--close
+  runs: -c|--command=
+  operands: write command
+watch:
+  safe: -n|--interval= -d|--differences=? -t|--no-title -c|--color -e|--errexit -g|--chgexit -b|--beep -p|--precise
+  known: -x|--exec
+  operands: line
+xargs:
+  safe: -0|--null -r|--no-run-if-empty -n|--max-args= -L= -P|--max-procs= -s|--max-chars= -t|--verbose -x|--exit
+  known: -d|--delimiter= -E= -e|--eof=? -l|--max-lines=? -p|--interactive -o|--open-tty -R= -S=
+  replace: -I|-J= -i|--replace=?
+  reads: -a|--arg-file=
+  operands: command
+  traits: [feeds-input]
+parallel:
+  effect: risky
+  known: -j|--jobs= -k|--keep-order -0|--null -n= -N= -q -X -m --bar --will-cite --halt= --tag
+  operands: command
+  traits: [feeds-input]
+# rtk runs a command and shortens its output.
+rtk: {safe: -v|--verbose -u|--ultra-compact, operands: command}
+rtk proxy: {operands: command}
+rtk test, rtk err, rtk summary: {operands: line}
+rtk read: {safe: -l|--level= -m|--max-lines= -n|--line-numbers, operands: read}
+rtk lint, rtk init, rtk gain, rtk config, rtk discover: {}
+
+# These are opened, and still need cover of their own.
+sudo:
+  effect: ordinary
+  known:
+    - -u|--user= -g|--group= -E --preserve-env=? -H|--set-home -n|--non-interactive -S|--stdin -b|--background -k -K -v
+    - -i|--login -s|--shell -l|--list -A|--askpass -p|--prompt= -C|--close-from= -P -T= -U=
+  chdir: -D|--chdir=
+  operands: environment
+doas: {effect: ordinary, known: -u= -n -s -C=, operands: command}
+pkexec: {effect: ordinary, known: --user= --keep-cwd, operands: command}
+su, runuser: {effect: risky, runs: -c|--command=, known: -l|--login -s|--shell= -u|--user=, traits: [command-after-dashes]}
+chroot: {effect: risky, known: --userspec= --groups=, operands: other command}
+unshare, nsenter: {effect: risky, known: -r -n -m -p -u -i -U -f -a -t|--target=, operands: command}
+strace, ltrace: {effect: ordinary, known: -f -c -t -T -y -q -e= -s= -p=, writes: -o=, operands: command}
+valgrind: {effect: ordinary, known: -q -v, operands: command}
+xvfb-run: {effect: ordinary, known: -a|--auto-servernum -s|--server-args=, operands: command}
+script: {effect: risky, runs: -c|--command=, known: -q -e -a -f, operands: write command}
+hyperfine: {effect: risky, known: -w|--warmup= -r|--runs= -N, runs: -p|--prepare= -s|--setup=, operands: line}
+doppler run, op run, infisical run, dotenvx run, aws-vault exec, chamber exec, devbox run, nix develop:
+  effect: ordinary
+  runs: --command=
+  traits: [command-after-dashes]
+dotenv: {effect: ordinary, known: -e= -f= -v=, operands: command}
+dotenv run: {effect: ordinary, known: --override --no-override, operands: command}
+cross-env: {effect: ordinary, operands: environment}
+direnv exec: {effect: ordinary, operands: other command}
+nix-shell: {effect: risky, runs: --run|--command=}
+mise: {about: --version --help, chdir: -C|--cd=, offer: task}
+mise run|r: {known: -f|--force -q|--quiet -j|--jobs=, chdir: -C|--cd=, offer: task}
+mise exec|x: {effect: ordinary, runs: -c|--command=, chdir: -C|--cd=, traits: [command-after-dashes]}
+asdf exec, pyenv exec, rbenv exec, nvm exec, fnm exec, bundle exec, poetry run, pipenv run, pdm run, hatch run, rye run, pixi run:
+  effect: ordinary
+  operands: command
+conda run, micromamba run: {effect: ordinary, known: -n|--name= -p|--prefix= --no-capture-output, operands: command}
+xcrun: {effect: ordinary, known: --sdk=, operands: command}
+
+# The gate's own command. A guard denies its risky forms, which are those that change the policy or the hooks.
+callgate:
+  effect: risky
+  safe: --rules= --approval= --audience= --unattended --cwd= --yolo
+  about: --help --version -h -V
+  traits: [shares-flags]
+callgate check: {effect: read-only, safe: --json --batch --session=, risky: --prompt, operands: text}
+callgate doctor: {effect: read-only, safe: --json, risky: --fix, operands: none}
+callgate mode: {effect: read-only, operands: none, risky_operands: '*'}
+callgate review: {effect: risky, safe: --print --last, reads: --history=, operands: text, when: {--print: {effect: read-only}}}
+callgate log: {safe: --verdict= --tool= --since= -f|--follow --json --stats -n|--lines=, operands: none}
+callgate diff: {safe: --json --fail-on=, reads: --history=, operands: read}
+callgate schema, callgate completions, callgate man, callgate help: {operands: text}
+callgate approvals: {effect: risky}
+callgate approvals list: {safe: --tool= --json, operands: none}
+callgate run: {effect: ordinary, operands: command}

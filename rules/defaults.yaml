@@ -1,0 +1,73 @@
+# Consulted after the user's rules and before grants. Ids are stable. No rule here holds a regex.
+rules:
+  - id: rm-rf
+    reason: Forced recursive removal cannot be undone.
+    deny:
+      - "exec({'command': 'rm -rf *'})"
+  - id: privilege
+    reason: It runs as another user.
+    deny:
+      - "exec({'command': 'sudo *'})"
+      - "exec({'command': 'su *'})"
+      - "exec({'command': 'doas *'})"
+      - "exec({'command': 'pkexec *'})"
+  - id: mkfs
+    reason: It erases a file system.
+    deny:
+      - "exec({'command': 'mkfs*'})"
+  - id: shred
+    reason: It destroys files for good.
+    deny:
+      - "exec({'command': 'shred *'})"
+  - id: team-exec
+    reason: The team audience gets no shell.
+    audience: team
+    deny:
+      - "exec({})"
+  - id: public-exec
+    reason: The public audience gets no shell.
+    audience: public
+    deny:
+      - "exec({})"
+  - id: read
+    allow:
+      - "read({})"
+  - id: search
+    allow:
+      - "search({})"
+  - id: read-only
+    allow:
+      - "exec({'@effect': 'read-only'})"
+  - id: process-status
+    allow:
+      - "process({'action': 'list'})"
+      - "process({'action': 'poll'})"
+      - "process({'action': 'log'})"
+  - id: zap-status
+    allow:
+      - "zap({'action': 'status'})"
+      - "zap({'action': 'spider_status'})"
+      - "zap({'action': 'active_scan_status'})"
+      - "zap({'action': 'alerts'})"
+  - id: lookup
+    allow:
+      - "skill_lookup({})"
+      - "recall({})"
+      - "ledger({})"
+      - "report({})"
+  - id: bookkeeping
+    allow:
+      - "agent({})"
+      - "TodoWrite({})"
+      - "TodoRead({})"
+      - "TaskCreate({})"
+      - "TaskGet({})"
+      - "TaskList({})"
+      - "TaskUpdate({})"
+      - "TaskOutput({})"
+      - "BashOutput({})"
+      - "ToolSearch({})"
+      - "update_plan({})"
+      - "write_todos({})"
+      - "update_topic({})"
+      - "report_intent({})"

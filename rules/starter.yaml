@@ -1,0 +1,20 @@
+# callgate's policy. Try calls against it with `callgate`, and check it with `callgate doctor`.
+# Read-only commands are allowed, and `rm -rf`, `sudo` and credential folders are denied, without any rule here.
+
+# strict asks about everything, normal asks where no rule matches, and permissive allows there.
+mode: normal
+
+# Your own rules. They are tried in order, and the first match wins.
+rules:
+  # - deny: "exec({'command': 'git push --force *'})"
+  #   reason: Use --force-with-lease.
+  # - ask: "github/delete_*({})"
+  # - allow: "exec({'command': 'cargo test *'})"
+  # - allow: "write({'path': 'src/*'})"
+
+# Saved approvals land here. They only allow what nothing above matches.
+grants:
+
+# Calls with the verdict that each must get.
+tests:
+  # - deny: "git push origin main -f"

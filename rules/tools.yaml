@@ -1,0 +1,44 @@
+# What the gate knows about tools. `tools:` in a user's file adds to this, in the same form.
+exec:
+  aliases: [Bash, Monitor, PowerShell, Shell, shell_execute, shell_command, run_shell_command, exec_command,
+            execute_command, local_shell, run_command, run_terminal_cmd]
+  fields:
+    command: {kind: shell, aliases: [cmd, argv]}
+    workdir: {kind: workdir, aliases: [dir_path, cwd, directory, working_directory, WorkingDirectory]}
+    env: {kind: env}
+    shell: {kind: dialect}
+read:
+  aliases: [file_read, read_file, view, view_image, list_directory, NotebookRead, LS]
+  fields:
+    path: {kind: path, aliases: [file_path, filePath, dir_path, absolute_path, notebook_path, target_file, paths]}
+write:
+  aliases: [edit, MultiEdit, NotebookEdit, file_write, file_edit, write_file, edit_file, replace, create, delete,
+            apply_patch]
+  fields:
+    path: {kind: path, aliases: [file_path, filePath, absolute_path, notebook_path, target_file, paths]}
+    patch: {kind: patch, aliases: [command, input, patchText]}
+search:
+  aliases: [Glob, Grep, grep_search, search_file_content, read_many_files]
+  fields:
+    path: {kind: search-path, aliases: [dir_path, file_path, paths], default: .}
+    pattern: {kind: search-glob}
+    glob: {kind: search-glob, aliases: [include, include_pattern]}
+http:
+  implies:
+    WebFetch: {method: GET}
+    web_fetch: {method: GET}
+  fields:
+    method: {kind: method}
+    url: {kind: url, aliases: [uri]}
+    prompt: {kind: urls-in-text}
+web_search:
+  aliases: [WebSearch, google_web_search]
+  volatile: [query]
+process:
+  breadth: [action]
+zap:
+  breadth: [action]
+agent:
+  aliases: [Task]
+skill:
+  breadth: [skill]

@@ -1,0 +1,41 @@
+//! `callgate approvals`
+
+pub mod grant;
+mod list;
+mod revoke;
+mod trust_verb;
+
+use std::io::IsTerminal;
+
+use super::{Shared, tui};
+use crate::error::Result;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the grants, by audience and tool
+    List(list::Options),
+    /// Remove a grant, or all of a tool's
+    Revoke(revoke::Options),
+    /// Grant a command phrase, or a tool
+    TrustVerb(trust_verb::Options),
+    /// Browse and revoke grants in a full-screen table
+    Tui,
+}
+
+pub fn run(options: Options, shared: &Shared) -> Result<()> {
+    let is_on_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    match options.command.unwrap_or(if is_on_terminal { Command::Tui } else { Command::List(list::Options::default()) })
+    {
+        Command::List(options) => list::run(&options, shared),
+        Command::Revoke(options) => revoke::run(&options, shared),
+        Command::TrustVerb(options) => trust_verb::run(&options, shared),
+        Command::Tui if is_on_terminal => tui::run(&shared.store()?),
+        Command::Tui => Err(crate::Error::new("the table needs a terminal").help("use `callgate approvals list`")),
+    }
+}

@@ -1,0 +1,209 @@
+//! The command line: a file for each command, and a few that they share.
+
+#[macro_use]
+mod output;
+
+mod approvals;
+mod check;
+mod diff;
+mod doctor;
+mod hook;
+mod impact;
+mod import;
+mod init;
+mod install;
+mod job;
+mod log;
+mod mcp;
+mod mode;
+mod prompt;
+mod render;
+mod repl;
+mod review;
+mod run;
+mod saving;
+mod time;
+mod trust_project;
+mod tui;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::gates::{Gates, Settings};
+use crate::verdict::{Audience, Mode};
+
+/// An approval gate for AI agents' tool calls.
+///
+/// With no command, it starts a REPL that judges calls and never runs them.
+#[derive(Parser)]
+#[command(name = "callgate", version)]
+struct Cli {
+    #[command(flatten)]
+    shared: Shared,
+    /// Past calls on which the REPL shows the effect of an edit [default: the ledger]
+    #[arg(long, value_name = "PATH")]
+    history: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Debug, Clone, Default, Args)]
+#[command(next_help_heading = "Shared options")]
+struct Shared {
+    /// The rule file [default: ~/.callgate/approvals.yaml]
+    #[arg(long, global = true, value_name = "FILE")]
+    rules: Option<PathBuf>,
+    /// Use this mode in place of the file's
+    #[arg(long, global = true, value_name = "MODE", ignore_case = true, value_parser = one_of::<Mode>(Mode::WORDS))]
+    approval: Option<Mode>,
+    /// Allow everything; needs ALLOW_AUTONOMOUS=true
+    #[arg(long, global = true, conflicts_with = "approval")]
+    yolo: bool,
+    /// Who triggers the calls
+    #[arg(long, global = true, ignore_case = true, value_parser = one_of::<Audience>(Audience::WORDS))]
+    audience: Option<Audience>,
+    /// Nobody can answer, so deny whatever would ask
+    #[arg(long, global = true)]
+    unattended: bool,
+    /// The working directory for calls that name none
+    #[arg(long, global = true, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge a call. Exits 0 for allow, 2 for deny, 3 for ask and 1 for an error
+    Check(check::Options),
+    /// Write a starter rule file
+    Init,
+    /// Show the mode, or save one
+    Mode(mode::Options),
+    /// Show a project's allows, and trust that exact file
+    TrustProject(trust_project::Options),
+    /// Answer one hook payload from an agent on standard input
+    Hook(hook::Options),
+    /// Register the hook in an agent's settings
+    Install(install::Options),
+    /// Take the hook out of an agent's settings
+    Uninstall(install::Target),
+    /// Serve the approver for `claude -p --permission-prompt-tool`
+    Mcp(mcp::Options),
+    /// Run an agent unattended. Exits 0 if clean, 1 if it failed, 2 if something was denied
+    Run(run::Options),
+    /// Print the ledger
+    Log(log::Options),
+    /// Turn past asks into grants
+    Review(review::Options),
+    /// List, revoke and add saved approvals
+    Approvals(approvals::Options),
+    /// Bring rules over from Claude Code or netclaw
+    Import(import::Options),
+    /// Run the policy's tests, and find dead and dangerous rules
+    Doctor(doctor::Options),
+    /// Show which past calls two policies judge differently
+    Diff(diff::Options),
+    /// Print the JSON Schema of approvals.yaml
+    Schema,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+fn one_of<T: std::str::FromStr<Err = Error> + Clone + Send + Sync + 'static>(
+    words: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
+}
+
+impl Shared {
+    fn store(&self) -> Result<Store> {
+        Store::locate(self.rules.as_deref())
+    }
+
+    fn mode(&self) -> Option<Mode> {
+        self.yolo.then_some(Mode::Yolo).or(self.approval)
+    }
+
+    fn gates(&self) -> Result<Gates> {
+        let settings = Settings {
+            mode: self.mode(),
+            audience: self.audience.unwrap_or_default(),
+            is_unattended: self.unattended,
+            needs_file: self.rules.is_some(),
+            is_lazy: false,
+        };
+        Ok(Gates::new(self.store()?, settings))
+    }
+
+    /// An empty call in the working directory, which finds the project.
+    fn here(&self) -> Call {
+        Call::shell("").standing_in(self.cwd.as_deref())
+    }
+
+    fn project_root(&self) -> Result<PathBuf> {
+        let site = crate::split::site::Site::new(&self.here(), std::env::home_dir().as_deref());
+        site.root().map(PathBuf::from).ok_or_else(|| Error::new("the working directory is gone"))
+    }
+}
+
+/// Runs the command line.
+pub fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    // A hook runs before every tool call, and its usual form needs no parser.
+    if let Some(options) = hook::Options::plain(&arguments) {
+        return hook::run(&options, Shared::default());
+    }
+    let outcome = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => dispatch(cli),
+        Err(usage) => {
+            usage.print().ok();
+            // Exit code 1 would let the call through.
+            let failure = if arguments.iter().skip(1).any(|word| word == "hook") { hook::BLOCK } else { 1 };
+            return if usage.use_stderr() { failure.into() } else { ExitCode::SUCCESS };
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        if !error.message().is_empty() {
+            warn!("error: {error}");
+        }
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(Cli { shared, history, command }: Cli) -> Result<ExitCode> {
+    let Some(command) = command else { return repl::run(&shared, history) };
+    match command {
+        Command::Check(options) => return check::run(&options, &shared),
+        Command::Hook(options) => return Ok(hook::run(&options, shared)),
+        Command::Run(options) => return run::run(&options, &shared),
+        Command::Doctor(options) => return doctor::run(&options, &shared),
+        Command::Diff(options) => return diff::run(&options, &shared),
+        Command::Init => init::run(&shared)?,
+        Command::Mode(options) => mode::run(&options, &shared)?,
+        Command::TrustProject(options) => trust_project::run(&options, &shared)?,
+        Command::Install(options) => install::install(&options, &shared)?,
+        Command::Uninstall(target) => install::uninstall(&target, &shared)?,
+        Command::Mcp(options) => mcp::run(&options, shared)?,
+        Command::Log(options) => log::run(&options, &shared)?,
+        Command::Review(options) => review::run(&options, &shared)?,
+        Command::Approvals(options) => approvals::run(options, &shared)?,
+        Command::Import(options) => import::run(&options, &shared)?,
+        Command::Schema => say!("{}", init::schema()?),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "callgate", &mut script);
+            std::io::stdout().write_all(&script)?;
+        }
+        Command::Man => clap_mangen::Man::new(Cli::command()).render(&mut std::io::stdout())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,69 @@
+//! Tab completion of commands, modes, scopes, tools and fields.
+
+use std::sync::Arc;
+
+use rustyline::completion::Completer;
+
+use super::commands::COMMANDS;
+use crate::cli::saving::PLACES;
+use crate::profile::Profiles;
+use crate::verdict::{Audience, Mode};
+
+pub struct Completion(pub Arc<Profiles>);
+
+impl Completion {
+    /// The word that is being typed at the end of `line`, and what it could be.
+    fn choices<'l>(&self, line: &'l str) -> (&'l str, Vec<String>) {
+        let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
+        let last = line.rsplit(' ').next().unwrap_or_default();
+        match line.split_once(' ') {
+            None if line.starts_with('/') => (line, COMMANDS.iter().map(|(name, ..)| (*name).to_owned()).collect()),
+            Some(("/approval", _)) => (last, owned(Mode::WORDS)),
+            Some(("/audience", _)) => (last, owned(Audience::WORDS)),
+            Some(("/save", rest)) if rest.contains(' ') => (last, owned(&PLACES)),
+            Some(("/allow" | "/ask" | "/deny", rule)) => self.in_call(rule),
+            _ => self.in_call(line),
+        }
+    }
+
+    fn in_call<'l>(&self, call: &'l str) -> (&'l str, Vec<String>) {
+        let Some((tool, inside)) = call.split_once('(') else {
+            let own_names = self.0.tool_spellings().filter(|name| self.0.tool_name(name) == *name);
+            return (call, own_names.map(|name| format!("{name}({{'")).collect());
+        };
+        let (tool, (before, word)) = (self.0.tool_name(tool), inside.rsplit_once(['\'', '"']).unwrap_or_default());
+        let profile = self.0.tool(&tool).filter(|_| before.trim_end().ends_with(['{', ',', '<'])).unwrap_or_default();
+        let fields = profile.fields.keys().chain(&profile.breadth).map(String::as_str);
+        let quote = inside.get(before.len()..before.len() + 1).unwrap_or_default();
+        (
+            word,
+            fields
+                .chain(profile.fields.contains_key("command").then_some("@effect"))
+                .map(|name| format!("{name}{quote}: {quote}"))
+                .collect(),
+        )
+    }
+}
+
+impl Completer for Completion {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &rustyline::Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        let (word, mut choices) = self.choices(line.get(..cursor).unwrap_or_default());
+        choices.retain(|choice| choice.starts_with(word));
+        Ok((cursor - word.len(), choices))
+    }
+}
+
+impl rustyline::hint::Hinter for Completion {
+    type Hint = String;
+}
+
+impl rustyline::highlight::Highlighter for Completion {}
+impl rustyline::validate::Validator for Completion {}
+impl rustyline::Helper for Completion {}

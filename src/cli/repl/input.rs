@@ -1,0 +1,94 @@
+//! Reading one call or command, from a terminal or a pipe.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{CompletionType, Config, Editor};
+
+use super::commands::is_command;
+use super::completion::Completion;
+use crate::error::{Error, Result};
+use crate::profile::Profiles;
+use crate::rule::notation::looks_like_notation;
+use crate::secret::holds_secret;
+use crate::split::shell::is_unfinished;
+use crate::store::history::next_line;
+use crate::store::{Store, atomic};
+
+pub struct Input {
+    editor: Option<Editor<Completion, FileHistory>>,
+    history: PathBuf,
+}
+
+enum Line {
+    Text(Result<String>),
+    Cancelled,
+    End,
+}
+
+fn failure(cause: ReadlineError) -> Error {
+    Error::new(format!("cannot read from the terminal: {cause}"))
+}
+
+impl Input {
+    pub fn new(store: &Store) -> Result<Self> {
+        let config =
+            Config::builder().completion_type(CompletionType::List).max_history_size(1_000).map_err(failure)?.build();
+        let mut editor =
+            std::io::stdin().is_terminal().then(|| Editor::with_config(config)).transpose().map_err(failure)?;
+        let history = store.folder.join("history");
+        editor.iter_mut().for_each(|editor| drop(editor.load_history(&history)));
+        Ok(Self { editor, history })
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.editor.is_some()
+    }
+
+    /// `None` at the end of input. The inner error is about this entry alone.
+    pub fn read(&mut self, prompt: &str, profiles: Arc<Profiles>) -> Result<Option<Result<String>>> {
+        self.editor.iter_mut().for_each(|editor| editor.set_helper(Some(Completion(profiles.clone()))));
+        let mut entry = match self.line(prompt)? {
+            Line::Text(Ok(line)) => line,
+            Line::Text(Err(error)) => return Ok(Some(Err(error))),
+            Line::Cancelled => String::new(),
+            Line::End => return Ok(None),
+        };
+        let is_shell =
+            !is_command(&entry) && !looks_like_notation(entry.trim_start()) && !entry.trim_start().starts_with("{\"");
+        while is_shell && is_unfinished(&entry) {
+            match self.line(&format!("{:>width$}", "… ", width = prompt.chars().count()))? {
+                Line::Text(Ok(line)) => entry = entry + "\n" + &line,
+                Line::Text(Err(error)) => return Ok(Some(Err(error))),
+                Line::Cancelled => entry.clear(),
+                Line::End => break,
+            }
+        }
+        self.remember(&entry);
+        Ok(Some(Ok(entry)))
+    }
+
+    fn line(&mut self, prompt: &str) -> Result<Line> {
+        let Some(editor) = &mut self.editor else {
+            return Ok(next_line(&mut std::io::stdin().lock())?.map_or(Line::End, Line::Text));
+        };
+        match editor.readline(prompt) {
+            Ok(line) => Ok(Line::Text(Ok(line))),
+            Err(ReadlineError::Interrupted) => Ok(Line::Cancelled),
+            Err(ReadlineError::Eof) => Ok(Line::End),
+            Err(cause) => Err(failure(cause)),
+        }
+    }
+
+    /// A history that cannot be saved is no reason to stop.
+    fn remember(&mut self, entry: &str) {
+        if let Some(editor) = self.editor.as_mut().filter(|_| !entry.trim().is_empty() && !holds_secret(entry)) {
+            editor.add_history_entry(entry).ok();
+            self.history.parent().map(atomic::create_private_folder);
+            editor.append_history(&self.history).ok();
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! `callgate review`
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+
+use super::saving::{self, Grants};
+use super::{Shared, diff, log, output, render};
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::offer::Offer;
+use crate::policy::entry::{Entry, Section};
+use crate::rule::{EFFECT, Rule};
+use crate::store::document::entry_lines;
+use crate::store::gates::Gates;
+use crate::store::ledger::Record;
+use crate::store::save;
+use crate::text::{count, home_as_tilde, visible};
+use crate::verdict::{Reason, Verdict};
+
+/// Past this many groups, the rarest are dropped, so that memory stays bounded.
+const MOST_GROUPS: usize = 8_000;
+const EXAMPLES: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// One call from the ledger, by the id that `callgate log` or a hook's message gives
+    id: Option<String>,
+    /// The last call that asked
+    #[arg(long, conflicts_with = "id")]
+    last: bool,
+    /// Print the grants as YAML, and save nothing
+    #[arg(long)]
+    print: bool,
+    /// The ledger, Claude Code transcripts, or calls in `check --batch` form [default: the ledger]
+    #[arg(long, value_name = "PATH")]
+    history: Option<PathBuf>,
+}
+
+/// The calls that one offer covers, in one repository or folder.
+struct Group {
+    call: Call,
+    offers: Vec<Offer>,
+    count: usize,
+    examples: Vec<String>,
+}
+
+pub fn run(options: &Options, shared: &Shared) -> Result<()> {
+    let mut gates = shared.gates()?;
+    (gates.settings.is_unattended, gates.settings.needs_file) = (false, false);
+    gates.base()?;
+    if options.last || options.id.is_some() {
+        return review_one(options, &mut gates);
+    }
+    let history = diff::history(options.history.as_deref(), shared)?;
+    let (mut groups, mut prompts) = (IndexMap::new(), 0);
+    diff::each_call(&history, shared, true, |call| prompts += usize::from(add(&mut groups, call, &mut gates)))?;
+    groups.sort_by(|_, left, _, right| right.count.cmp(&left.count));
+    if options.print {
+        gates = print(groups.into_values(), &mut gates)?;
+    } else {
+        say!("{} would ask today, in {}", count(prompts, "past call"), count(groups.len(), "group"));
+        choose(groups.into_values(), &mut gates)?;
+    }
+    let mut left = 0;
+    diff::each_call(&history, shared, false, |call| left += usize::from(gates.decide(&call).verdict == Verdict::Ask))?;
+    say!("{}{} would have been {left}", if options.print { "# " } else { "" }, count(prompts, "prompt"));
+    Ok(())
+}
+
+/// True when the call asks.
+fn add(groups: &mut IndexMap<String, Group>, call: Call, gates: &mut Gates) -> bool {
+    let Ok(gate) = gates.for_call(&call) else { return false };
+    let decision = gate.decide(&call);
+    let offers = if decision.reason == Reason::Unmatched { gate.offers(&call) } else { Vec::new() };
+    if let Some(first) = offers.first() {
+        let rules: Vec<_> = first.rules.iter().map(Rule::to_string).collect();
+        let key = format!("{rules:?}{:?}{}", first.repo.as_ref().or(first.folder.as_ref()), first.audience);
+        let shown = render::call(&call);
+        // A file's content decides nothing, and may be large.
+        let lean = |mut call: Call| {
+            let tool = gate.policy.profiles.tool(&gate.policy.profiles.tool_name(&call.tool)).unwrap_or_default();
+            call.input
+                .retain(|name, value| !(tool.is_volatile(name) && value.as_str().is_some_and(|text| text.len() > 256)));
+            call
+        };
+        let group =
+            groups.entry(key).or_insert_with(|| Group { call: lean(call), offers, count: 0, examples: Vec::new() });
+        group.count += 1;
+        if group.examples.len() < EXAMPLES && !group.examples.contains(&shown) {
+            group.examples.push(shown);
+        }
+    }
+    if groups.len() > MOST_GROUPS {
+        groups.sort_by(|_, left, _, right| right.count.cmp(&left.count));
+        groups.truncate(MOST_GROUPS / 2);
+    }
+    decision.verdict == Verdict::Ask
+}
+
+fn review_one(options: &Options, gates: &mut Gates) -> Result<()> {
+    let mut found = None;
+    log::each_record(options.history.as_ref().unwrap_or(&gates.store.ledger), |record: Record| {
+        let has_asked = record.verdict == Verdict::Ask || record.reason == Reason::Unattended;
+        found =
+            Some(record).filter(|record| options.id.as_ref().map_or(has_asked, |id| record.id == *id)).or(found.take());
+        Ok(())
+    })?;
+    let missing = options
+        .id
+        .as_ref()
+        .map_or("no call in the ledger has asked".to_owned(), |id| format!("the ledger has no call `{id}`"));
+    let record = found.ok_or_else(|| Error::new(missing).help("`callgate log` lists the calls with their ids"))?;
+    if record.truncated {
+        return Err(
+            Error::new("that call was too long for the ledger to keep whole").help("write a rule for it by hand")
+        );
+    }
+    let call = record.to_call();
+    let gate = gates.for_call(&call)?;
+    let offers = gate.offers(&call);
+    if offers.is_empty() {
+        let explained = format!(
+            "{}\n{}\nthere is nothing to grant: a grant only covers what no rule matches",
+            render::call(&call),
+            render::decision(&gate.decide(&call))
+        );
+        say!(
+            "{}",
+            if options.print {
+                explained.lines().map(|line| format!("# {line}")).collect::<Vec<_>>().join("\n")
+            } else {
+                explained
+            }
+        );
+        return Ok(());
+    }
+    let group = std::iter::once(Group { examples: vec![render::call(&call)], call, offers, count: 1 });
+    if options.print { print(group, gates).map(drop) } else { choose(group, gates) }
+}
+
+/// Prints each group's broadest offer at its narrowest scope. Returns the gates as they would be with them.
+fn print(groups: impl Iterator<Item = Group>, gates: &mut Gates) -> Result<Gates> {
+    let (base, mut entries, mut printed) = (gates.base()?, Vec::new(), std::collections::HashSet::new());
+    say!("grants:");
+    for group in groups {
+        let Some(offer) = group.offers.first() else { continue };
+        let Ok(grants) = saving::grants(offer, saving::narrowest(offer), &gates.for_call(&group.call)?, &group.call)
+        else {
+            continue;
+        };
+        let new =
+            grants.into_iter().map(|(rule, scope)| Entry::new(Verdict::Allow, rule, scope, &base.policy.profiles));
+        let new: Vec<_> = new.filter(|entry| printed.insert(entry_lines(entry))).collect();
+        if !new.is_empty() {
+            say!("  # {}, such as: {}", count(group.count, "call"), group.examples.first().map_or("", String::as_str));
+            say!("  {}", new.iter().flat_map(entry_lines).collect::<Vec<_>>().join("\n  "));
+            entries.extend(new);
+        }
+    }
+    let all = base.policy.grants.entries.iter().cloned().chain(entries.into_iter().map(std::sync::Arc::new));
+    let grants = crate::policy::list::List::new(all.collect(), &base.policy.profiles).into();
+    Ok(gates.with_policy(crate::Policy { grants, ..base.policy }))
+}
+
+fn choose(groups: impl Iterator<Item = Group>, gates: &mut Gates) -> Result<()> {
+    for group in groups {
+        // An earlier choice may have settled it.
+        let gate = gates.for_call(&group.call)?;
+        let offers = gate.offers(&group.call);
+        let Some(first) = offers.first() else { continue };
+        let place = first
+            .repo
+            .as_ref()
+            .or(first.folder.as_ref())
+            .map(|place| format!(" in {}", visible(&home_as_tilde(place))));
+        say!(
+            "\n{}{}\n    {}\n{}",
+            count(group.count, "call"),
+            place.unwrap_or_default(),
+            group.examples.join("\n    "),
+            render::offers(&offers)
+        );
+        let default = format!("{:?}", saving::narrowest(first)).to_lowercase();
+        say!(
+            "{}",
+            output::dim(&format!(
+                "N [session|here|repo|anywhere] saves ({default} if left out); d [N] denies; Enter skips; q quits"
+            ))
+        );
+        loop {
+            let Some(answer) = read_answer()? else { return Ok(()) };
+            match act(&answer, &offers, &group.call, gates) {
+                Ok(outcome) => break say!("{outcome}"),
+                Err(error) => say!("{error}"),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `None` to quit.
+fn read_answer() -> Result<Option<String>> {
+    if std::io::stdin().is_terminal() {
+        write!(std::io::stdout(), "review › ").and_then(|()| std::io::stdout().flush())?;
+    }
+    let mut line = String::new();
+    let has_line = std::io::stdin().read_line(&mut line)? > 0;
+    Ok(Some(line.trim().to_lowercase()).filter(|answer| has_line && answer != "q" && answer != "quit"))
+}
+
+fn act(answer: &str, offers: &[Offer], call: &Call, gates: &mut Gates) -> Result<String> {
+    match answer.split_once(' ').unwrap_or((answer, "1")) {
+        ("" | "s" | "skip", _) => Ok("skipped".to_owned()),
+        ("d" | "deny", number) => {
+            let mut lines = Vec::new();
+            for rule in &saving::pick(number, offers)?.0.rules {
+                // Whoever denies the ordinary form means the risky ones too.
+                let rule = Rule {
+                    fields: rule.fields.iter().filter(|(name, _)| name != EFFECT).cloned().collect(),
+                    ..rule.clone()
+                };
+                let save::Edit { after, outcome: (index, _), .. } =
+                    saving::write_rule(Verdict::Deny, &rule, Default::default(), &gates.store.rules)?;
+                lines.push(format!(
+                    "denied {rule} at {}:{}",
+                    after.source.name(),
+                    after.source.line_of(Section::Rules.key(), index).unwrap_or_default()
+                ));
+            }
+            Ok(lines.join("\n"))
+        }
+        _ => {
+            let (offer, place) = saving::pick(answer, offers)?;
+            let place = place.unwrap_or(saving::narrowest(offer));
+            let grants: Grants = saving::grants(offer, place, &gates.for_call(call)?, call)?;
+            saving::keep(&grants, place, call, &gates.store)
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Saving an offer or a written rule, for the REPL, `check --prompt` and `review`.
+
+use std::path::Path;
+
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::gate::Gate;
+use crate::lint::breadth::no_gate;
+use crate::lint::cover::{Comparer, may_overlap};
+use crate::offer::Offer;
+use crate::policy::Policy;
+use crate::policy::entry::{Entry, Section};
+use crate::policy::scope::Scope;
+use crate::rule::Rule;
+use crate::store::Store;
+use crate::store::save::{self, Edit};
+use crate::text::{home_as_tilde, suggestion};
+use crate::verdict::{Mode, Verdict};
+
+pub const PLACES: [&str; 4] = ["session", "here", "repo", "anywhere"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Session,
+    Here,
+    Repo,
+    Anywhere,
+}
+
+pub type Grants = Vec<(Rule, Scope)>;
+
+/// Reads `N [PLACE]`.
+pub fn pick<'o>(answer: &str, offers: &'o [Offer]) -> Result<(&'o Offer, Option<Place>)> {
+    let (number, place) = answer.split_once(' ').map_or((answer, ""), |(number, place)| (number, place.trim()));
+    let offer = number.parse::<usize>().ok().and_then(|number| offers.get(number.checked_sub(1)?));
+    let help = if offers.is_empty() {
+        "this call has no offer".to_owned()
+    } else {
+        format!("pick one from 1 to {}, as in `1 repo`", offers.len())
+    };
+    let offer = offer.ok_or_else(|| Error::new(format!("there is no offer `{number}`")).help(help))?;
+    let places = [Place::Session, Place::Here, Place::Repo, Place::Anywhere];
+    match PLACES.iter().zip(places).find(|(word, _)| **word == place) {
+        None if !place.is_empty() => {
+            Err(Error::new(format!("unknown scope `{place}`")).help(suggestion(place, &PLACES)))
+        }
+        found => Ok((offer, found.map(|(_, place)| place))),
+    }
+}
+
+/// The repository if there is one, else the folder, else anywhere.
+pub fn narrowest(offer: &Offer) -> Place {
+    offer.repo.as_ref().map(|_| Place::Repo).or(offer.folder.as_ref().map(|_| Place::Here)).unwrap_or(Place::Anywhere)
+}
+
+/// The grants to save, checked to make the call pass.
+pub fn grants(offer: &Offer, place: Place, gate: &Gate, call: &Call) -> Result<Grants> {
+    let refuse = |cause: &str| Error::new(cause).help("pick another scope, such as anywhere");
+    let scope = match place {
+        Place::Session | Place::Anywhere => offer.scope(),
+        Place::Here => offer
+            .scope()
+            .in_folder(offer.folder.clone().ok_or_else(|| refuse("`here` would be / or a top-level folder"))?),
+        Place::Repo => offer
+            .scope()
+            .in_repo(offer.repo.clone().ok_or_else(|| refuse("this call does not act inside one Git repository"))?),
+    };
+    if [&scope.folder, &scope.repo].into_iter().flatten().any(|path| path.to_str().is_none()) {
+        return Err(refuse("the folder's name is not UTF-8, so the file cannot hold it"));
+    }
+    let has_command = offer.rules.iter().any(|rule| rule.pattern("command").is_some());
+    let scope_of =
+        |rule: &Rule| if has_command && rule.pattern("path").is_some() { offer.scope() } else { scope.clone() };
+    let grants: Grants = offer.rules.iter().map(|rule| (rule.clone(), scope_of(rule))).collect();
+    let mut granted = Gate { mode: Mode::Normal, ..gate.clone() };
+    grants.iter().for_each(|(rule, scope)| granted.grant(rule.clone(), scope.clone()));
+    if granted.decide(call).verdict == Verdict::Allow {
+        Ok(grants)
+    } else {
+        Err(refuse("with that scope, the grant would not cover this call"))
+    }
+}
+
+/// Saves grants for the call's host session or in the user's file, and says where.
+pub fn keep(grants: &Grants, place: Place, call: &Call, store: &Store) -> Result<String> {
+    if place != Place::Session {
+        return Ok(where_saved(&save::grant(&store.rules, grants)?, &store.rules));
+    }
+    let session = call
+        .session
+        .as_ref()
+        .ok_or_else(|| Error::new("this call belongs to no session").help("pick another scope"))?;
+    store.grant_for_session(session, grants).map(|()| "saved for this session".to_owned())
+}
+
+pub fn where_saved(edit: &Edit<usize>, file: &Path) -> String {
+    let first = edit.after.grants.entries.iter().rev().take(edit.outcome).next_back();
+    first.map_or_else(|| format!("already in {}", home_as_tilde(file)), |entry| format!("saved to {}", entry.source()))
+}
+
+/// What to tell someone who has just saved a rule that reaches far.
+pub fn breadth_warning(rule: &Rule, scope: &Scope, policy: &Policy) -> Option<String> {
+    let entry = Entry::new(Verdict::Allow, rule.clone(), scope.clone(), &policy.profiles);
+    let one_word =
+        entry.command().and_then(|pattern| pattern.as_str().strip_suffix(" *")).filter(|start| !start.contains(' '));
+    let reach = no_gate(&entry, &policy.profiles).map(|(reach, _)| reach);
+    let reach = reach.or(rule.fields.is_empty().then(|| "allows every call to the tool".to_owned()));
+    let reach = reach.or(one_word.map(|program| format!("allows {program} with any arguments")));
+    let reach = reach.or(rule
+        .pattern("path")
+        .filter(|path| path.as_str().ends_with("/*"))
+        .map(|_| "covers every file under that folder".to_owned()));
+    reach.map(|reach| format!("this is broad: {rule} {reach}, {}", scope.place()))
+}
+
+/// Adds a written rule where it takes effect. The outcome is its place, and whether it is new.
+pub fn write_rule(verdict: Verdict, rule: &Rule, scope: Scope, file: &Path) -> Result<Edit<(usize, bool)>> {
+    if verdict == Verdict::Allow
+        && rule.fields.iter().any(|(_, pattern)| pattern.glob().is_some_and(crate::secret::holds_secret))
+    {
+        return Err(Error::new("the rule seems to hold a secret").help("put * in its place"));
+    }
+    save::edit(file, |policy, document| {
+        let (new, rules) = (Entry::new(verdict, rule.clone(), scope, &policy.profiles), &policy.rules.entries);
+        if let Some(index) = rules.iter().position(|known| known.says_the_same(&new)) {
+            return Ok((index, false));
+        }
+        let gate = Gate::new(policy.clone());
+        let comparer = Comparer::new(&gate);
+        // An exception goes above the rule that it narrows. A stricter rule also goes above any that it overlaps.
+        let must_precede = |known: &Entry| {
+            let (is_inside, is_around) =
+                (comparer.includes_as_text(known, &new), comparer.includes_as_text(&new, known));
+            if known.verdict < verdict {
+                is_inside || (!is_around && may_overlap(known, &new))
+            } else {
+                known.verdict > verdict && is_inside && !is_around
+            }
+        };
+        let index = rules.iter().position(|known| must_precede(known)).unwrap_or(rules.len());
+        document.insert(Section::Rules, index, std::slice::from_ref(&new))?;
+        Ok((index, true))
+    })
+}
+
+/// The rule that keeps `entry` from deciding a call of its own kind, if there is one.
+pub fn hidden_by(entry: &Entry, gate: &Gate) -> Option<String> {
+    let gate = Gate { mode: Mode::Normal, is_unattended: false, audience: crate::Audience::Personal, ..gate.clone() };
+    let decision = gate.decide(Comparer::new(&gate).examples(entry, entry).first()?);
+    let other = decision.entry.filter(|other| other.verdict != entry.verdict && other.verdict == decision.verdict)?;
+    Some(format!("the {} {} ({})", other.verdict, other.rule, other.source()))
+}

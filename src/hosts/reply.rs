@@ -1,0 +1,96 @@
+//! From a decision to what a host understands. `docs/agents.md` has the table of what each one honours.
+
+use serde_json::{Value, json};
+
+use super::Host;
+use super::payload::{Event, Request};
+use crate::call::Call;
+use crate::decision::Decision;
+use crate::profile::table::DIALOG_TOOLS;
+use crate::verdict::{Reason, Verdict};
+
+/// What to tell the host. `None` leaves the call to the host's own flow.
+pub type Answer = Option<(Verdict, String)>;
+
+/// `id` is the call's line in the ledger.
+pub fn answer(request: &Request, decision: &Decision, asks_when_unmatched: bool, id: &str) -> Answer {
+    let can_prompt = match request.host {
+        Host::Claude | Host::Gemini | Host::Copilot => true,
+        Host::Codex => false,
+        Host::Cursor => request.event == Event::BeforeShell,
+    };
+    match decision.verdict {
+        Verdict::Deny => Some((Verdict::Deny, refusal(decision, id))),
+        Verdict::Allow if is_the_hosts_to_approve(request, decision) => None,
+        Verdict::Allow => Some((Verdict::Allow, format!("callgate: {}", decision.message))),
+        // The host is about to prompt already.
+        Verdict::Ask if request.event == Event::PermissionRequest => None,
+        Verdict::Ask if decision.reason == Reason::Unmatched && (!asks_when_unmatched || is_dialog(&request.call)) => {
+            None
+        }
+        Verdict::Ask if can_prompt => {
+            Some((Verdict::Ask, format!("callgate: {} (`callgate review {id}` shows more)", decision.message)))
+        }
+        Verdict::Ask => Some((
+            Verdict::Deny,
+            format!(
+                "callgate blocked this call because it needs the user's approval, and a hook cannot prompt here: {}. Do not try another route; tell the user, who can run `callgate review {id}`.",
+                decision.message.trim_end_matches('.')
+            ),
+        )),
+    }
+}
+
+/// What the agent is told about a deny.
+pub fn refusal(decision: &Decision, id: &str) -> String {
+    let review = if decision.reason == Reason::Unattended {
+        format!(", who can run `callgate review {id}`")
+    } else {
+        String::new()
+    };
+    let (reason, message) = (decision.reason, decision.message.trim_end_matches('.'));
+    format!(
+        "callgate blocked this call ({reason}): {message}.\nDo not try another route to the same result; tell the user{review}."
+    )
+}
+
+pub fn is_dialog(call: &Call) -> bool {
+    DIALOG_TOOLS.contains(&call.tool.to_lowercase())
+}
+
+/// Some prompts mean more than "may this run", and an allow must not answer them.
+fn is_the_hosts_to_approve(request: &Request, decision: &Decision) -> bool {
+    let call = &request.call;
+    let is_mcp = crate::rule::tool_name(&call.tool).contains('/');
+    // yolo looks at nothing, so it cannot tell a read from a write.
+    let is_unexamined = decision.reason == Reason::Yolo;
+    is_dialog(call)
+        || (request.is_planning && (decision.changes_things || is_mcp || is_unexamined))
+        || (request.host == Host::Codex && (request.event == Event::BeforeTool || decision.opens_session))
+        || call.input.get("dangerouslyDisableSandbox").is_some_and(|leaves| leaves == true)
+}
+
+/// The reply for standard output, if there is one.
+pub fn render(host: Host, event: Event, answer: &Answer) -> Option<Value> {
+    let Some((verdict, message)) = answer else {
+        // Cursor blocks on silence, and its allow only hands the call to its own approval.
+        return (host == Host::Cursor).then(|| json!({"permission": "allow"}));
+    };
+    Some(match (host, event) {
+        (Host::Claude | Host::Codex, Event::PermissionRequest) => {
+            let decision = if *verdict == Verdict::Allow {
+                json!({"behavior": "allow"})
+            } else {
+                json!({"behavior": "deny", "message": message})
+            };
+            json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}})
+        }
+        (Host::Claude | Host::Codex, _) => {
+            json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": message}})
+        }
+        (Host::Gemini, _) if *verdict == Verdict::Allow => json!({"decision": "allow"}),
+        (Host::Gemini, _) => json!({"decision": verdict, "reason": message, "systemMessage": message}),
+        (Host::Copilot, _) => json!({"permissionDecision": verdict, "permissionDecisionReason": message}),
+        (Host::Cursor, _) => json!({"permission": verdict, "user_message": message, "agent_message": message}),
+    })
+}

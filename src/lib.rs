@@ -1,0 +1,70 @@
+//! An approval gate for AI agents' tool calls: may this call run? The answer is allow, ask or deny, with the reason.
+//!
+//! ```
+//! use callgate::{Call, Gate, Policy, Verdict};
+//!
+//! let policy: Policy = r#"
+//! rules:
+//!   - deny: "exec({'command': 'git push --force *'})"
+//!     reason: Use --force-with-lease.
+//! "#
+//! .parse()?;
+//! let mut gate = Gate::new(policy);
+//!
+//! assert_eq!(gate.decide(&Call::shell("git status | head -3")).verdict(), Verdict::Allow);
+//! assert_eq!(gate.decide(&Call::shell("git push origin main -f")).verdict(), Verdict::Deny);
+//!
+//! // Nothing covers this call, so it asks. The person takes the first offer.
+//! let call = Call::shell("npm test -- auth");
+//! assert_eq!(gate.decide(&call).message(), "no rule covers: npm test -- auth");
+//! let offer = gate.offers(&call).remove(0);
+//! assert_eq!(offer.label(), "any npm test");
+//! for rule in offer.rules() {
+//!     gate.grant(rule.clone(), offer.scope());
+//! }
+//! assert_eq!(gate.decide(&Call::shell("npm test")).verdict(), Verdict::Allow);
+//! # Ok::<(), callgate::Error>(())
+//! ```
+//!
+//! [`Gate::for_user`] loads the files that the `callgate` command uses. To leave out the command's dependencies,
+//! depend on this crate with `default-features = false`.
+
+// Some of the core's private items serve only the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
+mod call;
+#[cfg(feature = "cli")]
+mod cli;
+mod decision;
+mod error;
+mod gate;
+#[cfg(feature = "cli")]
+mod hosts;
+#[cfg(feature = "cli")]
+mod import;
+mod limits;
+#[cfg(feature = "cli")]
+mod lint;
+mod offer;
+mod policy;
+mod profile;
+mod rule;
+mod secret;
+mod split;
+mod store;
+mod text;
+mod verdict;
+
+pub use call::Call;
+/// The `callgate` binary's entry point, and no part of the library's interface.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+pub use decision::Decision;
+pub use error::Error;
+pub use gate::Gate;
+pub use offer::Offer;
+pub use policy::Policy;
+pub use policy::scope::Scope;
+pub use rule::Rule;
+pub use verdict::{Audience, Mode, Reason, Verdict};

@@ -1,0 +1,26 @@
+//! Bounds on input, far above real use. `docs/security.md` lists them for users.
+
+use std::time::Duration;
+
+pub const CALL_BYTES: usize = 16 << 20;
+pub const FILE_BYTES: usize = 8 << 20;
+pub const RULES: usize = 50_000;
+pub const PATTERN_BYTES: usize = 64 << 10;
+/// The glob matcher recurses once for each star.
+pub const PATTERN_STARS: usize = 256;
+/// Shell constructs, substitutions and wrappers inside one another.
+pub const NESTING: usize = 48;
+pub const PARTS: usize = 20_000;
+/// Words that one brace or glob expression may become.
+pub const EXPANSION: usize = 4_096;
+/// Bytes that all the expansions of a line may add up to.
+pub const EXPANDED_BYTES: usize = 32 << 20;
+/// Directory entries that one call may look at.
+pub const DISK_ENTRIES: usize = 50_000;
+pub const PATH_BYTES: usize = 4_096;
+pub const SYMLINK_HOPS: usize = 40;
+/// Backtracking regexes take quadratic time, so they only see values up to this size.
+pub const BACKTRACKING_BYTES: usize = 8 << 10;
+pub const BACKTRACKING_STEPS: usize = 1_000_000;
+/// Time that one call may spend in regexes.
+pub const REGEX_TIME: Duration = Duration::from_millis(400);

@@ -1,0 +1,107 @@
+//! One rule in a list, with its verdict, scope and origin.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::scope::Scope;
+use super::source::Source;
+use crate::profile::Profiles;
+use crate::rule::Rule;
+use crate::rule::pattern::Pattern;
+use crate::verdict::Verdict;
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub verdict: Verdict,
+    pub rule: Rule,
+    /// The rule's tool under its own name. It may hold `*`.
+    pub tool: String,
+    pub reason: Option<String>,
+    pub scope: Scope,
+    pub added: Option<Timestamp>,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone)]
+pub enum Origin {
+    File { source: Arc<Source>, section: Section, index: usize },
+    Default(&'static str),
+    Guard(&'static str),
+    Session,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    Rules,
+    Grants,
+    Tests,
+}
+
+impl Section {
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Rules => "rules",
+            Self::Grants => "grants",
+            Self::Tests => "tests",
+        }
+    }
+}
+
+impl Entry {
+    pub fn new(verdict: Verdict, rule: Rule, scope: Scope, profiles: &Profiles) -> Self {
+        Self {
+            verdict,
+            tool: profiles.tool_name(&rule.tool),
+            rule,
+            reason: None,
+            scope,
+            added: None,
+            origin: Origin::Session,
+        }
+    }
+
+    /// Where it comes from: `~/.callgate/approvals.yaml:9`, `defaults:read-only`, `guards:credentials` or `session`.
+    pub fn source(&self) -> String {
+        match (&self.origin, self.line()) {
+            (Origin::File { source, .. }, Some(line)) => format!("{}:{line}", source.name()),
+            (Origin::File { source, .. }, None) => source.name(),
+            (Origin::Default(id), _) => format!("defaults:{id}"),
+            (Origin::Guard(id), _) => format!("guards:{id}"),
+            (Origin::Session, _) => "session".to_owned(),
+        }
+    }
+
+    pub fn line(&self) -> Option<usize> {
+        let Origin::File { source, section, index } = &self.origin else { return None };
+        source.line_of(section.key(), *index)
+    }
+
+    /// Its place in its file.
+    pub fn slot(&self) -> Option<(Section, usize)> {
+        if let Origin::File { section, index, .. } = &self.origin { Some((*section, *index)) } else { None }
+    }
+
+    pub fn id(&self) -> Option<&'static str> {
+        if let Origin::Default(id) | Origin::Guard(id) = self.origin { Some(id) } else { None }
+    }
+
+    /// The pattern for the shell line of an `exec` rule.
+    pub fn command(&self) -> Option<&Pattern> {
+        self.rule.pattern("command").filter(|_| self.tool == "exec")
+    }
+
+    /// True when both say the same thing, however they spell their tool.
+    pub fn says_the_same(&self, other: &Self) -> bool {
+        let audience = |entry: &Self| {
+            entry.scope.audience.or((entry.verdict == Verdict::Allow).then_some(crate::Audience::Personal))
+        };
+        self.verdict == other.verdict
+            && self.tool == other.tool
+            && (self.tool != "http" || self.rule.tool.eq_ignore_ascii_case(&other.rule.tool))
+            && self.rule.has_the_fields_of(&other.rule)
+            && (&self.scope.folder, &self.scope.repo, self.scope.expires)
+                == (&other.scope.folder, &other.scope.repo, other.scope.expires)
+            && audience(self) == audience(other)
+    }
+}

@@ -1,0 +1,185 @@
+//! A pattern against a path.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::Matcher;
+use crate::rule::pattern::{Fit, Pattern};
+use crate::rule::wildcard::{self, Glob, HOLE};
+use crate::split::path::{PathValue, Reach};
+use crate::split::site::{Site, tidy, with_home};
+
+/// A glob whose literal start has been made absolute.
+pub struct Anchored {
+    /// With links resolved first, and then as written if that differs.
+    globs: Vec<Glob>,
+    /// The resolved folder or file that every match is in. `None` for a glob that matches anywhere.
+    start: Option<PathBuf>,
+    /// The glob after `start`.
+    tail: String,
+}
+
+impl Anchored {
+    pub fn new(glob: &str, base: Option<&Path>, site: &Site) -> Self {
+        let floating = |glob: String| Self { globs: vec![Glob::new(&glob)], start: None, tail: glob };
+        if glob.starts_with('*') {
+            return floating(glob.to_owned());
+        }
+        let (literal, wild) = wildcard::literal_start(glob);
+        let cut = if wild.is_empty() { literal.len() } else { literal.rfind('/').map_or(0, |slash| slash + 1) };
+        let (folder, name) = literal.split_at_checked(cut).unwrap_or_default();
+        let tail = wildcard::escape(name) + wild;
+        let folder = with_home(Path::new(folder), site.home.as_deref());
+        let absolute = if folder.is_absolute() {
+            Some(folder.clone())
+        } else {
+            base.or_else(|| site.root()).map(|base| base.join(&folder))
+        };
+        let Some(absolute) = absolute.filter(|_| !folder.starts_with("~")) else {
+            // With no home or root to start from, no file is known to be inside, and any may be.
+            return floating(format!("*/{}", glob.trim_start_matches("~/")));
+        };
+        let written = tidy(&absolute);
+        let start = site.real(&absolute).unwrap_or_else(|| written.clone());
+        let glob_from = |start: &Path| {
+            let start = wildcard::escape(&start.to_string_lossy());
+            Glob::new(if tail.is_empty() { start } else { format!("{}/{tail}", start.trim_end_matches('/')) })
+        };
+        let globs = [Some(glob_from(&start)), (written != start).then(|| glob_from(&written))];
+        Self { globs: globs.into_iter().flatten().collect(), start: Some(start), tail }
+    }
+
+    /// For an allow. `dir/*` does not cover `dir` here.
+    pub fn holds_inside(&self, glob: &str, resolved: &str) -> bool {
+        (self.start.is_some() || glob.starts_with('*')) && self.globs.first().is_some_and(|glob| glob.matches(resolved))
+    }
+
+    /// For a deny or ask. `dir/*` also covers `dir`.
+    pub fn sees(&self, spelling: &str) -> bool {
+        self.globs.iter().any(|glob| {
+            // The usual file system of macOS ignores case.
+            let folded = || {
+                cfg!(target_os = "macos") && wildcard::matches(&glob.as_str().to_lowercase(), &spelling.to_lowercase())
+            };
+            glob.matches(spelling) || (glob.as_str().ends_with("*") && covers_folder(glob, spelling)) || folded()
+        })
+    }
+
+    pub fn is_above(&self, folder: &Path) -> bool {
+        self.start.as_deref().is_some_and(|start| start != folder && folder.starts_with(start))
+    }
+
+    fn is_whole_folder(&self) -> bool {
+        !self.tail.is_empty() && self.tail.bytes().all(|byte| byte == b'*')
+    }
+}
+
+fn covers_folder(glob: &Glob, path: &str) -> bool {
+    glob.as_str().trim_end_matches('*').ends_with('/') && glob.matches(&format!("{path}/"))
+}
+
+impl Matcher<'_> {
+    pub(super) fn anchored(&self, glob: &str) -> Rc<Anchored> {
+        if let Some(known) = self.anchored.borrow().get(glob) {
+            return known.clone();
+        }
+        let anchored = Rc::new(Anchored::new(glob, None, &self.split.site));
+        self.anchored.borrow_mut().insert(glob.to_owned(), anchored.clone());
+        anchored
+    }
+
+    fn relative_to_root<'p>(&self, path: &'p str) -> Option<&'p str> {
+        Path::new(path).strip_prefix(self.split.site.root()?).ok()?.to_str()
+    }
+
+    pub(super) fn allows_path(&self, pattern: &Pattern, path: &PathValue) -> Fit {
+        let holds = |resolved: &str| match pattern.glob() {
+            Some(glob) => {
+                let anchored = self.anchored(glob);
+                let as_folder = || {
+                    glob.trim_end_matches('*').ends_with('/') && anchored.holds_inside(glob, &format!("{resolved}/"))
+                };
+                Fit::from(anchored.holds_inside(glob, resolved) || as_folder())
+            }
+            None => Fit::any(
+                [Some(resolved), self.relative_to_root(resolved)]
+                    .into_iter()
+                    .flatten()
+                    .map(|text| self.text_fit(pattern, text, true)),
+            ),
+        };
+        match holds(&path.resolved) {
+            Fit::Yes if path.reach != Reach::Itself && Path::new(&path.resolved).is_dir() => {
+                holds(&format!("{}/{}", path.resolved, if pattern.glob().is_some() { HOLE } else { '_' }))
+            }
+            fit => fit,
+        }
+    }
+
+    /// True when the pattern fits one of the path's own spellings.
+    pub(super) fn sees_path(&self, glob: &str, path: &PathValue) -> bool {
+        let anchored = self.anchored(glob);
+        path.absolute_spellings().any(|spelling| anchored.sees(spelling))
+            || wildcard::matches(glob, path.typed.trim_start_matches("./"))
+    }
+
+    pub(super) fn stops_path(&self, pattern: &Pattern, path: &PathValue, is_packaged: bool) -> Fit {
+        let regex_sees = |text: &str| {
+            Fit::any(
+                [Some(text), self.relative_to_root(text)]
+                    .into_iter()
+                    .flatten()
+                    .map(|text| self.text_fit(pattern, text, false)),
+            )
+        };
+        let Some(glob) = pattern.glob() else {
+            let itself = Fit::any(path.absolute_spellings().chain([path.typed.as_str()]).map(regex_sees));
+            return if itself == Fit::Yes { itself } else { itself.max(self.any_under(path, regex_sees)) };
+        };
+        if self.sees_path(glob, path) {
+            return Fit::Yes;
+        }
+        let Some(folder) = path.known().filter(|_| path.reach != Reach::Itself) else { return Fit::No };
+        let anchored = self.anchored(glob);
+        let certainty = if path.reach == Reach::All { Fit::Yes } else { Fit::Maybe };
+        match &anchored.start {
+            Some(start) if !start.starts_with(folder) && !folder.starts_with(start) => Fit::No,
+            Some(start)
+                if start.starts_with(folder)
+                    && (is_packaged || anchored.is_whole_folder() || anchored.tail.is_empty()) =>
+            {
+                let passes_over =
+                    path.reach == Reach::Search && !is_packaged && !anchored.is_whole_folder() && !start.is_dir();
+                if passes_over { Fit::No } else { certainty }
+            }
+            _ if is_packaged => certainty.min(holds_guarded_name(folder, &anchored).into()),
+            _ => self.any_under(path, |file| anchored.sees(file).into()),
+        }
+    }
+
+    /// Looks at the files that a copy, move or removal touches. A search may pass over a denied file.
+    fn any_under(&self, path: &PathValue, sees: impl Fn(&str) -> Fit) -> Fit {
+        let Some(folder) = path.known().filter(|_| matches!(path.reach, Reach::Some | Reach::All)) else {
+            return Fit::No;
+        };
+        let list = || {
+            self.split
+                .site
+                .descendants(folder)
+                .map(|files| files.iter().map(|file| file.to_string_lossy().into_owned()).collect())
+        };
+        let files = self.descendants.borrow_mut().entry(path.resolved.clone()).or_insert_with(list).clone();
+        let fit = files.map_or(Fit::Maybe, |files| Fit::any(files.iter().map(|file| sees(file))));
+        if path.reach == Reach::All { fit } else { fit.min(Fit::Maybe) }
+    }
+}
+
+/// For a guard such as `*/.git/hooks/*`: is `folder` a `.git`, or does it hold one that has hooks?
+/// Guards never walk a tree, so removing a large one stays quick.
+fn holds_guarded_name(folder: &Path, anchored: &Anchored) -> bool {
+    let name = wildcard::literal_start(anchored.tail.trim_start_matches("*/")).0;
+    let name = Path::new(name.as_ref());
+    let is_inside = name.ancestors().skip(1).any(|start| !start.as_os_str().is_empty() && folder.ends_with(start));
+    let first = name.components().next().map(|first| folder.join(first));
+    anchored.tail.starts_with("*/") && (is_inside || first.is_some_and(|first| first.symlink_metadata().is_ok()))
+}

@@ -1,0 +1,127 @@
+//! Knowledge of tools and programs: the packaged data under `rules/`, and what a user's file adds.
+
+pub mod flags;
+mod keys;
+pub mod program;
+pub mod table;
+pub mod tool;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex};
+
+use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
+
+use crate::rule::tool_name;
+use program::Program;
+use table::{COMMANDS, TOOLS, Table};
+use tool::Tool;
+
+#[derive(Debug, Default)]
+pub struct Profiles {
+    tools: Shelf<Tool>,
+    programs: Shelf<Program>,
+}
+
+/// The user's entries, in front of the packaged ones that have been decoded so far.
+#[derive(Debug, Default)]
+struct Shelf<T> {
+    added: BTreeMap<String, (String, Arc<T>)>,
+    decoded: Mutex<HashMap<usize, Arc<T>>>,
+}
+
+impl<T: DeserializeOwned> Shelf<T> {
+    fn name<'a>(&'a self, table: &Table, spelling: &str) -> Option<&'a str> {
+        self.added.get(spelling).map(|(name, _)| name.as_str()).or_else(|| table.find(spelling).map(|(name, _)| name))
+    }
+
+    fn get(&self, table: &Table, name: &str) -> Option<Arc<T>> {
+        if let Some((_, entry)) = self.added.get(name) {
+            return Some(entry.clone());
+        }
+        let (_, index) = table.find(name)?;
+        let mut decoded = self.decoded.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if let Some(entry) = decoded.get(&index) {
+            return Some(entry.clone());
+        }
+        let entry = Arc::new(table.decode::<T>(index).ok()?);
+        decoded.insert(index, entry.clone());
+        Some(entry)
+    }
+}
+
+impl Profiles {
+    pub fn new(tools: IndexMap<String, Tool>, commands: IndexMap<String, Program>) -> Self {
+        let mut profiles = Self::default();
+        for (spelling, more) in tools {
+            let name = profiles.tool_name(&spelling);
+            let mut tool = profiles.tool(&name).map(|known| (*known).clone()).unwrap_or_default();
+            tool.extend(more);
+            let tool = Arc::new(tool);
+            for alias in tool.aliases.iter().chain(tool.implies.keys()).chain([&name]) {
+                profiles.tools.added.insert(tool_name(alias), (name.clone(), tool.clone()));
+            }
+        }
+        for (key, program) in commands {
+            let program = Arc::new(program);
+            let names = keys::expand(&key).into_iter();
+            profiles.programs.added.extend(names.map(|(spelling, name)| (spelling, (name, program.clone()))));
+        }
+        profiles
+    }
+
+    /// The tool that `spelling` stands for: `Bash` is `exec`, and `mcp__a__b` is `a/b`.
+    pub fn tool_name(&self, spelling: &str) -> String {
+        let name = tool_name(spelling);
+        self.tools.name(&TOOLS, &name).map_or(name.clone(), str::to_owned)
+    }
+
+    pub fn tool(&self, name: &str) -> Option<Arc<Tool>> {
+        self.tools.get(&TOOLS, name)
+    }
+
+    pub fn tool_spellings(&self) -> impl Iterator<Item = &str> {
+        self.tools.added.keys().map(String::as_str).chain(TOOLS.spellings().map(|name| name as &str))
+    }
+
+    /// The command that `spelling` stands for: `npm i` is `npm install`.
+    pub fn command_name<'a>(&'a self, spelling: &'a str) -> &'a str {
+        self.programs.name(&COMMANDS, spelling).unwrap_or(spelling)
+    }
+
+    /// A command that only has subcommands gets an entry that vouches for nothing.
+    pub fn program(&self, name: &str) -> Option<Arc<Program>> {
+        self.programs.get(&COMMANDS, name).or_else(|| self.has_subcommands(name).then(Arc::default))
+    }
+
+    pub fn has_subcommands(&self, name: &str) -> bool {
+        let prefix = format!("{name} ");
+        COMMANDS.has_prefix(&prefix)
+            || self.programs.added.range(prefix.clone()..).next().is_some_and(|(key, _)| key.starts_with(&prefix))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_packaged_tool_decodes() {
+        for spelling in TOOLS.spellings() {
+            TOOLS.decode::<Tool>(TOOLS.find(spelling).unwrap().1).expect(spelling);
+        }
+    }
+
+    #[test]
+    fn the_catalog_is_valid() {
+        let mut faults = Vec::new();
+        for spelling in COMMANDS.spellings() {
+            match COMMANDS.decode::<Program>(COMMANDS.find(spelling).unwrap().1) {
+                Ok(program) => faults.extend(program.fault().map(|fault| format!("{spelling}: {fault}"))),
+                Err(cause) => faults.push(format!("{spelling}: {cause}")),
+            }
+        }
+        assert_eq!(faults, Vec::<String>::new());
+        assert!(COMMANDS.spellings().filter(|name| !name.contains(' ')).count() >= 150);
+    }
+}

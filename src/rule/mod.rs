@@ -1,0 +1,145 @@
+//! The rule language.
+
+pub(crate) mod notation;
+pub(crate) mod pattern;
+mod syntax;
+pub(crate) mod wildcard;
+pub(crate) mod words;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+use pattern::Pattern;
+
+/// The fields that the gate works out, and a call cannot supply.
+pub(crate) const EFFECT: &str = "@effect";
+pub(crate) const FORK_BOMB: &str = "@fork-bomb";
+
+/// A pattern for calls, such as `exec({'command': 'npm test *'})`. It parses from that notation and prints as it.
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub(crate) tool: String,
+    /// A nested field is named `a.b`.
+    pub(crate) fields: Vec<(String, Pattern)>,
+}
+
+impl Rule {
+    pub(crate) fn new<N: Into<String>>(tool: &str, fields: impl IntoIterator<Item = (N, String)>) -> Result<Self> {
+        let fields = fields.into_iter().map(|(name, text)| Ok((name.into(), Pattern::parse(text)?)));
+        Ok(Self { tool: tool.to_owned(), fields: fields.collect::<Result<_>>()? })
+    }
+
+    pub(crate) fn whole_tool(tool: &str) -> Self {
+        Self { tool: tool.to_owned(), fields: Vec::new() }
+    }
+
+    pub(crate) fn command(pattern: impl Into<String>) -> Result<Self> {
+        Self::new("exec", [("command", pattern.into())])
+    }
+
+    /// Parses a rule and leaves its regexes to be compiled when they are first needed.
+    pub(crate) fn parse_lazily(text: &str) -> Result<Self> {
+        let (tool, input) = notation::parse(text)?;
+        let mut rule = Self { tool, fields: Vec::with_capacity(input.len()) };
+        rule.add_fields("", input).map_err(|error| point_at_field(error, text))?;
+        Ok(rule)
+    }
+
+    fn add_fields(&mut self, prefix: &str, input: Map<String, Value>) -> Result<()> {
+        for (name, value) in input {
+            let name = if prefix.is_empty() { name } else { format!("{prefix}.{name}") };
+            let pattern = match value {
+                Value::Object(nested) if !nested.is_empty() => {
+                    self.add_fields(&name, nested)?;
+                    continue;
+                }
+                Value::Object(_) | Value::Array(_) => {
+                    return Err(Error::new(format!("'{name}' needs one pattern, not a list or an empty dict"))
+                        .help("write a rule for each choice, or one regex such as 're:^(a|b)$'"));
+                }
+                Value::String(text) => Pattern::parse(text)?,
+                scalar => Pattern::parse(scalar.to_string())?,
+            };
+            check_worked_out(&name, &pattern)?;
+            self.fields.push((name, pattern));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn compile(&self) -> Result<()> {
+        self.fields.iter().try_for_each(|(_, pattern)| pattern.compile())
+    }
+
+    pub(crate) fn has_the_fields_of(&self, other: &Self) -> bool {
+        let is_in_other =
+            |(name, pattern): &(String, Pattern)| other.pattern(name).map(Pattern::as_str) == Some(pattern.as_str());
+        self.fields.len() == other.fields.len() && self.fields.iter().all(is_in_other)
+    }
+
+    pub(crate) fn pattern(&self, field: &str) -> Option<&Pattern> {
+        self.fields.iter().find(|(name, _)| name == field).map(|(_, pattern)| pattern)
+    }
+}
+
+/// A slip in an `@` field would disarm the rule, since nothing could ever match it.
+fn check_worked_out(name: &str, pattern: &Pattern) -> Result<()> {
+    let effects = ["read-only", "ordinary", "risky"];
+    match (name, pattern.glob()) {
+        (EFFECT, Some(glob)) if !effects.iter().any(|effect| wildcard::matches(glob, effect)) => {
+            Err(Error::new(format!("'{glob}' is not an effect")).help(crate::text::suggestion(glob, &effects)))
+        }
+        (EFFECT | FORK_BOMB, _) => Ok(()),
+        _ if crate::text::closest(name, [EFFECT]).is_some() && name.starts_with('@') => {
+            Err(Error::new(format!("unknown field '{name}'")).help("did you mean '@effect'?"))
+        }
+        _ if name.starts_with('@') => {
+            Err(Error::new(format!("'{name}' can never match: a call cannot supply an @ field")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn point_at_field(error: Error, text: &str) -> Error {
+    let mark = if error.message().contains("regex") { text.find("re:") } else { text.find(['{', '<']) };
+    error.at_offset(text, mark.unwrap_or(0))
+}
+
+/// The one spelling of a tool's name: lower case, with an MCP tool as `server/tool`.
+pub(crate) fn tool_name(name: &str) -> String {
+    let name = name.to_lowercase();
+    if name.contains('/') {
+        return name;
+    }
+    match name.strip_prefix("mcp__") {
+        Some(rest) if rest.contains("__") => rest.replacen("__", "/", 1),
+        Some(server) => format!("{server}/*"),
+        None => name.replacen("__", "/", 1),
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let rule = Self::parse_lazily(text)?;
+        rule.compile().map_err(|error| point_at_field(error, text))?;
+        Ok(rule)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let values: Vec<_> =
+            self.fields.iter().map(|(name, pattern)| (name.as_str(), Value::from(pattern.as_str()))).collect();
+        out.pad(&notation::print(&self.tool, values.iter().map(|(name, value)| (*name, value))))
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.has_the_fields_of(other) && tool_name(&self.tool) == tool_name(&other.tool)
+    }
+}

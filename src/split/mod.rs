@@ -1,0 +1,247 @@
+//! From a call to its parts.
+
+pub mod part;
+pub mod path;
+pub mod repo;
+pub mod shell;
+pub mod site;
+pub mod url;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use crate::call::Call;
+use crate::limits;
+use crate::profile::Profiles;
+use crate::profile::tool::{Kind, Tool};
+use crate::verdict::Audience;
+use part::{Part, Role, Value};
+use path::{PathValue, Reach};
+use site::{Site, with_home};
+use url::UrlValue;
+
+/// A call and its parts.
+pub struct Split<'a> {
+    pub call: &'a Call,
+    /// The tool's own name, whatever the call named it.
+    pub tool: String,
+    pub profile: Arc<Tool>,
+    pub parts: Vec<Part>,
+    /// The shell line, when it says all that the call does, so that an allow may equal it.
+    pub line: Option<&'a str>,
+    pub site: Site,
+    pub audience: Audience,
+    dir: Option<PathBuf>,
+}
+
+impl<'a> Split<'a> {
+    pub fn new(call: &'a Call, profiles: &Profiles, site: Site, audience: Audience) -> Self {
+        let tool = profiles.tool_name(&call.tool);
+        let known = profiles.tool(&tool);
+        let dir = site.cwd.as_deref().and_then(|cwd| site.real(cwd));
+        let mut split = Self {
+            call,
+            tool,
+            profile: known.clone().unwrap_or_default(),
+            parts: Vec::new(),
+            line: None,
+            site,
+            audience,
+            dir,
+        };
+        match split.profile.field_of_kind(|kind| kind == Kind::Shell).map(|(name, _)| name.to_owned()) {
+            Some(field) => shell::split(&mut split, &field, profiles),
+            None => split.add_own_parts(),
+        }
+        split.add_searched_folders();
+        if known.is_none()
+            || !matches!(split.tool.as_str(), "exec" | "read" | "write" | "search" | "http" | "agent" | "web_search")
+        {
+            split.add_mentions();
+        }
+        if split.parts.len() > limits::PARTS {
+            split.parts.truncate(limits::PARTS);
+            split.add_doubt(format!("the call has more than {} parts", limits::PARTS));
+        }
+        split
+    }
+
+    /// The call's fields of one kind, under their own names.
+    pub fn given(&self, wanted: Kind) -> impl Iterator<Item = (String, &'a Json)> {
+        self.call.input.iter().filter(|(_, value)| !value.is_null()).filter_map(move |(name, value)| {
+            let (name, kind) = self.profile.field(name);
+            (kind == wanted).then(|| (name.to_owned(), value))
+        })
+    }
+
+    fn own_part(&self, fields: Vec<(String, Value)>, doubt: Option<String>) -> Part {
+        Part {
+            tool: self.tool.clone(),
+            fields,
+            is_own: true,
+            role: Role::Needed,
+            parent: None,
+            doubt,
+            dir: self.dir.clone(),
+        }
+    }
+
+    fn add_doubt(&mut self, doubt: String) {
+        self.parts.push(self.own_part(Vec::new(), Some(doubt)));
+    }
+
+    fn path(&self, typed: &str) -> PathValue {
+        let typed =
+            UrlValue::file(&if typed.starts_with("file:/") { UrlValue::new(typed) } else { UrlValue::default() })
+                .unwrap_or_else(|| {
+                    with_home(Path::new(typed), self.site.home.as_deref()).to_string_lossy().into_owned()
+                });
+        PathValue::new(&typed, self.dir.as_deref(), &self.site)
+    }
+
+    /// Each file or URL is a part of its own, so that a different rule may cover each.
+    fn add_own_parts(&mut self) {
+        let (values, unreadable) = self.typed_values();
+        let mut shared: Vec<_> = self
+            .profile
+            .implied_by(&self.call.tool)
+            .map(|(name, text)| (name.clone(), Value::Text(text.clone())))
+            .collect();
+        let methods =
+            self.given(Kind::Method).filter_map(|(name, method)| Some((name, method.as_str()?.trim().to_uppercase())));
+        shared.extend(methods.map(|(name, method)| (name, Value::Text(method))));
+        let is_one_field = values.first().is_some_and(|(first, _)| values.iter().all(|(name, _)| name == first));
+        let groups = if is_one_field { values.into_iter().map(|value| vec![value]).collect() } else { vec![values] };
+        for group in groups {
+            let mut doubt = unreadable.clone();
+            for (_, value) in &group {
+                match value {
+                    Value::Path(path) if !path.is_known() => doubt = Some("the path cannot be resolved".to_owned()),
+                    Value::Url(url) => {
+                        doubt = doubt.or(url.doubt.map(str::to_owned));
+                        let file = url
+                            .file()
+                            .map(|file| Part::file("read", self.path(&file), Role::Watched, self.dir.as_deref()));
+                        self.parts.extend(file);
+                    }
+                    _ => {}
+                }
+            }
+            self.parts.push(self.own_part(shared.iter().cloned().chain(group).collect(), doubt));
+        }
+    }
+
+    /// The paths and URLs that the call gives, and a doubt if one of their fields cannot be read.
+    fn typed_values(&self) -> (Vec<(String, Value)>, Option<String>) {
+        let (mut values, mut doubt) = (Vec::new(), None);
+        for kind in [Kind::Path, Kind::SearchPath, Kind::Url] {
+            for (name, given) in self.given(kind) {
+                let items = given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
+                for item in items.iter().take(limits::PARTS + 1) {
+                    match item.as_str() {
+                        Some(text) if kind == Kind::Url => values.push((name.clone(), Value::Url(UrlValue::new(text)))),
+                        Some(text) => {
+                            values.extend(self.readings_of(text).map(|path| (name.clone(), Value::Path(path))))
+                        }
+                        None => doubt = Some(format!("'{name}' is not text")),
+                    }
+                }
+            }
+        }
+        let texts = |kind| self.given(kind).filter_map(|(_, given)| given.as_str());
+        if let Some((name, _)) = self.profile.field_of_kind(|kind| kind == Kind::Path) {
+            let files = texts(Kind::Patch).flat_map(patched_files).take(limits::PARTS + 1);
+            values.extend(files.map(|file| (name.to_owned(), Value::Path(self.path(file)))));
+            if values.is_empty() && self.given(Kind::Patch).next().is_some() {
+                doubt = Some("the patch names no file".to_owned());
+            }
+        }
+        // Beside a URL, prose is only an instruction about the page.
+        if let Some((name, _)) = self.profile.field_of_kind(|kind| kind == Kind::Url).filter(|_| values.is_empty()) {
+            let urls = texts(Kind::UrlsInText).flat_map(url::find_in).take(limits::PARTS + 1);
+            values.extend(urls.map(|url| (name.to_owned(), Value::Url(UrlValue::new(url)))));
+        }
+        for (name, field) in
+            self.profile.fields.iter().filter(|(_, field)| matches!(field.kind, Kind::Path | Kind::SearchPath))
+        {
+            if let Some(default) = field.default.as_ref().filter(|_| values.iter().all(|(given, _)| given != name)) {
+                values.push((name.clone(), Value::Path(self.path(default))));
+            }
+        }
+        (values, doubt)
+    }
+
+    /// Some hosts remove `..` before they follow links, and the kernel does so after. Both results are judged.
+    fn readings_of(&self, typed: &str) -> impl Iterator<Item = PathValue> {
+        let path = self.path(typed);
+        let tidied = path.aliases.last().filter(|_| typed.contains("..")).map(|tidied| self.path(tidied));
+        let tidied = tidied.filter(|tidied| tidied.resolved != path.resolved);
+        [path].into_iter().chain(tidied)
+    }
+
+    fn add_searched_folders(&mut self) {
+        let is_searched = |name: &str| self.profile.field(name).1 == Kind::SearchPath;
+        let mut folders = Vec::new();
+        for (name, value) in self.parts.iter().filter(|part| part.is_own).flat_map(|part| &part.fields) {
+            let (true, Value::Path(folder)) = (is_searched(name), value) else { continue };
+            folders.push(Part::file(
+                "read",
+                folder.clone().reaching(Reach::Search),
+                Role::Watched,
+                self.dir.as_deref(),
+            ));
+            // A glob can leave the folder, or pick out one file in it. The pattern of a text search is no glob.
+            let searches_text = self.call.tool.to_lowercase().contains("grep");
+            for (_, glob) in self.given(Kind::SearchGlob).filter(|(name, _)| !(searches_text && name == "pattern")) {
+                let steps = glob.as_str().unwrap_or_default().split_inclusive('/');
+                let start: String = steps.take_while(|step| !step.contains(['*', '?', '[', '{'])).collect();
+                let start = with_home(Path::new(&start), self.site.home.as_deref());
+                let path = PathValue::new(&start.to_string_lossy(), folder.known(), &self.site).reaching(Reach::Search);
+                folders.push(Part::file("read", path, Role::Mention, self.dir.as_deref()));
+            }
+        }
+        self.parts.extend(folders);
+    }
+
+    fn add_mentions(&mut self) {
+        let mut pending: Vec<_> = self.call.input.values().collect();
+        while let Some(value) = pending.pop().filter(|_| self.parts.len() <= limits::PARTS) {
+            match value {
+                Json::Array(items) => pending.extend(items),
+                Json::Object(fields) => pending.extend(fields.values()),
+                Json::String(text) if may_name_a_file(text, self.dir.as_deref()) => {
+                    self.parts.push(Part {
+                        doubt: None,
+                        ..Part::file("read", self.path(text), Role::Mention, self.dir.as_deref())
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// True for a word that is shaped like a path, or names something in `dir`.
+fn may_name_a_file(word: &str, dir: Option<&Path>) -> bool {
+    if word.is_empty()
+        || word.len() > limits::PATH_BYTES
+        || word.contains('\n')
+        || (word.contains("://") && !word.starts_with("file:"))
+    {
+        return false;
+    }
+    word.starts_with(['/', '.', '~'])
+        || (word.contains('/') && !word.contains(' '))
+        || dir.is_some_and(|dir| dir.join(word).symlink_metadata().is_ok())
+}
+
+/// The files that an `apply_patch` text adds, changes, deletes or moves to.
+pub fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
+    let headers = ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+    patch
+        .lines()
+        .filter_map(move |line| headers.iter().find_map(|header| line.trim().strip_prefix(header)))
+        .map(str::trim)
+}

@@ -1,0 +1,143 @@
+//! The gate for a call: the user's policy, its project's file and its session's grants, as they are on disk now.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::Store;
+use super::watched::Watched;
+use crate::call::Call;
+use crate::decision::Decision;
+use crate::error::{Error, Result};
+use crate::gate::{Gate, Project};
+use crate::policy::Policy;
+use crate::split::site::Site;
+use crate::verdict::{Audience, Mode};
+
+/// Project and session files that are kept parsed.
+const MOST_CACHED: usize = 256;
+
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// Overrides the file's mode.
+    pub mode: Option<Mode>,
+    pub audience: Audience,
+    pub is_unattended: bool,
+    /// True when a missing rule file is an error.
+    pub needs_file: bool,
+    /// True in a hook, which has no time to compile regexes that its call does not need.
+    pub is_lazy: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Gates {
+    pub store: Store,
+    pub settings: Settings,
+    /// Used in place of the user's file.
+    fixed: Option<Gate>,
+    user: Watched<Gate>,
+    others: HashMap<PathBuf, Watched<Policy>>,
+}
+
+impl Gate {
+    /// The gate that the `callgate` command uses for calls made in `folder`: the user's `approvals.yaml`, and the
+    /// rule file of the project there. The files are read now; call it again to see later edits.
+    pub fn for_user(folder: impl AsRef<Path>) -> Result<Self> {
+        Gates::new(Store::locate(None)?, Settings::default()).for_call(&Call::shell("").with_cwd(folder.as_ref()))
+    }
+}
+
+impl Store {
+    fn gate(&self, policy: Policy) -> Gate {
+        let outside = [&self.rules, &self.ledger].into_iter().filter(|file| !file.starts_with(&self.folder));
+        Gate::new(policy).guarding(outside.chain([&self.folder]).cloned())
+    }
+}
+
+impl Gates {
+    pub fn new(store: Store, settings: Settings) -> Self {
+        Self { store, settings, fixed: None, user: Watched::default(), others: HashMap::new() }
+    }
+
+    /// The same gates, with `policy` in place of the user's file.
+    pub fn with_policy(&self, policy: Policy) -> Self {
+        Self { fixed: Some(self.store.gate(policy)), ..Self::new(self.store.clone(), self.settings.clone()) }
+    }
+
+    /// The gate without any project or session.
+    pub fn base(&mut self) -> Result<Gate> {
+        let Self { store, settings, .. } = self;
+        let load = |text: Option<&str>| {
+            if text.is_none() && settings.needs_file {
+                return Err(Error::io("read", &store.rules, "there is no such file")
+                    .help("check the path, or create it with `callgate init`"));
+            }
+            let policy = Policy::read(text.unwrap_or_default(), Some(&store.rules))?;
+            Ok(store.gate(if settings.is_lazy { policy } else { policy.compiled()? }))
+        };
+        let gate = self.fixed.clone().map_or_else(|| self.user.get(&store.rules, load), Ok)?;
+        let mode = settings.mode.unwrap_or(gate.mode);
+        gate.with_audience(settings.audience).with_unattended(settings.is_unattended).with_mode(mode)
+    }
+
+    pub fn for_call(&mut self, call: &Call) -> Result<Gate> {
+        let mut gate = self.base()?;
+        if gate.mode == Mode::Yolo {
+            return Ok(gate);
+        }
+        if let Some(file) = Site::new(call, gate.home.as_deref()).root().and_then(|root| self.store.project_file(root))
+        {
+            // An error quotes the file, so a cloned link to some secret must not be followed.
+            let root = file.ancestors().nth(2).unwrap_or(&file);
+            if !file.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_file()) {
+                return Err(Error::io("read", &file, "it is not a plain file inside the project"));
+            }
+            let policy = self.other(&file, &gate.policy)?;
+            let has_allows = policy.rules.entries.iter().any(|entry| entry.verdict == crate::Verdict::Allow);
+            gate.project =
+                Some(Project { is_trusted: has_allows && self.store.is_trusted(&file, &policy.source.text), policy });
+        }
+        let has_sessions = || self.store.folder.join("sessions").exists();
+        if let Some(file) =
+            call.session.as_ref().filter(|_| has_sessions()).map(|session| self.store.session_file(session))
+        {
+            let policy = self.cached(&file).get(&file, |text| Policy::read(text.unwrap_or_default(), Some(&file)))?;
+            policy.grants.entries.iter().for_each(|grant| gate.grant(grant.rule.clone(), grant.scope.clone()));
+        }
+        Ok(gate)
+    }
+
+    /// A project's file is read with the user's profiles, so it is read again when those change.
+    fn other(&mut self, file: &Path, user: &Policy) -> Result<Policy> {
+        let is_lazy = self.settings.is_lazy;
+        let read = |text: Option<&str>| {
+            let policy = Policy::read_project(text.unwrap_or_default(), file, user)?;
+            if is_lazy { Ok(policy) } else { policy.compiled() }
+        };
+        let policy = self.cached(file).get(file, read)?;
+        if std::sync::Arc::ptr_eq(&policy.profiles, &user.profiles) {
+            return Ok(policy);
+        }
+        self.others.remove(file);
+        self.cached(file).get(file, read)
+    }
+
+    fn cached(&mut self, file: &Path) -> &mut Watched<Policy> {
+        if self.others.len() > MOST_CACHED {
+            self.others.clear();
+        }
+        self.others.entry(file.to_owned()).or_default()
+    }
+
+    /// The profiles of the policy that was last loaded, or the packaged ones.
+    pub fn profiles(&self) -> std::sync::Arc<crate::profile::Profiles> {
+        self.user.last().map(|gate| gate.policy.profiles.clone()).unwrap_or_default()
+    }
+
+    /// A policy that cannot be loaded denies.
+    pub fn decide(&mut self, call: &Call) -> Decision {
+        self.for_call(call).map_or_else(
+            |error| Decision::failure(format!("the policy cannot be loaded: {error}")),
+            |gate| gate.decide(call),
+        )
+    }
+}

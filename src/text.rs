@@ -1,0 +1,107 @@
+//! Showing other people's text without letting it act.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+/// True for characters that move the cursor, reorder text or cannot be seen.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Appends `c`, or its escape if it is hidden. The rule language, JSON and YAML all read these escapes back.
+pub fn push_visible(out: &mut String, c: char) {
+    match c {
+        '\n' => out.push_str("\\n"),
+        '\t' => out.push_str("\\t"),
+        '\r' => out.push_str("\\r"),
+        c if is_hidden(c) => out.push_str(&format!("\\u{:04x}", u32::from(c))),
+        c => out.push(c),
+    }
+}
+
+pub fn visible(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_hidden) {
+        return Cow::Borrowed(text);
+    }
+    let mut out = String::with_capacity(text.len() + 8);
+    text.chars().for_each(|c| push_visible(&mut out, c));
+    Cow::Owned(out)
+}
+
+/// At most `width` visible characters.
+pub fn clip(text: &str, width: usize) -> String {
+    let head: String = text.chars().take(width + 1).collect();
+    let shown = visible(&head);
+    if shown.chars().count() <= width {
+        return shown.into_owned();
+    }
+    shown.chars().take(width.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// A double-quoted string that JSON and YAML both read as `text`.
+pub fn double_quoted(text: &str) -> String {
+    visible(&serde_json::Value::from(text).to_string()).into_owned()
+}
+
+/// One word that a POSIX shell reads as `text`.
+pub fn shell_quoted(text: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-+=./:,@%^".contains(c);
+    let inner_tilde = |c: char| c == '~' && !text.starts_with('~') && !text.contains('=');
+    if !text.is_empty() && text.chars().all(|c| is_plain(c) || inner_tilde(c)) {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
+}
+
+pub fn home_as_tilde(path: &Path) -> String {
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    match home.and_then(|home| path.strip_prefix(home).ok()) {
+        Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
+        Some(rest) => format!("~/{}", rest.display()),
+        None => path.display().to_string(),
+    }
+}
+
+/// The choice that `word` is most likely a slip for.
+pub fn closest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.get(..64).unwrap_or(word).to_lowercase();
+    let tolerance = if word.len() > 5 { 2 } else { 1 };
+    let distances = choices.into_iter().map(|choice| (strsim::osa_distance(&word, &choice.to_lowercase()), choice));
+    distances.filter(|(distance, _)| *distance <= tolerance).min().map(|(_, choice)| choice)
+}
+
+/// What to tell someone who typed `word` where one of `choices` was wanted.
+pub fn suggestion(word: &str, choices: &[&str]) -> String {
+    match closest(word, choices.iter().copied()) {
+        Some(choice) => format!("did you mean `{choice}`?"),
+        None => format!("use one of: {}", choices.join(", ")),
+    }
+}
+
+/// "1 rule", "2 rules".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hidden_characters_are_escaped() {
+        assert_eq!(visible("a\u{1b}[2J\u{202e}b\n"), r"a\u001b[2J\u202eb\n");
+        assert_eq!(clip("abcdef", 4), "abc…");
+    }
+
+    #[test]
+    fn quoted_text_reads_back_as_yaml() {
+        let text = "a\"b\\c\u{85}\u{2028}\u{7f}\u{8} # d";
+        assert_eq!(serde_yaml::from_str::<String>(&double_quoted(text)).unwrap(), text);
+    }
+}
