@@ -33,6 +33,9 @@ common_subcommands:
   - test install diff sync link unlink set unset export source read env type file find sort split join help time wait
   - kill stat top tree watch format open history hash local eval exec patch date id strings script service task
 
+# With these subcommands an unknown program probably runs code or destroys, so only the exact command is offered.
+open_subcommands: eval exec execute run shell sh ssh rm remove delete destroy drop purge wipe
+
 # Fields of any tool that never go into a rule or the ledger.
 volatile_fields:
   - body content contents headers timeout timeout_ms description data text message prompt instruction justification

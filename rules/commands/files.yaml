@@ -174,8 +174,9 @@ tar|gtar|bsdtar:
   recursive: always
   operands: text
   when:
-    -t: {effect: read-only, offer: exact}
+    -t: {effect: read-only}
     -c -r -u: {effect: ordinary, operands: copy}
+  offer: exact
 zip: {effect: ordinary, known: -q -j -y -#, recursive: -r|--recurse-paths, risky: -m|--move -T -TT=, operands: write copy}
 unzip:
   effect: ordinary

@@ -149,8 +149,8 @@ git clone:
   risky: -u|--upload-pack= -c|--config= --template=
 git checkout:
   known: -b= -t|--track=? --detach -q --orphan=
-  risky: -f|--force -B= --ours --theirs -p|--patch
-  # A path, whose changes are thrown away.
+  # Given paths, after `--` or by their look, it throws their changes away.
+  risky: -f|--force -B= --ours --theirs -p|--patch --
   risky_operands: . .. ./* */ *.[a-z]* :* [*]
 git switch: {known: -c|--create= -d|--detach -t|--track=? -q, risky: -C|--force-create= -f|--force|--discard-changes}
 git restore:

@@ -57,6 +57,9 @@ impl Options {
         while let Some(arg) = args.get(at) {
             let next = if takes_flags { options.read_flags(args, at) } else { None };
             if takes_flags && arg.text == "--" {
+                if !options.listings("--", |own| own == "--").is_empty() {
+                    options.add_flag("--", None, args, at, &mut (at + 1));
+                }
                 (takes_flags, after_dashes) = (false, options.has(Trait::CommandAfterDashes));
             } else if let Some(next) = next {
                 let words = args.get(at..next).unwrap_or_default();
@@ -196,8 +199,7 @@ impl Options {
             return None;
         } else if !text.starts_with('-') && !is_bundle {
             // Some flags have no dash: `of=file`, `+nightly`, and the `(` of find.
-            let is_listed = name.len() < 16
-                && !matches!(name, "*" | "always")
+            let is_listed = (1..16).contains(&name.len()) && !matches!(name, "*" | "always")
                 && !self.listings(name, |own| own == name).is_empty();
             is_listed.then(|| self.add_flag(name, attached, args, at, &mut next))?;
         } else if text.len() > 1

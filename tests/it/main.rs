@@ -1,0 +1,7 @@
+//! End-to-end tests. Each runs in a throw-away home; the commands in them are judged, never run.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing, clippy::string_slice, reason = "a test fails by panicking")]
+
+mod cases;
+mod differential;
+mod sandbox;
