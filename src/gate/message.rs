@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::ruling::{Finding, Ruling};
@@ -166,18 +167,10 @@ fn message(part: &Part, ruling: &Ruling, parts: &[PartDecision], split: &Split<'
             format!("`{subject}` is denied by {}", cite(entry))
         }
         (Finding::Matched(_) | Finding::Free, _) => {
-            let mut rules: Vec<_> = parts
-                .iter()
-                .filter(|part| !part.is_quiet)
-                .filter_map(|part| part.entry.as_ref())
-                .take(MOST_LISTED)
-                .collect();
-            rules.dedup_by(|left, right| std::sync::Arc::ptr_eq(left, right));
-            let names: Vec<_> = rules
-                .iter()
-                .map(|entry| entry.id().map_or_else(|| entry.rule.to_string(), |_| entry.source()))
-                .collect();
-            format!("allowed by {}", names.join(", "))
+            let rules = parts.iter().filter(|part| !part.is_quiet).filter_map(|part| part.entry.as_ref());
+            let names: IndexSet<_> =
+                rules.map(|entry| entry.id().map_or_else(|| entry.rule.to_string(), |_| entry.source())).collect();
+            format!("allowed by {}", names.into_iter().take(MOST_LISTED).collect::<Vec<_>>().join(", "))
         }
     }
 }

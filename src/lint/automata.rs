@@ -100,7 +100,8 @@ impl Automata {
             }
             for byte in alphabet.iter().copied().filter(|byte| !(after_space && *byte == b' ')) {
                 let next = (left.next_state(a, byte), right.next_state(b, byte), in_right && byte == b' ');
-                if !left.is_dead_state(next.0) && !(in_right && right.is_dead_state(next.1)) && seen.insert(next) {
+                let is_hopeless = left.is_dead_state(next.0) || (in_right && right.is_dead_state(next.1));
+                if !is_hopeless && seen.insert(next) {
                     queue.push_back((next, [text.as_slice(), &[byte]].concat()));
                 }
             }

@@ -64,7 +64,8 @@ fn bare(command: &Command, split: &Split<'_>, profiles: &Profiles) -> Option<Pre
         None => unknown_end(command, profiles)?,
     };
     let words = through(end);
-    let is_open_ended = options.entry().is_none() && words.last().is_some_and(|last| OPEN_SUBCOMMANDS.contains(&last.text));
+    let is_open_ended =
+        options.entry().is_none() && words.last().is_some_and(|last| OPEN_SUBCOMMANDS.contains(&last.text));
     (!is_open_ended).then_some(Prefix { words, has_risky_forms })
 }
 
@@ -73,7 +74,8 @@ fn catalogued_end(command: &Command, profiles: &Profiles) -> Option<usize> {
     let (options, entry) = (&command.options, command.options.entry()?);
     let first = options.operands.first().filter(|(at, _)| command.args.get(*at).is_some_and(|word| word.text != "-"));
     let has_subcommands = profiles.has_subcommands(&options.name) && entry.operands.is_none();
-    let names_task = breadth(command) == Some(Breadth::Task) || options.operand_kinds().is_some_and(|kinds| kinds.kinds().iter().any(|kind| kind.takes_the_rest()));
+    let names_task = breadth(command) == Some(Breadth::Task)
+        || options.operand_kinds().is_some_and(|kinds| kinds.kinds().iter().any(|kind| kind.takes_the_rest()));
     if names_task || (has_subcommands && breadth(command).is_none()) {
         let (at, _) = first?;
         // After an unknown flag, the first operand may only be that flag's value.

@@ -21,15 +21,27 @@ fn faults_in_group(group: &str) -> Vec<String> {
     texts("file").for_each(|file| sandbox.write(file, ""));
     texts("link").map(|link| link.split_once(" -> ").unwrap()).for_each(|(name, target)| sandbox.link(name, target));
 
-    let cases: Vec<_> = lines.iter().filter(|(word, _)| !["policy", "project", "flags", "file", "link"].contains(word)).collect();
-    let as_json = |text: &str| serde_json::to_string(&sandbox.fill(text).replace('⏎', "\n").replace('⇥', "\t").parse::<Call>().expect(text)).unwrap() + "\n";
-    let arguments: Vec<_> = ["check", "--batch"].into_iter().chain(texts("flags").flat_map(str::split_whitespace)).collect();
-    let decisions = json_lines(&sandbox.feed(&arguments, &cases.iter().map(|(_, text)| as_json(text)).collect::<String>()).ok());
+    let cases: Vec<_> =
+        lines.iter().filter(|(word, _)| !["policy", "project", "flags", "file", "link"].contains(word)).collect();
+    let as_json = |text: &str| {
+        serde_json::to_string(&sandbox.fill(text).replace('⏎', "\n").replace('⇥', "\t").parse::<Call>().expect(text))
+            .unwrap()
+            + "\n"
+    };
+    let arguments: Vec<_> =
+        ["check", "--batch"].into_iter().chain(texts("flags").flat_map(str::split_whitespace)).collect();
+    let decisions =
+        json_lines(&sandbox.feed(&arguments, &cases.iter().map(|(_, text)| as_json(text)).collect::<String>()).ok());
     assert_eq!(decisions.len(), cases.len());
     let is_wrong = |((wanted, _), decision): &(&&(&str, &str), serde_json::Value)| {
         decision["reason"] == "error" || !wanted.split('|').any(|verdict| decision["verdict"] == verdict)
     };
-    let mut faults: Vec<_> = cases.iter().zip(decisions).filter(is_wrong).map(|((wanted, text), got)| format!("wanted {wanted}: {text}\n    {}", got["message"])).collect();
+    let mut faults: Vec<_> = cases
+        .iter()
+        .zip(decisions)
+        .filter(is_wrong)
+        .map(|((wanted, text), got)| format!("wanted {wanted}: {text}\n    {}", got["message"]))
+        .collect();
     if cases.iter().all(|(wanted, _)| *wanted == "allow") && !arguments.contains(&"yolo") {
         faults.push(format!("`{}` has no unsafe twin", group.lines().next().unwrap()));
     }

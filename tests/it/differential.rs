@@ -21,27 +21,188 @@ const WRAPPERS: [&str; 8] = ["bash", "sh", "env", "timeout", "nice", "xargs", "f
 /// No line can name a path outside its folder, or loop for ever.
 fn choices(symbol: char) -> &'static [&'static str] {
     match symbol {
-        'L' => &["§C", "§C", "§C", "§C; §L", "§C && §L", "§C || §L", "§C | §C", "§C |& §C", "§C\n§L", "§C & §L; wait", "! §C && §L", "§C # §W\n§L", "§C &&\n§L"],
+        'L' => &[
+            "§C",
+            "§C",
+            "§C",
+            "§C; §L",
+            "§C && §L",
+            "§C || §L",
+            "§C | §C",
+            "§C |& §C",
+            "§C\n§L",
+            "§C & §L; wait",
+            "! §C && §L",
+            "§C # §W\n§L",
+            "§C &&\n§L",
+        ],
         'C' => &[
-            "§S", "§S", "§S", "§S", "§S", "§S", "§S", "§S", "§S > §F", "§S >> §F", "§S 2>§F", "§S &>§F", "§S >|§F", "§S >&§F", "§S 2>&1", ">§F §S",
-            "§S 3<>§F", "§S <<< §W", "( §L )", "{ §L; }", "{ §L; } > §F", "if §L; then §L; fi", "if §C; then §C; elif §C; then §C; else §L; fi",
-            "for v in §W §W; do §L; done", "for u in a b; do §C; §C && break; v=$u; done", "while pfail §W; do §L; done", "until §S; do break; done",
-            "while pa; do §L; break; done", "case §W in a) §L;; *) §L;; esac", "case a in (a|§W) §C;& b) §C;; esac", "f() { §L; }; f §W",
-            "function g { local v=§W; §C; }; g", "time §S", "[[ -n §W ]]", "[[ §W == §W ]] || §C", "(( n = 1 + 2 ))", "v=§W", "v=§W", "v=pb", "v='pc x'",
-            "v+=§W", "u=§W §S", "export v=§W", "unset v", "read v <<< §W", "printf -v v %s §W", "a=(§W §W)", "set -- §W §W", "cd d", "cd d", "cd missing",
-            "cd \"$HOME\"", "pushd d", "echo §W", "eval §Q", "eval §S", "bash -c §Q", "sh -c §Q x §W", "trap §Q EXIT", "env u=1 §S", "timeout 9 §S",
-            "nice -n 1 §S", "command §S", "(exec §S)", "echo a | xargs §S", "find d -maxdepth 0 -exec §S {} \\;", "{ cat <<E\n§H\nE\n}",
-            "{ cat <<'E'\n§H\nE\n}", "{ cat <<-E >§F\n\t§H\n\tE\n}", "{ cat <<A <<\\B; §S\n§H\nA\n§H\nB\n}", "{ bash <<'X'\n§L\nX\n}", "((§S); (§S))", "(exit 1) || §C",
+            "§S",
+            "§S",
+            "§S",
+            "§S",
+            "§S",
+            "§S",
+            "§S",
+            "§S",
+            "§S > §F",
+            "§S >> §F",
+            "§S 2>§F",
+            "§S &>§F",
+            "§S >|§F",
+            "§S >&§F",
+            "§S 2>&1",
+            ">§F §S",
+            "§S 3<>§F",
+            "§S <<< §W",
+            "( §L )",
+            "{ §L; }",
+            "{ §L; } > §F",
+            "if §L; then §L; fi",
+            "if §C; then §C; elif §C; then §C; else §L; fi",
+            "for v in §W §W; do §L; done",
+            "for u in a b; do §C; §C && break; v=$u; done",
+            "while pfail §W; do §L; done",
+            "until §S; do break; done",
+            "while pa; do §L; break; done",
+            "case §W in a) §L;; *) §L;; esac",
+            "case a in (a|§W) §C;& b) §C;; esac",
+            "f() { §L; }; f §W",
+            "function g { local v=§W; §C; }; g",
+            "time §S",
+            "[[ -n §W ]]",
+            "[[ §W == §W ]] || §C",
+            "(( n = 1 + 2 ))",
+            "v=§W",
+            "v=§W",
+            "v=pb",
+            "v='pc x'",
+            "v+=§W",
+            "u=§W §S",
+            "export v=§W",
+            "unset v",
+            "read v <<< §W",
+            "printf -v v %s §W",
+            "a=(§W §W)",
+            "set -- §W §W",
+            "cd d",
+            "cd d",
+            "cd missing",
+            "cd \"$HOME\"",
+            "pushd d",
+            "echo §W",
+            "eval §Q",
+            "eval §S",
+            "bash -c §Q",
+            "sh -c §Q x §W",
+            "trap §Q EXIT",
+            "env u=1 §S",
+            "timeout 9 §S",
+            "nice -n 1 §S",
+            "command §S",
+            "(exec §S)",
+            "echo a | xargs §S",
+            "find d -maxdepth 0 -exec §S {} \\;",
+            "{ cat <<E\n§H\nE\n}",
+            "{ cat <<'E'\n§H\nE\n}",
+            "{ cat <<-E >§F\n\t§H\n\tE\n}",
+            "{ cat <<A <<\\B; §S\n§H\nA\n§H\nB\n}",
+            "{ bash <<'X'\n§L\nX\n}",
+            "((§S); (§S))",
+            "(exit 1) || §C",
         ],
         'S' => &["§P", "§P §W", "§P §W", "§P §W §W", "§P \\\n §W"],
-        'P' => &["pa", "pa", "pb", "pb", "pc", "pc", "pfail", "pfail", "'pa'", "p\\b", "\"p\"c", "$'p\\x61'", "p{a,b}", "p\\\nc", "${w:-pa}"],
-        'W' => &[
-            "a", "a", "b", "b", "-x", "'a b'", "\"a b\"", "a\\ b", "''", "$v", "$v", "\"$v\"", "\"${v}x\"", "$u", "\"$1\"", "~", "x=~", "$PWD", "a#b", "\\#", "'$(pa)'",
-            "\"\\$(pa)\"", "\"a\\\"b\"", "\"'\"", "'\"'", "')'", "\\)", "';'", "{a,b}c", "{1..3}", "{a}", "a{,}", "*", "d/*", "[a-e]", "'*'", "§W§W", "$(§L)", "\"$(§L)\"",
-            "`§S`", "\"`§S`\"", "`echo \\`§S\\``", "<(§L)", "${w:-§W}", "\"${w:-§W}\"", "${v:+§W}", "${v#§W}", "${v/a/§W}", "${v:=§W}", "${#v}", "$((1 + 2))",
-            "$(( $(§S) + 1 ))", "$((§S) )", "$'a\\tb'", "$\"a\"", "\"$(cat <<'E'\n§H\nE\n)\"", "$(case a in a) §S;; esac)", "$(§S # )\n)",
+        'P' => &[
+            "pa",
+            "pa",
+            "pb",
+            "pb",
+            "pc",
+            "pc",
+            "pfail",
+            "pfail",
+            "'pa'",
+            "p\\b",
+            "\"p\"c",
+            "$'p\\x61'",
+            "p{a,b}",
+            "p\\\nc",
+            "${w:-pa}",
         ],
-        'H' => &["text", "$(§S)", "`§S`", "\\$(pa)", "\\\\$(§S)", "'$(§S)'", "\"$v", ") '", "${w:-$(§S)}", "pa\n§H", " E", "a\\"],
+        'W' => &[
+            "a",
+            "a",
+            "b",
+            "b",
+            "-x",
+            "'a b'",
+            "\"a b\"",
+            "a\\ b",
+            "''",
+            "$v",
+            "$v",
+            "\"$v\"",
+            "\"${v}x\"",
+            "$u",
+            "\"$1\"",
+            "~",
+            "x=~",
+            "$PWD",
+            "a#b",
+            "\\#",
+            "'$(pa)'",
+            "\"\\$(pa)\"",
+            "\"a\\\"b\"",
+            "\"'\"",
+            "'\"'",
+            "')'",
+            "\\)",
+            "';'",
+            "{a,b}c",
+            "{1..3}",
+            "{a}",
+            "a{,}",
+            "*",
+            "d/*",
+            "[a-e]",
+            "'*'",
+            "§W§W",
+            "$(§L)",
+            "\"$(§L)\"",
+            "`§S`",
+            "\"`§S`\"",
+            "`echo \\`§S\\``",
+            "<(§L)",
+            "${w:-§W}",
+            "\"${w:-§W}\"",
+            "${v:+§W}",
+            "${v#§W}",
+            "${v/a/§W}",
+            "${v:=§W}",
+            "${#v}",
+            "$((1 + 2))",
+            "$(( $(§S) + 1 ))",
+            "$((§S) )",
+            "$'a\\tb'",
+            "$\"a\"",
+            "\"$(cat <<'E'\n§H\nE\n)\"",
+            "$(case a in a) §S;; esac)",
+            "$(§S # )\n)",
+        ],
+        'H' => &[
+            "text",
+            "$(§S)",
+            "`§S`",
+            "\\$(pa)",
+            "\\\\$(§S)",
+            "'$(§S)'",
+            "\"$v",
+            ") '",
+            "${w:-$(§S)}",
+            "pa\n§H",
+            " E",
+            "a\\",
+        ],
         _ => &["o1", "o2", "d/o3", "'o 4'", "\"o$n\"", "./o5", "~/o6", "$PWD/o7", "d/../o8"],
     }
 }
@@ -56,7 +217,8 @@ fn generate(symbol: char, depth: usize, random: &mut fastrand::Rng) -> String {
     let first = pieces.next().unwrap().to_owned();
     pieces.fold(first, |text, piece| {
         let symbol = piece.chars().next().unwrap();
-        text + &generate(symbol, if symbol == 'P' || symbol == 'F' { 1 } else { depth.saturating_sub(1) }, random) + &piece[1..]
+        text + &generate(symbol, if symbol == 'P' || symbol == 'F' { 1 } else { depth.saturating_sub(1) }, random)
+            + &piece[1..]
     })
 }
 
@@ -73,12 +235,16 @@ impl Bench {
         let (bin, log) = (sandbox.home.with_file_name("bin"), sandbox.home.with_file_name("log"));
         std::fs::create_dir(&bin).unwrap();
         for stub in STUBS {
-            let record = format!("r={stub}; for a; do r=\"$r\u{1f}$a\"; done; printf '%s\u{1e}' \"$r\" >> {}", log.display());
-            std::fs::write(bin.join(stub), format!("#!/bin/sh\n{record}\nexit {}\n", u8::from(stub == "pfail"))).unwrap();
+            let record =
+                format!("r={stub}; for a; do r=\"$r\u{1f}$a\"; done; printf '%s\u{1e}' \"$r\" >> {}", log.display());
+            std::fs::write(bin.join(stub), format!("#!/bin/sh\n{record}\nexit {}\n", u8::from(stub == "pfail")))
+                .unwrap();
             std::fs::set_permissions(bin.join(stub), std::fs::Permissions::from_mode(0o755)).unwrap();
         }
         for name in WRAPPERS {
-            let real = std::env::split_paths(&std::env::var_os("PATH").unwrap()).map(|folder| folder.join(name)).find(|path| path.exists());
+            let real = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+                .map(|folder| folder.join(name))
+                .find(|path| path.exists());
             std::os::unix::fs::symlink(real.expect(name), bin.join(name)).unwrap();
         }
         sandbox.env.push(("PATH", bin.display().to_string()));
@@ -97,17 +263,31 @@ impl Bench {
             return None;
         }
         let calls: Vec<Call> = parts.iter().map(|part| part["call"].as_str().unwrap().parse().unwrap()).collect();
-        let field = |tool: &'static str, name: &'static str| calls.iter().filter(move |call| call.tool() == tool).filter_map(move |call| call.input().get(name).and_then(Value::as_str));
+        let field = |tool: &'static str, name: &'static str| {
+            calls
+                .iter()
+                .filter(move |call| call.tool() == tool)
+                .filter_map(move |call| call.input().get(name).and_then(Value::as_str))
+        };
         // Reading its output to the end also waits for what the line left running.
         self.sandbox.program(self.bin.join("bash")).args(["-c", line]).stdin(Stdio::null()).output().unwrap();
 
         let log = std::fs::read_to_string(&self.log).unwrap();
         let runs: Vec<Vec<_>> = log.split_terminator('\u{1e}').map(|run| run.split('\u{1f}').collect()).collect();
-        let mut missed: Vec<_> = runs.iter().filter(|run| !field("exec", "command").any(|shown| describes(shown, run))).map(|run| format!("ran {run:?}")).collect();
+        let mut missed: Vec<_> = runs
+            .iter()
+            .filter(|run| !field("exec", "command").any(|shown| describes(shown, run)))
+            .map(|run| format!("ran {run:?}"))
+            .collect();
         let mut files = Vec::new();
         collect_files(&self.sandbox.home, &mut files);
         files.retain(|file| !file.ends_with("keep"));
-        missed.extend(files.iter().filter(|file| !field("write", "path").any(|path| Path::new(path) == *file)).map(|file| format!("wrote {}", file.display())));
+        missed.extend(
+            files
+                .iter()
+                .filter(|file| !field("write", "path").any(|path| Path::new(path) == *file))
+                .map(|file| format!("wrote {}", file.display())),
+        );
         Some((missed, runs.len() + files.len()))
     }
 }
@@ -133,7 +313,10 @@ fn describes(shown: &str, run: &[&str]) -> bool {
     let words: Vec<_> = words.iter().map(String::as_str).skip_while(|word| word.contains('=')).collect();
     let is_after_open_assignment = is_open && words.is_empty() && shown.contains('=') && shown.contains(run[0]);
     let is_same = |(known, real): (&&str, &&str)| known == real || known.contains("/dev/fd/");
-    is_after_open_assignment || (!words.is_empty() && words.iter().zip(run).all(is_same) && (words.len() == run.len() || (is_open && words.len() < run.len())))
+    is_after_open_assignment
+        || (!words.is_empty()
+            && words.iter().zip(run).all(is_same)
+            && (words.len() == run.len() || (is_open && words.len() < run.len())))
 }
 
 fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) {
@@ -159,7 +342,10 @@ fn bash_runs_and_writes_nothing_that_the_gate_did_not_see() {
             }
         }
     }
-    println!("{lines} lines, {events} programs run and files written, {missed} misses, {:.1}% in doubt", 100.0 * f64::from(doubted) / lines as f64);
+    println!(
+        "{lines} lines, {events} programs run and files written, {missed} misses, {:.1}% in doubt",
+        100.0 * f64::from(doubted) / lines as f64
+    );
     assert_eq!(missed, 0);
     assert!(events as u64 > lines && u64::from(doubted) < lines / 2, "too little was compared");
 }

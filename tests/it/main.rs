@@ -1,7 +1,28 @@
 //! End-to-end tests. Each runs in a throw-away home; the commands in them are judged, never run.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing, clippy::string_slice, reason = "a test fails by panicking")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::indexing_slicing,
+    clippy::string_slice,
+    reason = "a test fails by panicking"
+)]
 
+mod approvals;
 mod cases;
+mod check;
 mod differential;
+mod doctor;
+mod faults;
+mod history;
+mod hooks;
+mod import;
+mod install;
+mod ledger;
+mod loading;
+mod project;
+mod repl;
 mod sandbox;
+mod saving;
+mod unattended;

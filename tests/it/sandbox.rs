@@ -62,6 +62,21 @@ pub fn rules(section: &str, lines: &[&str]) -> String {
     format!("{section}:\n{}", lines.iter().map(entry).collect::<String>())
 }
 
+/// Shell lines in the form that `check --batch` reads.
+pub fn batch(lines: &[&str]) -> String {
+    lines
+        .iter()
+        .map(|line| serde_json::json!({"tool": "exec", "input": {"command": line}}).to_string() + "\n")
+        .collect()
+}
+
+/// The rest of a terminal's output, and the exit code.
+pub fn leave(mut terminal: rexpect::session::PtySession) -> (String, i32) {
+    let screen = terminal.exp_eof().unwrap();
+    let Ok(rexpect::process::WaitStatus::Exited(_, code)) = terminal.process().wait() else { panic!("{screen}") };
+    (screen, code)
+}
+
 impl Sandbox {
     pub fn new() -> Self {
         let temporary = tempfile::tempdir().unwrap();
@@ -108,7 +123,12 @@ impl Sandbox {
     /// A program with nothing of this machine's environment.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.env_clear().env("HOME", &self.home).env("PATH", "/usr/bin:/bin").env("TERM", "xterm").env("LANG", "C.UTF-8");
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", "/usr/bin:/bin")
+            .env("TERM", "xterm")
+            .env("LANG", "C.UTF-8");
         command.envs(self.env.iter().cloned()).current_dir(&self.cwd);
         command
     }
@@ -125,6 +145,14 @@ impl Sandbox {
 
     pub fn feed(&self, arguments: &[&str], input: &str) -> Ran {
         finish(&mut self.command(arguments), self.fill(input).into_bytes())
+    }
+
+    /// Runs the binary from a shell, after `setup` has changed its surroundings.
+    pub fn run_after(&self, setup: &str, arguments: &[&str], input: &str) -> Ran {
+        finish(
+            self.program("/bin/sh").args(["-c", &format!("{setup}; exec \"$@\""), "sh", BINARY]).args(arguments),
+            input.into(),
+        )
     }
 
     /// The decision for a call in any of its three forms.

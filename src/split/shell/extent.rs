@@ -52,7 +52,7 @@ impl<'a> Scanner<'a> {
     pub fn substitution(&mut self) -> Result<&'a str, Puzzle> {
         let start = self.rest;
         let (mut open, mut cases, mut starts_command) = (0_usize, 0_usize, true);
-        let mut heredocs = Vec::<Delimiter>::new();
+        let (mut heredocs, mut has_heredoc) = (Vec::<Delimiter>::new(), false);
         loop {
             let inside = self.since(start);
             let c = self.rest.chars().next().ok_or("a closing ) is missing")?;
@@ -60,6 +60,7 @@ impl<'a> Scanner<'a> {
                 self.take_while(|c| c != '\n');
             } else if self.eat("<<<") || self.eat("\\\n") {
             } else if self.eat("<<") {
+                has_heredoc = true;
                 let strips_tabs = self.eat("-");
                 self.take_while(|c| c == ' ' || c == '\t');
                 heredocs.push(Delimiter::new(&self.word(Context::Word)?, strips_tabs)?);
@@ -76,6 +77,8 @@ impl<'a> Scanner<'a> {
                 self.next_char();
                 starts_command |= !" \t<>".contains(c);
                 match c {
+                    // Bash 5.2 drops that `;`, so `a; b` runs as `a b`.
+                    ';' if has_heredoc => return Err("a `;` follows a heredoc inside a substitution".to_owned()),
                     '(' => open += 1,
                     ')' if open > 0 => open -= 1,
                     ')' if cases == 0 && heredocs.is_empty() => return Ok(inside),

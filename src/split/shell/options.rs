@@ -199,7 +199,8 @@ impl Options {
             return None;
         } else if !text.starts_with('-') && !is_bundle {
             // Some flags have no dash: `of=file`, `+nightly`, and the `(` of find.
-            let is_listed = (1..16).contains(&name.len()) && !matches!(name, "*" | "always")
+            let is_listed = (1..16).contains(&name.len())
+                && !matches!(name, "*" | "always")
                 && !self.listings(name, |own| own == name).is_empty();
             is_listed.then(|| self.add_flag(name, attached, args, at, &mut next))?;
         } else if text.len() > 1

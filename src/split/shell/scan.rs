@@ -201,7 +201,7 @@ impl<'a> Scanner<'a> {
         let start = self.rest;
         match start.chars().next()? {
             c if c.is_ascii_alphabetic() || c == '_' => {
-                drop(self.take_while(|c| c.is_ascii_alphanumeric() || c == '_'))
+                self.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
             }
             c if c.is_ascii_digit() && is_braced => drop(self.take_while(|c| c.is_ascii_digit())),
             c if c.is_ascii_digit() || "@*#?-$!".contains(c) => drop(self.next_char()),

@@ -1,0 +1,121 @@
+//! `callgate import`
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{POLICY, Sandbox, assert_has};
+
+/// Imports twice, which must be the same as once, and returns the first report.
+fn import(sandbox: &Sandbox, file: &str, content: &Value) -> String {
+    sandbox.write(file, &content.to_string());
+    let path = sandbox.path(file).display().to_string();
+    assert_has(&sandbox.run(&["import", &path, "--dry-run"]).ok(), "would add");
+    assert!(!sandbox.path(POLICY).exists());
+    let report = sandbox.run(&["import", &path]).ok();
+    let saved = sandbox.read(POLICY);
+    assert_has(&sandbox.run(&["import", &path]).ok(), "added 0 new rules");
+    assert_eq!(sandbox.read(POLICY), saved);
+    report
+}
+
+#[track_caller]
+fn assert_verdicts(sandbox: &Sandbox, table: &str) {
+    for (verdict, call) in table.lines().filter_map(|line| line.trim().split_once(' ')) {
+        assert_eq!(sandbox.verdict(call), verdict, "{call}");
+    }
+}
+
+#[test]
+fn claude_rules_keep_their_meaning_and_precedence() {
+    let sandbox = Sandbox::new();
+    let permissions = json!({
+        "allow": ["Bash(git:*)", "Bash(make a)", "Bash(npm run test*)", "Edit(./src/**)", "Edit(docs/*.md)", "WebFetch(domain:example.com)", "mcp__notion", "Bash(done)", "Bash(deploy --token=hunter2)"],
+        "ask": ["Bash(git push:*)"],
+        "deny": ["Bash(git push --force:*)", "Read(.env)", "mcp__notion__delete"],
+    });
+    let report = import(&sandbox, "~/.claude/settings.json", &json!({"permissions": permissions}));
+    assert_has(&report, "left out: Bash(done): it is a piece of a longer script");
+    assert_has(&report, "carried over 11 of 13");
+    assert!(!(report + &sandbox.read(POLICY)).contains("hunter2"));
+    assert_verdicts(
+        &sandbox,
+        "allow git commit -m x
+         ask git push
+         deny git push --force
+         allow make a
+         ask make ab
+         allow npm run test:unit
+         allow write({'path': 'src/a/b'})
+         allow write({'path': 'docs/a.md'})
+         ask write({'path': 'docs/deep/a.md'})
+         deny cat web/.env
+         allow WebFetch({'url': 'https://example.com/a'})
+         ask WebFetch({'url': 'https://example.com.evil.test/'})
+         ask curl -X POST https://example.com/a
+         allow notion/search({})
+         deny notion/delete({})",
+    );
+}
+
+#[test]
+fn a_projects_allows_stay_in_its_repository() {
+    let sandbox = Sandbox::new();
+    import(&sandbox, ".claude/settings.local.json", &json!({"permissions": {"allow": ["Bash(make:*)"]}}));
+    assert_verdicts(&sandbox, "allow make\nask cd ~ && make");
+}
+
+#[test]
+fn netclaw_grants_keep_their_scope() {
+    let sandbox = Sandbox::new();
+    let prefix = |words: &[&str]| json!({"shell": "Bash", "match": "TokenPrefix", "verbTokens": words, "directory": null, "createdAt": null});
+    let (mut in_repo, mut with_digest) = (prefix(&["npm", "test"]), prefix(&["make", "all"]));
+    (in_repo["repository"], with_digest["assignmentDigest"]) = ("{cwd}/.git".into(), "abc".into());
+    let tools = json!({"shell_execute": [prefix(&["git", "push"]), prefix(&["gh"]), in_repo, with_digest], "notion/search": [{"verb": "notion/search"}]});
+    assert_has(
+        &import(&sandbox, "grants.json", &json!({"version": 3, "audiences": {"personal": tools}})),
+        "variable assignments",
+    );
+    assert_verdicts(
+        &sandbox,
+        "allow git push a\nask gh pr create\nallow npm test\nask cd ~ && npm test\nask make all\nallow notion/search({})",
+    );
+
+    let sandbox = Sandbox::new();
+    let old = json!([{"verb": "npm test", "directory": "{cwd}/web"}, {"verb": "npm ci", "directory": "web"}]);
+    assert_has(
+        &import(&sandbox, "grants.json", &json!({"version": 2, "audiences": {"personal": {"shell_execute": old}}})),
+        "not an absolute path",
+    );
+    assert_verdicts(&sandbox, "allow cd web && npm test\nask npm test\nask cd web && npm ci");
+}
+
+#[test]
+fn a_netclaw_override_beats_its_server_and_the_stricter_spelling_wins() {
+    let sandbox = Sandbox::new();
+    let policy = json!({
+        "ToolOverrides": {"notion/search": "Auto", "github/merge": "Approval", "GitHub/Delete": "Auto", "github/delete": "Deny", "a:b": "Auto", "c": null},
+        "McpServerDefaults": {"notion": "Deny", "github": "Auto"},
+    });
+    let report = import(
+        &sandbox,
+        "netclaw.json",
+        &json!({"Tools": {"HardDenyPatterns": ["docker rm"], "AudienceProfiles": {"Personal": {"ApprovalPolicy": policy}}}}),
+    );
+    for wanted in ["a:b: a colon", "c: it has no value", "the stricter wins"] {
+        assert_has(&report, wanted);
+    }
+    assert_verdicts(
+        &sandbox,
+        "allow notion/search({})\ndeny notion/create({})\nallow github/get({})\nask github/merge({})\ndeny github/delete({})\ndeny docker rm a",
+    );
+}
+
+#[test]
+fn another_format_is_an_error() {
+    let sandbox = Sandbox::new();
+    for (text, cause) in
+        [("{}", "not a format"), ("{", "bad JSON"), (r#"{"version": 4, "audiences": {}}"#, "versions 2 and 3")]
+    {
+        sandbox.write("a.json", text);
+        assert_has(&sandbox.run(&["import", "a.json"]).failure(), cause);
+    }
+}
