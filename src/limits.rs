@@ -11,6 +11,12 @@ pub const PATTERN_STARS: usize = 256;
 /// Shell constructs, substitutions and wrappers inside one another.
 pub const NESTING: usize = 48;
 pub const PARTS: usize = 20_000;
+/// Words in a line, counted after expansion and once more inside each wrapper.
+pub const WORDS: usize = 200_000;
+/// Heredocs that start on one line. Bash has the same limit.
+pub const HEREDOCS: usize = 16;
+/// Brackets that are open at once inside a word, even a quoted one.
+pub const OPEN_BRACKETS: usize = 1_024;
 /// Words that one brace or glob expression may become.
 pub const EXPANSION: usize = 4_096;
 /// Bytes that all the expansions of a line may add up to.

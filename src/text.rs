@@ -85,6 +85,15 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The most brackets that are open at once, whatever quotes them.
+pub fn most_open(text: &str, openers: &[u8], closers: &[u8]) -> usize {
+    let step = |open: &mut usize, byte| {
+        *open = (*open + usize::from(openers.contains(&byte))).saturating_sub(usize::from(closers.contains(&byte)));
+        Some(*open)
+    };
+    text.bytes().scan(0, step).max().unwrap_or(0)
+}
+
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }

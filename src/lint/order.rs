@@ -8,6 +8,7 @@ use crate::call::Call;
 use crate::policy::Policy;
 use crate::policy::entry::Entry;
 use crate::policy::packaged;
+use crate::policy::scope::Scope;
 use crate::verdict::Verdict;
 
 /// Overlapping pairs that are tried for one rule. It keeps a file of a thousand wide rules quick.
@@ -59,7 +60,9 @@ fn defeated(entry: &Entry, earlier: &[Arc<Entry>], comparer: &Comparer<'_>) -> O
     };
     let findings = allows.take(MOST_TRIED).filter_map(|allow| {
         let call = comparer.examples(allow, entry).into_iter().find(gets_through)?;
-        let (severity, code, message, help) = if comparer.includes_as_text(allow, entry) {
+        // The deny also holds for other audiences, but that is not what its author has in mind.
+        let scope = Scope { audience: Some(allow.scope.audience.unwrap_or_default()), ..entry.scope.clone() };
+        let (severity, code, message, help) = if comparer.includes_as_text(allow, &Entry { scope, ..entry.clone() }) {
             (
                 Severity::Warning,
                 "shadowed-rule",

@@ -5,9 +5,10 @@ use serde::Deserialize;
 
 use super::layout::Layout;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::profile::program::Program;
 use crate::profile::tool::Tool;
-use crate::text::suggestion;
+use crate::text::{most_open, suggestion};
 use crate::verdict::{Audience, Mode, Verdict};
 
 pub const VERSION: u32 = 1;
@@ -82,7 +83,8 @@ impl File {
     pub fn parse(text: &str) -> Result<Self> {
         let has_anchor =
             text.split('&').skip(1).any(|after| after.starts_with(|c: char| !c.is_whitespace() && c != '&'));
-        if has_anchor || text.bytes().filter(|byte| b"[{".contains(byte)).count() > 4 * text.lines().count() + 64 {
+        // The YAML parser expands aliases without a bound, and takes quadratic time on open brackets.
+        if has_anchor || most_open(text, b"[{", b"]}") > limits::NESTING {
             Layout::read(text)?;
         }
         let parsed = serde_yaml::from_str::<Option<Self>>(text).map(Option::unwrap_or_default);

@@ -47,7 +47,19 @@ impl Layout {
     pub fn read(text: &str) -> Result<Self> {
         let (mut layout, mut is_key) = (Self::default(), true);
         let (mut open, mut sizes, mut size) = (Vec::new(), HashMap::new(), 0_usize);
-        for (event, span) in Parser::new_from_str(text).map_while(std::result::Result::ok) {
+        let too_large = |(line, column): Position| {
+            let megabytes = limits::FILE_BYTES >> 20;
+            Error::new(format!("the file is nested too deep, or its aliases expand past {megabytes} MiB"))
+                .at(text, line, column)
+        };
+        for step in Parser::new_from_str(text) {
+            let (event, span) = match step {
+                Ok(step) => step,
+                Err(cause) if cause.info().contains("recursion") => {
+                    return Err(too_large((cause.marker().line(), cause.marker().col())));
+                }
+                Err(_) => break,
+            };
             let (start, end) = ((span.start.line(), span.start.col()), (span.end.line(), span.end.col()));
             let (depth, before) = (open.len(), size);
             let scalar = match event {
@@ -72,9 +84,7 @@ impl Layout {
                 _ => continue,
             };
             if size > limits::FILE_BYTES || depth > limits::NESTING {
-                let message =
-                    format!("the file is nested too deep, or its aliases expand past {} MiB", limits::FILE_BYTES >> 20);
-                return Err(Error::new(message).at(text, start.0, start.1));
+                return Err(too_large(start));
             }
             if depth == 1 && std::mem::replace(&mut is_key, false) {
                 layout.sections.push(Section { key: scalar.unwrap_or_default(), at: start, ..Section::default() });

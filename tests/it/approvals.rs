@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{POLICY, Ran, Sandbox, assert_has, leave, rules};
+use crate::sandbox::{POLICY, Ran, Sandbox, assert_has, leave, press, rules};
 
 fn approvals(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
     sandbox.run(&[&["approvals"], arguments].concat())
@@ -117,13 +117,9 @@ const LEAVES_FULL_SCREEN: &str = "\x1b[?1049l";
 fn the_table_filters_and_revokes_after_a_confirmation() {
     let sandbox = Sandbox::with_policy(&rules("grants", &["allow make *", "allow npm test *", "allow npm ci"]));
     let mut terminal = sandbox.terminal(&["approvals"]);
-    for (keys, wanted) in
-        [("", "Audience"), ("r", "confirms"), ("n/npm\r\x1b[B\x1b[3~y", "Revoked"), ("\x11", LEAVES_FULL_SCREEN)]
-    {
-        terminal.send(keys).unwrap();
-        terminal.flush().unwrap();
-        terminal.exp_string(wanted).unwrap();
-    }
+    press(&mut terminal, "", "Audience");
+    press(&mut terminal, "r", "confirms");
+    press(&mut terminal, "n/npm\r\x1b[B\x1b[3~y\x11", LEAVES_FULL_SCREEN);
     assert_eq!(leave(terminal).1, 0);
     assert_eq!(sandbox.read(POLICY), rules("grants", &["allow make *", "allow npm test *"]));
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::sandbox::{POLICY, Sandbox, assert_has, json_lines, rules};
+use crate::sandbox::{POLICY, Sandbox, assert_has, json_lines, leave, press, rules};
 
 #[test]
 fn the_exit_code_is_the_verdict() {
@@ -115,10 +115,9 @@ fn no_offer_holds_a_secret_or_a_volatile_field() {
 
 fn answer_prompt(sandbox: &Sandbox, keys: &str) -> (String, i32) {
     let mut terminal = sandbox.terminal(&["check", "--prompt", "npm test -- auth"]);
-    terminal.exp_string("choice › ").unwrap();
-    terminal.send(keys).unwrap();
-    terminal.flush().unwrap();
-    crate::sandbox::leave(terminal)
+    press(&mut terminal, "", "choice › ");
+    press(&mut terminal, keys, "");
+    leave(terminal)
 }
 
 #[test]

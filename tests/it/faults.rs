@@ -13,7 +13,7 @@ const LITTLE_MEMORY: &str = "ulimit -v 1000000 2>/dev/null";
 #[test]
 fn input_past_a_limit_is_refused_even_in_permissive_mode() {
     let sandbox =
-        Sandbox::with_policy(&format!("mode: permissive\n{}", rules("rules", &["deny re:^echo (a|aa)+(?=b)"])));
+        Sandbox::with_policy(&format!("mode: permissive\n{}", rules("rules", &["deny re:^echo (a|aa)+\\1$"])));
     let nested = |open: &str, close: &str| format!("{}ls{}", open.repeat(100_000), close.repeat(100_000));
     for call in [
         nested("(", ")"),
@@ -33,7 +33,13 @@ fn input_past_a_limit_is_refused_even_in_permissive_mode() {
         "cat {1..999999999}".to_owned(),
         format!("cat {}", "{a,b}".repeat(40)),
         format!("x=aaaaaaaa; {}cat $x", "x=$x$x; ".repeat(60)),
-        format!("echo {}", "a".repeat(200)),
+        format!("echo {}c", "a".repeat(200)),
+        nested("cat <(", ")"),
+        nested("a=1 ", ""),
+        format!("echo {}", "{".repeat(100_000)),
+        format!("echo `{}`", nested("$((", "))")),
+        format!("cat <<A\n{}\nA", nested("$((", "))")),
+        format!("cat {}\n{}", "<<A ".repeat(50_000), "A\n".repeat(50_000)),
         format!("echo '{}'", "x".repeat(17 << 20)),
     ] {
         let ran = sandbox.run_after(LITTLE_MEMORY, &["check", "-"], &call);

@@ -1,6 +1,6 @@
 //! The REPL, through a pipe and through a terminal.
 
-use crate::sandbox::{POLICY, Sandbox, assert_has, leave, rules};
+use crate::sandbox::{POLICY, Sandbox, assert_has, leave, press, rules};
 
 fn session(sandbox: &Sandbox, lines: &str) -> String {
     sandbox.feed(&[], lines).ok()
@@ -30,11 +30,9 @@ fn a_terminal_gets_prompts_colour_completion_and_history() {
         ("two'\r", "one\\ntwo"),
         ("deploy --password hunter2\r", "strict mode"),
     ] {
-        terminal.send(keys).unwrap();
-        terminal.flush().unwrap();
-        terminal.exp_string(wanted).unwrap();
+        press(&mut terminal, keys, wanted);
         if !wanted.ends_with(' ') {
-            terminal.exp_string(" › ").unwrap();
+            press(&mut terminal, "", " › ");
         }
     }
     terminal.send_control('d').unwrap();
@@ -49,10 +47,9 @@ fn no_color_is_obeyed_and_the_file_is_reloaded() {
     let mut sandbox = Sandbox::new();
     sandbox.env.push(("NO_COLOR", "1".into()));
     let mut terminal = sandbox.terminal(&[]);
-    terminal.exp_string("normal › ").unwrap();
+    press(&mut terminal, "", "normal › ");
     sandbox.write(POLICY, &rules("rules", &["deny ls"]));
-    terminal.send_line("ls").unwrap();
-    terminal.exp_string("reloaded ~/.callgate/approvals.yaml\r\ndeny\r\n").unwrap();
+    press(&mut terminal, "ls\r", "reloaded ~/.callgate/approvals.yaml\r\ndeny\r\n");
 }
 
 #[test]
@@ -123,8 +120,8 @@ fn why_shows_near_misses() {
 #[test]
 fn an_edit_shows_its_effect_on_past_calls() {
     let sandbox = Sandbox::new();
-    sandbox.write("past.jsonl", &crate::sandbox::batch(&["make a", "make b", "rm -rf build"]));
-    let shown = sandbox.feed(&["--history", "past.jsonl"], "make\n/save 1\n/allow rm -rf build\n/impact\n").ok();
+    sandbox.write("past.jsonl", &crate::sandbox::batch(&["npm test a", "npm test b", "rm -rf build"]));
+    let shown = sandbox.feed(&["--history", "past.jsonl"], "npm test\n/save 1\n/allow rm -rf build\n/impact\n").ok();
     for wanted in
         ["2 past prompts would now pass", "1 call that was denied is now allowed", "looser: deny → allow, 1 call"]
     {

@@ -4,6 +4,8 @@
 
 use super::scan::{Context, METACHARACTERS, Scanner};
 use super::syntax::{Piece, Puzzle, Word};
+use crate::limits;
+use crate::text::most_open;
 
 const UNENDED_HEREDOC: &str = "a heredoc has no end";
 
@@ -50,14 +52,23 @@ impl Delimiter {
 impl<'a> Scanner<'a> {
     /// After `$(` or `<(`: the text up to the matching `)`.
     pub fn substitution(&mut self) -> Result<&'a str, Puzzle> {
+        self.commands(true)
+    }
+
+    /// Passes over commands, up to the end of their substitution or of the text.
+    fn commands(&mut self, is_in_substitution: bool) -> Result<&'a str, Puzzle> {
         let start = self.rest;
         let (mut open, mut cases, mut starts_command) = (0_usize, 0_usize, true);
         let (mut heredocs, mut has_heredoc) = (Vec::<Delimiter>::new(), false);
         loop {
             let inside = self.since(start);
-            let c = self.rest.chars().next().ok_or("a closing ) is missing")?;
-            if c == '#' {
-                self.take_while(|c| c != '\n');
+            let Some(c) = self.rest.chars().next() else {
+                return if is_in_substitution { Err("a closing ) is missing".to_owned()) } else { Ok(inside) };
+            };
+            if open > limits::NESTING || heredocs.len() > limits::HEREDOCS {
+                return Err(too_deep());
+            } else if c == '#' {
+                check_unscanned(self.take_while(|c| c != '\n'))?;
             } else if self.eat("<<<") || self.eat("\\\n") {
             } else if self.eat("<<") {
                 has_heredoc = true;
@@ -70,28 +81,35 @@ impl<'a> Scanner<'a> {
                 if self.arithmetic().is_err() {
                     (self.rest, open) = (after, open + 2);
                 }
-                if open > crate::limits::NESTING {
-                    return Err("it is nested too deep".to_owned());
-                }
             } else if METACHARACTERS.contains(c) && !self.rest.starts_with("<(") && !self.rest.starts_with(">(") {
                 self.next_char();
                 starts_command |= !" \t<>".contains(c);
                 match c {
                     // Bash 5.2 drops that `;`, so `a; b` runs as `a b`.
-                    ';' if has_heredoc => return Err("a `;` follows a heredoc inside a substitution".to_owned()),
+                    ';' if has_heredoc && is_in_substitution => {
+                        return Err("a `;` follows a heredoc inside a substitution".to_owned());
+                    }
                     '(' => open += 1,
                     ')' if open > 0 => open -= 1,
+                    ')' if !is_in_substitution => {}
                     ')' if cases == 0 && heredocs.is_empty() => return Ok(inside),
                     ')' if cases == 0 => return Err(UNENDED_HEREDOC.to_owned()),
                     '\n' => {
                         for delimiter in heredocs.drain(..) {
-                            self.rest = delimiter.body(self.rest, true)?.1;
+                            let body;
+                            (body, self.rest) = delimiter.body(self.rest, is_in_substitution)?;
+                            if !delimiter.is_quoted {
+                                self.inside(body)?;
+                            }
                         }
                     }
                     _ => {}
                 }
             } else {
                 let word = self.word(Context::Word)?.raw;
+                if most_open(&word, b"{", b"}") > limits::OPEN_BRACKETS {
+                    return Err(too_deep());
+                }
                 match word.as_str() {
                     "case" if starts_command => cases += 1,
                     "esac" if starts_command => cases = cases.saturating_sub(1),
@@ -102,6 +120,28 @@ impl<'a> Scanner<'a> {
             }
         }
     }
+}
+
+/// The parser overflows its stack, or takes quadratic time, on some deep nesting. So a line with enough brackets for
+/// that is first passed over here, in linear time and to a bounded depth.
+pub fn check_nesting(line: &str) -> Result<(), Puzzle> {
+    if line.matches(['(', '{', '[', '<']).count() > 2 * limits::NESTING {
+        Scanner::new(line).commands(false)?;
+    }
+    Ok(())
+}
+
+/// For text that the parser may look into before the scanner does: backticks, and what seems a comment.
+pub fn check_unscanned(text: &str) -> Result<(), Puzzle> {
+    if text.matches('$').count() > 2 * limits::NESTING && text.contains(['(', '{', '[']) {
+        Err(too_deep())
+    } else {
+        Ok(())
+    }
+}
+
+pub fn too_deep() -> Puzzle {
+    format!("it is nested more than {} deep", limits::NESTING)
 }
 
 /// True when `line` stops inside a quote, a substitution or a heredoc, or after an operator.

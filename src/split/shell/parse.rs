@@ -7,7 +7,7 @@ use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
 use super::audit::Audit;
-use super::extent::Delimiter;
+use super::extent::{Delimiter, check_nesting, too_deep};
 use super::scan::{self, Context, Scanner};
 use super::syntax::{Action, Assignment, Joint, Kind, Node, Piece, Puzzle, Redirect, Script, Word};
 use crate::limits;
@@ -24,6 +24,7 @@ pub fn parse(source: &str) -> Parsed<Script> {
     if source.contains([HOLE, '\u{1}', '\u{2}']) {
         return Err("it holds a NUL or a like control character".to_owned());
     }
+    check_nesting(source)?;
     let parsed = Parser::with_fuel(source, FUEL).parse();
     if parsed.is_err() {
         let cause = parsed.terminal_error.map(|error| error.to_string());
@@ -67,7 +68,7 @@ impl Reader<'_> {
     fn node(&mut self, statement: &ast::Stmt) -> Parsed<Node> {
         self.depth += 1;
         if self.depth > limits::NESTING {
-            return Err(format!("it is nested more than {} deep", limits::NESTING));
+            return Err(too_deep());
         }
         let mark = self.audit.mark();
         self.first_heredoc = usize::MAX;

@@ -41,6 +41,7 @@ impl Walker<'_> {
     }
 
     pub fn run(&mut self, prefix: Vec<Arg>, args: Vec<Arg>, state: State, stdin: &Stdin, sees_functions: bool) -> Flow {
+        self.words += prefix.len() + args.len();
         self.nested(state, |walker, state| {
             let function =
                 args.first().and_then(|name| state.functions.get(&name.text)).filter(|_| sees_functions).cloned();

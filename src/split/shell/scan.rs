@@ -4,6 +4,7 @@
 //! so it is trusted only for where a word starts and ends, and that is checked here. Each substitution is then
 //! parsed alone.
 
+use super::extent::{check_unscanned, too_deep};
 use super::syntax::{Operator, Piece, Puzzle, Word};
 use crate::limits;
 
@@ -91,10 +92,15 @@ impl<'a> Scanner<'a> {
         Ok(Word { raw: self.since(start).to_owned(), pieces })
     }
 
+    /// Expanding text that lies within the text being read, and so counts toward its depth.
+    pub fn inside(&self, text: &str) -> Scanned<Vec<Piece>> {
+        Scanner { rest: text, depth: self.depth }.pieces(Context::Heredoc)
+    }
+
     fn pieces(&mut self, context: Context) -> Scanned<Vec<Piece>> {
         self.depth += 1;
         if self.depth > limits::NESTING {
-            return Err(format!("it is nested more than {} deep", limits::NESTING));
+            return Err(too_deep());
         }
         let is_quoted =
             matches!(context, Context::DoubleQuotes | Context::Heredoc | Context::Braces { is_quoted: true });
@@ -160,6 +166,7 @@ impl<'a> Scanner<'a> {
 
     fn backticks(&mut self, is_quoted: bool) -> Scanned<Piece> {
         let source = self.until('`')?;
+        check_unscanned(source)?;
         if source.ends_with('\\') || ["\\$", "\\\\", "\\\"", "\\\n"].iter().any(|escape| source.contains(escape)) {
             return Err("backticks hold an escape".to_owned());
         }
@@ -169,7 +176,7 @@ impl<'a> Scanner<'a> {
     fn dollar(&mut self, is_quoted: bool, pieces: &mut Vec<Piece>) -> Scanned<()> {
         let piece = if self.eat("((") {
             let source = self.arithmetic()?;
-            Piece::Arithmetic(Scanner { rest: source, depth: self.depth }.pieces(Context::Heredoc)?)
+            Piece::Arithmetic(self.inside(source)?)
         } else if self.eat("(") {
             Piece::Command { source: self.substitution()?.to_owned(), is_quoted }
         } else if self.eat("{") {

@@ -69,6 +69,7 @@ pub struct Walker<'a> {
     pub has_moved_stdin: bool,
     pub glob_options_changed: bool,
     pub expanded_bytes: usize,
+    pub words: usize,
     pub temporaries: usize,
     steps: usize,
     depth: usize,
@@ -99,6 +100,7 @@ impl<'a> Walker<'a> {
             has_moved_stdin: false,
             glob_options_changed: false,
             expanded_bytes: 0,
+            words: 0,
             temporaries: 0,
             steps: 0,
             depth: 0,
@@ -113,6 +115,7 @@ impl<'a> Walker<'a> {
 
     pub fn is_exhausted(&mut self) -> bool {
         let is_exhausted = self.steps > 2 * limits::PARTS
+            || self.words > limits::WORDS
             || self.parts.len() > limits::PARTS
             || self.expanded_bytes > limits::EXPANDED_BYTES;
         if is_exhausted {
@@ -369,9 +372,13 @@ impl<'a> Walker<'a> {
         stdin: &Stdin,
     ) -> Flow {
         let declares = words.first().is_some_and(|first| super::builtins::DECLARERS.contains(&first.raw.as_str()));
+        if assignments.len() + redirects.len() > limits::EXPANSION {
+            self.doubt(&format!("a command has more than {} assignments and redirects", limits::EXPANSION));
+            return Flow::either(state);
+        }
         let mut args = Vec::new();
         for word in words {
-            if self.is_exhausted() {
+            if self.is_exhausted() || args.len() > limits::WORDS {
                 break;
             } else if declares && crate::rule::words::assignment(&word.raw).is_some() {
                 let whole = self.expand_whole(&word.pieces, &mut state, stdin);
