@@ -48,6 +48,8 @@ mod lint;
 mod offer;
 mod policy;
 mod profile;
+#[cfg(all(test, feature = "cli"))]
+mod properties;
 mod rule;
 mod secret;
 mod split;
@@ -67,4 +69,6 @@ pub use offer::Offer;
 pub use policy::Policy;
 pub use policy::scope::Scope;
 pub use rule::Rule;
+#[cfg(fuzzing)]
+pub use store::edit_check::check_edits;
 pub use verdict::{Audience, Mode, Reason, Verdict};

@@ -4,6 +4,8 @@
 pub mod atomic;
 #[cfg(feature = "cli")]
 pub mod document;
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
+pub mod edit_check;
 pub mod gates;
 #[cfg(feature = "cli")]
 pub mod history;

@@ -1,0 +1,154 @@
+//! Calls and policies from a small vocabulary, so that rules often meet calls and one another.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::{Map, Value};
+
+use crate::text::double_quoted;
+use crate::{Call, Rule};
+
+const STARTS: &[&str] = &[
+    "git",
+    "git push",
+    "git push",
+    "git status",
+    "git -C src push",
+    "/usr/bin/git push",
+    "GIT push",
+    "npm",
+    "npm i",
+    "npm install",
+    "npm test",
+    "CI=1 npm test",
+    "A=1 npm test",
+    "rm",
+    "rm -rf",
+    "cat",
+    "mkdir",
+    "acme",
+    "acme deploy",
+    "./acme deploy",
+    "'acme' deploy",
+    "npx acme",
+    "timeout 5 acme",
+    "uv run acme",
+    "sudo acme",
+    "curl",
+];
+const WORDS: &[&str] = &[
+    "x",
+    "x",
+    "origin",
+    "deploy",
+    "-f",
+    "--force",
+    "-r",
+    "src/a",
+    "src/../b",
+    "/tmp/x",
+    "~/c",
+    "'a b'",
+    "$v",
+    "\"$v\"",
+    "https://example.com/a",
+];
+const ENDS: &[&str] = &["", "", " *", " *", " *", "*", " * x", " -f *", " src/*", " /tmp/*", " ?", " | sh"];
+const WIDE_PATTERNS: &[&str] =
+    &["*", "* --force", "*deploy*", "g?t *", "re:^git", "re:^git push", "re:^(npm|acme) .*x$", "re:-f", "A=* *"];
+const PATHS: &[&str] = &["src/a", "src/a.env", "src/../b", "src", "/tmp/x", "~/c", "b"];
+const PATH_PATTERNS: &[&str] = &["*", "src/*", "src/a*", "src/a", "*.env", "/tmp/*", "~/*", "./*", "re:^src/"];
+const URLS: &[&str] = &["https://example.com/a", "http://example.com:8080/", "https://a.example.com/b?c"];
+const URL_PATTERNS: &[&str] =
+    &["*", "https://example.com/*", "https://example.com/a", "*://example.com:*/*", "https://*.example.com/*"];
+const TOOLS: &[&str] = &["a/get", "a/put", "mcp__b__get", "other"];
+
+fn command() -> impl Strategy<Value = String> {
+    (select(STARTS), vec(select(WORDS), 0..3)).prop_map(|(start, words)| [vec![start], words].concat().join(" "))
+}
+
+fn line() -> impl Strategy<Value = String> {
+    let shapes =
+        &["§", "§", "§", "§", "§ && ¶", "§ | ¶", "§ | sh", "§ > src/a", "cd src; §", "bash -c \"§\"", "echo $(§)"];
+    (select(&shapes[..]), command(), command())
+        .prop_map(|(shape, one, two)| shape.replace('§', &one).replace('¶', &two))
+}
+
+fn with_field(tool: &str, name: &str, value: impl Into<Value>) -> Call {
+    Call::new(tool, Map::from_iter([(name.to_owned(), value.into())])).with_cwd("/nowhere/me/app")
+}
+
+pub fn call() -> impl Strategy<Value = Call> {
+    prop_oneof![
+        6 => line().prop_map(|line| with_field("Bash", "command", line)),
+        2 => (select(&["read", "Write"][..]), select(PATHS)).prop_map(|(tool, path)| with_field(tool, "file_path", path)),
+        1 => select(URLS).prop_map(|url| with_field("WebFetch", "url", url)),
+        1 => (select(TOOLS), vec(select(WORDS), 1..3)).prop_map(|(tool, words)| with_field(tool, "name", words)),
+    ]
+}
+
+/// Text full of what quotes, escapes, globs and YAML treat specially.
+pub fn awkward_text() -> impl Strategy<Value = String> {
+    "[abnxu0 '\"\\\\*?\\[\\]!#:{}$~é\t\n\u{8}\u{85}\u{202e}\u{1f600}-]{0,10}"
+}
+
+pub fn awkward_call() -> impl Strategy<Value = Call> {
+    (0..4, awkward_text()).prop_map(|(kind, text)| match kind {
+        0 => with_field("exec", "command", format!("acme {}", crate::text::shell_quoted(&text))),
+        1 => with_field("write", "path", text),
+        2 => with_field("WebFetch", "url", format!("https://example.com/{text}")),
+        _ => with_field("a/put", "name", format!("re:{text}")),
+    })
+}
+
+fn rule() -> impl Strategy<Value = Rule> {
+    let one = |tool: &str, name: &str, pattern: &str| Rule::new(tool, [(name, pattern.to_owned())]).unwrap();
+    prop_oneof![
+        12 => (select(STARTS), select(ENDS)).prop_map(move |(start, end)| one("exec", "command", &format!("{start}{end}"))),
+        2 => line().prop_map(move |line| one("Bash", "command", &line)),
+        2 => select(WIDE_PATTERNS).prop_map(move |pattern| one("exec", "command", pattern)),
+        1 => select(&["read-only", "ordinary", "risky"][..]).prop_map(move |effect| one("exec", "@effect", effect)),
+        4 => (select(&["read", "write"][..]), select(PATH_PATTERNS)).prop_map(move |(tool, path)| one(tool, "path", path)),
+        2 => (select(&["http", "WebFetch"][..]), select(URL_PATTERNS)).prop_map(move |(tool, url)| one(tool, "url", url)),
+        1 => (select(TOOLS), select(&["x", "-*", "*"][..])).prop_map(move |(tool, name)| one(tool, "name", name)),
+        1 => select(&["a/*", "*/get", "other", "read", "write", "exec", "*"][..]).prop_map(Rule::whole_tool),
+    ]
+}
+
+fn entries(verdicts: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
+    let scopes = &["", "", "", "", "", "", "    in: /nowhere/me/app/src\n", "    audience: team\n"];
+    let entry = (select(verdicts), rule(), select(&scopes[..]))
+        .prop_map(|(verdict, rule, scope)| format!("  - {verdict}: {}\n{scope}", double_quoted(&rule.to_string())));
+    vec(entry, 0..most).prop_map(|entries| entries.concat())
+}
+
+pub fn policy(most_rules: usize) -> impl Strategy<Value = String> {
+    let modes = &["normal", "normal", "permissive"];
+    (select(&modes[..]), entries(&["allow", "ask", "deny"], most_rules), entries(&["allow"], most_rules / 2))
+        .prop_map(|(mode, rules, grants)| format!("mode: {mode}\nrules:\n{rules}grants:\n{grants}"))
+}
+
+/// A policy in the many layouts that people give one.
+pub fn untidy_file() -> impl Strategy<Value = String> {
+    let items = &[
+        "§- allow: a()\n",
+        "§- allow: 'b()' # why\n",
+        "§- {allow: c()}\n",
+        "§-\n§  allow: d()\n",
+        "# comment\n",
+        "\n",
+        "§- reason: |\n§    - one\n§    # two\n§  allow: e()\n",
+        "§- allow: >-\n§    f()\n",
+        "§- allow: g()\n§  reason:\n",
+    ];
+    let list = || (select(&["", "  ", "    "][..]), vec(select(&items[..]), 0..4));
+    let list = || list().prop_map(|(indent, items)| items.concat().replace('§', indent));
+    let heads = &["", "\u{feff}", "---\n", "# top\nmode: normal # mine\n"];
+    (select(&heads[..]), list(), prop::option::of(list()), select(&["\n", "\r\n"][..]), any::<bool>()).prop_map(
+        |(head, rules, grants, newline, is_cut)| {
+            let text =
+                format!("{head}rules:\n{rules}{}", grants.map(|list| format!("grants:\n{list}")).unwrap_or_default());
+            if is_cut { text.trim_end() } else { &text }.replace('\n', newline)
+        },
+    )
+}
