@@ -48,7 +48,8 @@ mod lint;
 mod offer;
 mod policy;
 mod profile;
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
+#[cfg(feature = "cli")]
 mod properties;
 mod rule;
 mod secret;

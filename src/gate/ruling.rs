@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Gate;
 use crate::policy::entry::{Entry, Origin};
-use crate::policy::list::{self, Key, List};
+use crate::policy::keys::{self, Key};
+use crate::policy::list::List;
 use crate::policy::matching::Matcher;
 use crate::policy::packaged;
 use crate::rule::pattern::Fit;
@@ -71,7 +72,7 @@ impl Gate {
     }
 
     fn find(&self, part: &Part, needs_cover: bool, matcher: &Matcher<'_>) -> Finding {
-        let keys = list::keys_of(part, matcher.split, matcher.profiles);
+        let keys = keys::of_part(part, matcher.split, matcher.profiles);
         let written = [&*self.policy.rules, packaged::defaults()].into_iter().flat_map(|list| list.candidates(&keys));
         let main = Search::through(written.chain(self.grants(&keys).filter(|_| needs_cover)), part, matcher);
         let own = |list: Option<_>| {
@@ -94,7 +95,7 @@ impl Gate {
             .find(stops)
             .or(main.maybe.filter(|entry| needs_cover || stops(entry)));
         if let Some(doubt) = part.doubt.clone().map(Finding::Doubt).or(maybe.cloned().map(Finding::MayMatch)) {
-            let keys = list::keys_of_whole(matcher.split, matcher.profiles);
+            let keys = keys::of_whole(matcher.split, matcher.profiles);
             let covers = |entry: &&Arc<Entry>| {
                 let place = matcher.split.parts.iter().find(|first| first.command().is_some()).unwrap_or(part);
                 entry.verdict == Verdict::Allow
@@ -107,7 +108,7 @@ impl Gate {
             Some(entry) if needs_cover || part.role != Role::Background => Finding::Matched(entry.clone()),
             _ if !needs_cover || part.command().is_some_and(|command| command.is_transparent) => Finding::Free,
             _ => {
-                let keys = list::keys_of_whole(matcher.split, matcher.profiles);
+                let keys = keys::of_whole(matcher.split, matcher.profiles);
                 let covers =
                     |entry: &&Arc<Entry>| matcher.covers_line(entry) && matcher.scope_fit(entry, part) == Fit::Yes;
                 self.policy

@@ -2,6 +2,7 @@
 
 pub(crate) mod entry;
 pub(crate) mod file;
+pub(crate) mod keys;
 pub(crate) mod layout;
 pub(crate) mod list;
 pub(crate) mod matching;

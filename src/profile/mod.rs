@@ -73,7 +73,7 @@ impl Profiles {
     /// The tool that `spelling` stands for: `Bash` is `exec`, and `mcp__a__b` is `a/b`.
     pub fn tool_name(&self, spelling: &str) -> String {
         let name = tool_name(spelling);
-        self.tools.name(&TOOLS, &name).map_or(name.clone(), str::to_owned)
+        self.tools.name(&TOOLS, &name).filter(|own| *own != name).map_or(name, str::to_owned)
     }
 
     pub fn tool(&self, name: &str) -> Option<Arc<Tool>> {

@@ -25,7 +25,10 @@ impl Table {
     }
 
     fn first_from(&self, spelling: &str) -> Option<(&'static str, &'static str, usize)> {
-        let (key, name, entry) = self.keys.get(self.keys.partition_point(|(key, ..)| self.slice(*key) < spelling))?;
+        let is_before = |&([start, end], ..): &(Span, Span, u32)| {
+            self.text.as_bytes().get(start as usize..end as usize).unwrap_or_default().iter().lt(spelling.as_bytes())
+        };
+        let (key, name, entry) = self.keys.get(self.keys.partition_point(is_before))?;
         Some((self.slice(*key), self.slice(*name), *entry as usize))
     }
 

@@ -35,6 +35,12 @@ const STARTS: &[&str] = &[
     "uv run acme",
     "sudo acme",
     "curl",
+    "NPM i",
+    "npm -g install",
+    "cargo +nightly",
+    "cargo +nightly test",
+    "tar xf",
+    "tar -f x -x",
 ];
 const WORDS: &[&str] = &[
     "x",

@@ -11,6 +11,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::policy::entry::Section;
 use crate::policy::list::List;
+use crate::rule::notation;
 use crate::store::edit_check::check_edits;
 use crate::store::save::rehearse;
 use crate::{Call, Gate, Policy, Rule, Verdict, lint};
@@ -47,6 +48,20 @@ fn a_printed_rule_parses_to_itself() {
         let rule = Rule::new(&tool, fields).unwrap();
         assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
         1
+    });
+}
+
+#[test]
+fn the_shortcut_for_usual_rules_agrees_with_the_grammar() {
+    holds(300, prop::collection::vec(("[a-c_.@ ]{0,2}", generate::awkward_text()), 20), |samples| {
+        let check = |(name, pattern): &(String, String)| {
+            let text = format!("a{name}({{'{name}': '{pattern}'}})");
+            let (tool, field, pattern) = notation::usual_form(&text)?;
+            let fields = [(field.to_owned(), pattern.into())].into_iter().collect();
+            assert_eq!(notation::parse(&text).unwrap(), (tool.to_owned(), fields));
+            Some(())
+        };
+        samples.iter().filter_map(check).count()
     });
 }
 

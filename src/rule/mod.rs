@@ -42,6 +42,10 @@ impl Rule {
 
     /// Parses a rule and leaves its regexes to be compiled when they are first needed.
     pub(crate) fn parse_lazily(text: &str) -> Result<Self> {
+        if let Some((tool, name, pattern)) = notation::usual_form(text) {
+            let pattern = Pattern::parse(pattern.to_owned()).map_err(|error| point_at_field(error, text))?;
+            return Ok(Self { tool: tool.to_owned(), fields: vec![(name.to_owned(), pattern)] });
+        }
         let (tool, input) = notation::parse(text)?;
         let mut rule = Self { tool, fields: Vec::with_capacity(input.len()) };
         rule.add_fields("", input).map_err(|error| point_at_field(error, text))?;

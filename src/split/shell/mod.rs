@@ -1,18 +1,20 @@
 //! Shell lines: every command that could run, and every file that could be opened, becomes a part.
 //!
-//! `parse` turns text into a small tree, which `audit` and `scan` hold against the source. `walk` follows the tree,
-//! `expand` resolves its words, and `run` reads each command by the catalog.
+//! `parse` turns text into a small tree, which `audit` and `scan` hold against the source. `walk` and `control` follow
+//! the tree, `expand` resolves its words, and `run` reads each command by the catalog.
 
 pub mod arg;
 mod audit;
 mod braces;
 mod builtins;
 pub mod command;
+mod control;
 mod effect;
 mod escapes;
 mod evaluation;
 mod expand;
 mod extent;
+mod files;
 mod functions;
 mod globs;
 mod operands;

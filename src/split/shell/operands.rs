@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::arg::Arg;
 use super::command::Command;
-use super::walk::{Walker, is_free};
+use super::files::is_free;
+use super::walk::Walker;
 use crate::profile::program::{Class, Listing, Operand, Trait};
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::base_name;

@@ -9,16 +9,61 @@ use super::effect::assess;
 use super::operands::Named;
 use super::options::Options;
 use super::state::{Flow, State, Variable};
-use super::syntax::Assignment;
+use super::syntax::{Assignment, Redirect, Word};
 use super::walk::{Stdin, Walker};
+use crate::limits;
 use crate::profile::program::{Class, Effect, Operand, Trait};
 use crate::rule::wildcard::HOLE;
 use crate::split::part::{Part, Role, Value};
 use crate::split::repo;
 
 impl Walker<'_> {
+    pub fn simple(
+        &mut self,
+        assignments: &[Assignment],
+        words: &[Word],
+        redirects: &[Redirect],
+        mut state: State,
+        stdin: &Stdin,
+    ) -> Flow {
+        let declares = words.first().is_some_and(|first| super::builtins::DECLARERS.contains(&first.raw.as_str()));
+        if assignments.len() + redirects.len() > limits::EXPANSION {
+            self.doubt(&format!("a command has more than {} assignments and redirects", limits::EXPANSION));
+            return Flow::either(state);
+        }
+        let mut args = Vec::new();
+        for word in words {
+            if self.is_exhausted() || args.len() > limits::WORDS {
+                break;
+            } else if declares && crate::rule::words::assignment(&word.raw).is_some() {
+                let whole = self.expand_whole(&word.pieces, &mut state, stdin);
+                // A tilde or braces after the `=` are not followed here.
+                let is_plain = !word.raw.contains('~') && !word.raw.replace("${", "").contains('{');
+                let text = if is_plain {
+                    whole.text.clone()
+                } else {
+                    format!("{}={HOLE}", word.raw.split('=').next().unwrap_or_default())
+                };
+                args.push(Arg { raw: word.raw.clone(), text, ..whole });
+            } else {
+                args.extend(self.expand(word, &mut state, stdin));
+            }
+        }
+        if args.is_empty() {
+            for assignment in assignments {
+                let value = self.assigned_value(assignment, &mut state, stdin);
+                self.assign(&assignment.name, value, &assignment.raw, &mut state);
+            }
+        }
+        let (own_stdin, files) = self.redirects(redirects, &mut state, stdin);
+        let flow =
+            if args.is_empty() { Flow::either(state) } else { self.run_with(assignments, args, state, &own_stdin) };
+        self.add_files(files);
+        flow
+    }
+
     /// Runs a command after the assignments in front of it.
-    pub fn run_with(&mut self, assignments: &[Assignment], args: Vec<Arg>, mut state: State, stdin: &Stdin) -> Flow {
+    fn run_with(&mut self, assignments: &[Assignment], args: Vec<Arg>, mut state: State, stdin: &Stdin) -> Flow {
         let mut prefix = self.inherited.clone();
         let splits_input = |assignment: &&Assignment| {
             assignment.name == "IFS" && args.first().is_some_and(|program| program.text == "read")

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::arg::Arg;
 use super::command::Command;
+use super::files::is_free;
 use super::state::{Flow, State, Variable};
-use super::walk::{Stdin, Walker, is_free};
+use super::walk::{Stdin, Walker};
 use crate::profile::program::{Class, Effect, Operand, Style, Trait};
 use crate::rule::wildcard::HOLE;
 

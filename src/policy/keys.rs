@@ -1,0 +1,127 @@
+//! What a list is indexed by: the tool, the program and the word after it.
+//!
+//! A part must have a key of every entry that might fit it. A property test holds that to the plain walk.
+
+use super::entry::Entry;
+use crate::profile::Profiles;
+use crate::profile::program::Style;
+use crate::rule::words::base_name;
+use crate::split::Split;
+use crate::split::part::{Part, Value};
+use crate::split::shell::command::Command;
+use crate::verdict::Verdict;
+
+/// Two texts may share a key. That only costs a comparison.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key(u64);
+
+impl Key {
+    const ANY_TOOL: Self = Self(0);
+
+    fn tool(name: &str) -> Self {
+        Self::ANY_TOOL.then(name)
+    }
+
+    fn then(self, word: &str) -> Self {
+        let mix = |hash: u64, c: char| (hash ^ u64::from(c)).wrapping_mul(0x100_0000_01b3);
+        Self(word.chars().flat_map(char::to_lowercase).chain([' ']).fold(self.0, mix))
+    }
+}
+
+/// A program under its own name, whatever its folder, case or alias.
+struct Program<'a> {
+    name: String,
+    key: Key,
+    profiles: &'a Profiles,
+}
+
+impl<'a> Program<'a> {
+    fn new(spelling: &str, profiles: &'a Profiles) -> Self {
+        let name = profiles.command_name(&base_name(spelling).to_lowercase()).to_owned();
+        Self { key: Key::tool("exec").then(&name), name, profiles }
+    }
+
+    /// The denies and asks whose second word is `word`, or another name for it.
+    fn stops_at(&self, word: &str) -> Key {
+        self.key.then(self.profiles.command_name(&format!("{} {word}", self.name)))
+    }
+
+    /// Every deny and ask that is filed under a second word.
+    fn all_stops(&self) -> Key {
+        self.key.then("*")
+    }
+}
+
+fn is_plain(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/+".contains(&byte))
+}
+
+pub fn of_entry(entry: &Entry, profiles: &Profiles) -> impl Iterator<Item = Key> + use<> {
+    let mut words = entry.command().and_then(|pattern| pattern.glob()).unwrap_or_default().split(' ');
+    let program = words.next().filter(|word| is_plain(word)).map(|word| Program::new(word, profiles));
+    let (key, other) = match (program, words.next().filter(|word| is_plain(word))) {
+        _ if entry.tool.contains('*') => (Key::ANY_TOOL, None),
+        (None, _) => (Key::tool(&entry.tool), None),
+        (Some(program), Some(second)) if entry.verdict == Verdict::Allow => (program.key.then(second), None),
+        (Some(program), Some(second)) if !second.starts_with('-') => {
+            (program.stops_at(second), Some(program.all_stops()))
+        }
+        (Some(program), _) => (program.key, None),
+    };
+    [key].into_iter().chain(other)
+}
+
+/// The keys of every entry that might cover the whole call.
+pub fn of_whole(split: &Split<'_>, profiles: &Profiles) -> Vec<Key> {
+    [Key::tool(&split.tool)]
+        .into_iter()
+        .chain(split.line.into_iter().flat_map(|line| of_line(line, profiles)))
+        .collect()
+}
+
+/// The keys of every entry that might fit `part`.
+pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> {
+    let mut keys = vec![Key::ANY_TOOL, Key::tool(&part.tool)];
+    for value in part.values() {
+        if let Value::Line { spellings, .. } = value {
+            let lines = spellings.iter().map(String::as_str).chain(split.line);
+            keys.extend(lines.flat_map(|line| of_line(line, profiles)));
+        }
+    }
+    // An allow for a wrapper covers the inner command that it names.
+    let lineage = std::iter::successors(Some(part), |part| split.parts.get(part.parent?));
+    for command in lineage.map_while(Part::command) {
+        let program = Program::new(command.program(), profiles);
+        let undecorated = (1..command.args.len()).find(|at| !command.is_decoration(*at));
+        let seconds = [Some(1), undecorated].into_iter().filter_map(|at| command.args.get(at?));
+        keys.extend(seconds.map(|second| program.key.then(&second.text)).chain([program.key]));
+        match sure_subcommand(command) {
+            Some(subcommand) => keys.push(program.stops_at(subcommand)),
+            None => {
+                let plain = Program::new(&command.plain_program(), profiles);
+                keys.extend([program.all_stops(), plain.key, plain.all_stops()]);
+            }
+        }
+    }
+    keys
+}
+
+/// The keys for text that is matched as it stands.
+fn of_line(line: &str, profiles: &Profiles) -> [Key; 5] {
+    let mut words = line.split(' ');
+    let program = Program::new(words.next().unwrap_or_default(), profiles);
+    let second = words.next().unwrap_or_default();
+    [Key::ANY_TOOL, Key::tool("exec"), program.key, program.key.then(second), program.stops_at(second)]
+}
+
+/// The subcommand, if that is all that the second word of a deny or ask could stand for. Elsewhere the word may be
+/// a path, a URL or a flag without a dash, and each of those has many spellings.
+fn sure_subcommand(command: &Command) -> Option<&str> {
+    let options = &command.options;
+    let is_sure = !command.folds_case
+        && !options.has_hidden_flags
+        && command.plain_program() == command.program()
+        && options.entries.iter().all(|entry| entry.style != Style::Bundled)
+        && options.flags.iter().flat_map(|flag| &flag.names).all(|name| name.starts_with('-'));
+    options.name.split(' ').nth(1).filter(|_| is_sure && !options.subcommands.is_empty())
+}
