@@ -134,7 +134,7 @@ callgate check: {effect: read-only, safe: --json --batch --session=, risky: --pr
 callgate doctor: {effect: read-only, safe: --json, risky: --fix, operands: none}
 callgate mode: {effect: read-only, operands: none, risky_operands: '*'}
 callgate review: {effect: risky, safe: --print --last, reads: --history=, operands: text, when: {--print: {effect: read-only}}}
-callgate log: {safe: --verdict= --tool= --since= -f|--follow --json --stats -n|--lines=, operands: none}
+callgate log: {safe: --verdict= --tool= --since= -f|--follow --json --stats, operands: none}
 callgate diff: {safe: --json --fail-on=, reads: --history=, operands: read}
 callgate schema, callgate completions, callgate man, callgate help: {operands: text}
 callgate approvals: {effect: risky}
