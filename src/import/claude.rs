@@ -7,11 +7,13 @@ use serde_json::Value;
 use super::{Carried, Import, Outcome};
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::gate::Gate;
 use crate::hosts::Host;
 use crate::lint::breadth::is_compound;
 use crate::policy::scope::Scope;
 use crate::rule::pattern::Pattern;
 use crate::rule::{Rule, tool_name, wildcard};
+use crate::split::part::Part;
 use crate::split::repo;
 use crate::verdict::{Reason, Verdict};
 
@@ -37,6 +39,9 @@ pub fn read(permissions: &Value, path: &Path, import: &mut Import) -> Result<()>
     let is_users = Host::Claude.user_folder().and_then(|own| own.canonicalize().ok()) == folder.canonicalize().ok();
     let project =
         folder.parent().filter(|_| folder.ends_with(".claude") && !is_users).and_then(|root| root.canonicalize().ok());
+    if project.is_some() {
+        import.note("a project's allows hold only for commands and files inside that project".to_owned());
+    }
     let origin = Origin { project, folder };
     for verdict in [Verdict::Deny, Verdict::Ask, Verdict::Allow] {
         let listed = permissions.get(verdict.as_str()).filter(|listed| !listed.is_null());
@@ -125,7 +130,7 @@ fn glob(text: &str) -> String {
     [first].into_iter().chain(pieces.map(wildcard::escape)).collect::<Vec<_>>().join("*") + end
 }
 
-fn command(line: &str, allows: bool, import: &Import) -> Translated<String> {
+fn command(line: &str, allows: bool, import: &mut Import) -> Translated<String> {
     let pattern = glob(line);
     if !allows {
         return Ok(pattern);
@@ -141,8 +146,17 @@ fn command(line: &str, allows: bool, import: &Import) -> Translated<String> {
     } else if !is_exact && is_compound(&pattern) {
         Err("callgate judges each command of a line alone, so a wildcard over several would never match".to_owned())
     } else {
+        if pattern.strip_suffix(" *").is_some_and(|start| is_wrapper(start, &import.gate)) {
+            import.note(format!("`{pattern}` does not cover the command that it starts, which needs a rule too"));
+        }
         Ok(pattern)
     }
+}
+
+fn is_wrapper(start: &str, gate: &Gate) -> bool {
+    gate.matching(&Call::shell(format!("{start} program")), |matcher| {
+        matcher.split.parts.iter().filter_map(Part::command).any(|command| command.program() == "program")
+    })
 }
 
 fn fetch(domain: Option<&str>, allows: bool) -> Translated<Fields> {

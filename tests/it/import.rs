@@ -59,8 +59,19 @@ fn claude_rules_keep_their_meaning_and_precedence() {
 #[test]
 fn a_projects_allows_stay_in_its_repository() {
     let sandbox = Sandbox::new();
-    import(&sandbox, ".claude/settings.local.json", &json!({"permissions": {"allow": ["Bash(make:*)"]}}));
+    let report = import(&sandbox, ".claude/settings.local.json", &json!({"permissions": {"allow": ["Bash(make:*)"]}}));
+    assert_has(&report, "hold only for commands and files inside that project");
     assert_verdicts(&sandbox, "allow make\nask cd ~ && make");
+}
+
+#[test]
+fn an_allow_for_a_runner_is_reported_as_narrower() {
+    let sandbox = Sandbox::new();
+    let permissions = json!({"allow": ["Bash(uv run:*)", "Bash(npx tsc:*)", "Bash(make:*)"]});
+    let report = import(&sandbox, "~/.claude/settings.json", &json!({"permissions": permissions}));
+    let notes: Vec<_> = report.lines().filter(|line| line.starts_with("note:")).collect();
+    assert_eq!(notes, ["note: `uv run *` does not cover the command that it starts, which needs a rule too"]);
+    assert_verdicts(&sandbox, "ask uv run pytest\nallow npx tsc --noEmit");
 }
 
 #[test]

@@ -15,7 +15,7 @@ use crate::verdict::{Mode, Verdict};
 pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("/save", "N [session|here|repo|anywhere]", "save offer N for the last call"),
     ("/why", "", "trace the last call, with near misses"),
-    ("/allow", "RULE", "write an allow; a bare pattern is a command"),
+    ("/allow", "RULE", "write an allow for a rule or a command"),
     ("/ask", "RULE", "write an ask"),
     ("/deny", "RULE", "write a deny"),
     ("/rules", "[TEXT]", "list the rules in order"),
