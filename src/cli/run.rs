@@ -15,6 +15,8 @@ use super::{Shared, mcp, output, render};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::require_autonomy;
+use crate::hosts::Host;
+use crate::lint::hooks::is_installed;
 use crate::policy::source::read_text;
 use crate::text::count;
 
@@ -54,10 +56,18 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     if let Some(cwd) = &shared.cwd {
         command.current_dir(cwd);
     }
-    let is_claude = Path::new(program).file_stem().is_some_and(|name| name == "claude")
-        && arguments.iter().any(|word| word == "-p" || word == "--print");
+    let host =
+        Host::ALL.into_iter().find(|host| Path::new(program).file_stem().is_some_and(|name| name == host.name()));
+    let is_claude = host == Some(Host::Claude) && arguments.iter().any(|word| word == "-p" || word == "--print");
     let prints_text = is_claude && wire_approver(&mut command, arguments.to_vec(), &job)?;
     if !is_claude {
+        if let Some(name) =
+            host.filter(|host| !is_installed(*host, shared.project_root().ok().as_deref())).map(Host::name)
+        {
+            warn!(
+                "callgate: warning: {name} has no callgate hook, so nothing gates this run; run `callgate install {name}`"
+            );
+        }
         command.args(arguments);
     }
 

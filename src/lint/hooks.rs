@@ -8,16 +8,25 @@ use crate::hosts::settings::Settings;
 use crate::policy::source::read_text;
 use crate::split::site::with_home;
 
+fn settings_files(host: Host, project: Option<&Path>) -> Vec<PathBuf> {
+    let shared = project.and_then(|root| host.settings_file(Some(root)));
+    let local = project.filter(|_| host == Host::Claude).map(|root| root.join(".claude/settings.local.json"));
+    let mut files: Vec<_> = [host.settings_file(None), shared, local].into_iter().flatten().collect();
+    files.dedup();
+    files
+}
+
+pub fn is_installed(host: Host, project: Option<&Path>) -> bool {
+    settings_files(host, project).iter().any(|file| {
+        let settings = read_text(file).and_then(|text| Settings::parse(host, text.as_deref(), file));
+        settings.is_ok_and(|settings| !settings.installed().is_empty())
+    })
+}
+
 pub fn check(project: Option<&Path>, findings: &mut Vec<Finding>) {
     for host in Host::ALL {
         let name = host.name();
-        let mut files: Vec<_> = [host.settings_file(None), project.and_then(|root| host.settings_file(Some(root)))]
-            .into_iter()
-            .flatten()
-            .collect();
-        files.extend(project.filter(|_| host == Host::Claude).map(|root| root.join(".claude/settings.local.json")));
-        files.dedup();
-        let mut is_installed = false;
+        let files = settings_files(host, project);
         let mut switched_off = Vec::new();
         for file in &files {
             let text = read_text(file).ok().flatten();
@@ -30,7 +39,6 @@ pub fn check(project: Option<&Path>, findings: &mut Vec<Finding>) {
             };
             match Settings::parse(host, text.as_deref(), file) {
                 Ok(settings) => {
-                    is_installed |= !settings.installed().is_empty();
                     for program in settings.installed().iter().filter(|program| !can_run(program)) {
                         let finding = at(
                             program,
@@ -60,7 +68,7 @@ pub fn check(project: Option<&Path>, findings: &mut Vec<Finding>) {
             }
         }
         findings.append(&mut switched_off);
-        if !is_installed && host.user_folder().is_some_and(|folder| folder.is_dir()) {
+        if !is_installed(host, project) && host.user_folder().is_some_and(|folder| folder.is_dir()) {
             let finding = Finding::new(
                 files.first().map(PathBuf::as_path),
                 Severity::Warning,

@@ -115,6 +115,15 @@ fn claude_is_wired_to_the_approver_and_its_result_decides() {
 }
 
 #[test]
+fn a_run_warns_when_its_host_has_no_hook() {
+    let sandbox = Sandbox::new();
+    sandbox.link("gemini", "/usr/bin/true");
+    assert_has(&sandbox.run(&["run", "--", "./gemini"]).err, "nothing gates this run");
+    sandbox.run(&["install", "gemini"]).ok();
+    assert_eq!(sandbox.run(&["run", "--", "./gemini"]).err, "");
+}
+
+#[test]
 fn a_signal_reaches_the_job() {
     let script = "trap 'echo stopped; exit 3' TERM; kill $PPID; for i in 1 2 3 4 5 6 7 8 9; do sleep 1; done";
     let ran = Sandbox::new().run(&["run", "--", "sh", "-c", script]);
