@@ -1,18 +1,34 @@
 //! The closed vocabularies: verdicts, modes, audiences and reasons.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de};
 
 use crate::error::Error;
 use crate::text::suggestion;
+
+/// Reads one of the words in any case. An error from inside a visitor keeps its place in the file.
+struct AnyCase<T>(&'static [&'static str], PhantomData<T>);
+
+impl<T: FromStr> de::Visitor<'_> for AnyCase<T> {
+    type Value = T;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "one of {}", self.0.join(", "))
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<T, E> {
+        word.parse().map_err(|_| E::unknown_variant(word, self.0))
+    }
+}
 
 /// Defines an ordered enum whose variants each have one spelling, shared by YAML, JSON, flags and messages.
 macro_rules! vocabulary {
     ($(#[$meta:meta])* $name:ident, $noun:literal { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
         #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
         pub enum $name {
             $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)+
@@ -37,6 +53,12 @@ macro_rules! vocabulary {
                     $($word => Ok(Self::$variant),)+
                     _ => Err(Error::new(format!("unknown {} `{word}`", $noun)).help(suggestion(word, Self::WORDS))),
                 }
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: de::Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+                value.deserialize_str(AnyCase(Self::WORDS, PhantomData))
             }
         }
 

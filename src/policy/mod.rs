@@ -8,6 +8,7 @@ pub(crate) mod list;
 pub(crate) mod matching;
 pub(crate) mod packaged;
 pub(crate) mod scope;
+mod slips;
 pub(crate) mod source;
 
 use std::path::{Path, PathBuf};
@@ -174,29 +175,8 @@ impl Slot<'_> {
 
     fn verdict<'w>(&self, written: &'w Written) -> Result<(Verdict, &'w str)> {
         let (verdict, text) = written.verdict().map_err(|error| self.blame("", error))?;
-        let escapes = [
-            ('\x08', 'b'),
-            ('\x07', 'a'),
-            ('\x0c', 'f'),
-            ('\x0b', 'v'),
-            ('\x1b', 'e'),
-            ('\0', '0'),
-            ('\u{85}', 'N'),
-            ('\u{2028}', 'L'),
-            ('\u{2029}', 'P'),
-        ];
-        let mangled = text
-            .char_indices()
-            .filter(|(_, c)| !(' '..='~').contains(c))
-            .find_map(|(at, c)| Some((at, escapes.iter().find(|(made, _)| *made == c)?.1)));
-        match mangled {
-            Some((at, letter)) => {
-                let made = if letter == 'b' { "a backspace" } else { "a control character" };
-                let error = Error::new(format!("inside double quotes, YAML turns \\{letter} into {made}"));
-                Err(self.blame(verdict.as_str(), error.help(format!("write \\\\{letter}")).at_offset(text, at)))
-            }
-            None => Ok((verdict, text)),
-        }
+        slips::yaml_escape(text).map_err(|error| self.blame(verdict.as_str(), error))?;
+        Ok((verdict, text))
     }
 
     fn entry(&self, written: Written, profiles: &Profiles) -> Result<Entry> {
@@ -204,6 +184,9 @@ impl Slot<'_> {
         if self.section == Section::Grants && verdict != Verdict::Allow {
             return Err(self
                 .blame("", Error::new("a grant can only allow").help(format!("move this {verdict} under `rules:`"))));
+        }
+        if verdict != Verdict::Allow {
+            slips::look_alike(text).map_err(|error| self.blame(verdict.as_str(), error))?;
         }
         let rule = Rule::parse_lazily(text).map_err(|error| self.blame(verdict.as_str(), error))?;
         let time = |key, text: &Option<String>| {

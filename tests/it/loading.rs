@@ -10,6 +10,7 @@ fn untidy_files_load_like_clean_ones() {
         format!("\u{feff}{CLEAN}"),
         CLEAN.replace('\n', "\r\n"),
         CLEAN.replace("  -", "-"),
+        CLEAN.replace("normal", "Normal"),
         CLEAN.replace('\n', "  \n\n"),
         format!("---\nversion: 1\n{CLEAN}grants:\ntests: []"),
     ] {
@@ -18,6 +19,12 @@ fn untidy_files_load_like_clean_ones() {
     for text in ["", "\u{feff}", "# nothing\n", "rules:\n", "rules: []", "{}"] {
         assert_eq!(Sandbox::with_policy(text).verdict("ls"), "allow", "{text:?}");
     }
+}
+
+#[test]
+fn a_look_alike_can_be_meant() {
+    let sandbox = Sandbox::with_policy(r#"rules: [deny: "read({'path': 'a\\u00a0b – c'})"]"#);
+    assert_eq!(sandbox.verdict("cat 'a\u{a0}b – c'"), "deny");
 }
 
 #[test]
@@ -39,6 +46,9 @@ fn each_mistake_is_named_with_its_line() {
         ("  - deny: \"exec({‘command’: ‘ls’})\"", "curly quotes"),
         ("  - deny: \"exec({'command': 're:\\bls'})\"", "backspace"),
         ("  - deny: \"exec({'command': 're:\\d'})\"", "backslash"),
+        ("  - deny: \"exec({'command': 'git\u{a0}push *'})\"", "special space"),
+        ("  - ask: \"exec({'command': 'git\u{200b} push *'})\"", "invisible character"),
+        ("  - deny: \"exec({'command': 'git reset –hard *'})\"", "typographic dash"),
         ("  - deny: \"exec({'command': 're:(ls'})\"", "broken regex"),
         ("  - deny: \"exec({'command': 're:[z-a]'})\"", "broken regex"),
         ("  - deny: \"exec({'command': 'ls'}\"", "expected `)`"),
