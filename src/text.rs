@@ -86,9 +86,9 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// The most brackets that are open at once, whatever quotes them.
-pub fn most_open(text: &str, openers: &[u8], closers: &[u8]) -> usize {
+pub fn most_open(text: &str, is_opener: impl Fn(u8) -> bool, is_closer: impl Fn(u8) -> bool) -> usize {
     let step = |open: &mut usize, byte| {
-        *open = (*open + usize::from(openers.contains(&byte))).saturating_sub(usize::from(closers.contains(&byte)));
+        *open = (*open + usize::from(is_opener(byte))).saturating_sub(usize::from(is_closer(byte)));
         Some(*open)
     };
     text.bytes().scan(0, step).max().unwrap_or(0)

@@ -84,7 +84,8 @@ impl File {
         let has_anchor =
             text.split('&').skip(1).any(|after| after.starts_with(|c: char| !c.is_whitespace() && c != '&'));
         // The YAML parser expands aliases without a bound, and takes quadratic time on open brackets.
-        if has_anchor || most_open(text, b"[{", b"]}") > limits::NESTING {
+        let depth = most_open(text, |byte| matches!(byte, b'[' | b'{'), |byte| matches!(byte, b']' | b'}'));
+        if has_anchor || depth > limits::NESTING {
             Layout::read(text)?;
         }
         let parsed = serde_yaml::from_str::<Option<Self>>(text).map(Option::unwrap_or_default);

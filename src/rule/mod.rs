@@ -113,8 +113,8 @@ fn point_at_field(error: Error, text: &str) -> Error {
 
 /// The one spelling of a tool's name: lower case, with an MCP tool as `server/tool`.
 pub(crate) fn tool_name(name: &str) -> String {
-    let name = name.to_lowercase();
-    if name.contains('/') {
+    let name = name.trim().to_lowercase();
+    if name.contains('/') || !name.contains('_') {
         return name;
     }
     match name.strip_prefix("mcp__") {

@@ -107,7 +107,7 @@ impl<'a> Scanner<'a> {
                 }
             } else {
                 let word = self.word(Context::Word)?.raw;
-                if most_open(&word, b"{", b"}") > limits::OPEN_BRACKETS {
+                if most_open(&word, |byte| byte == b'{', |byte| byte == b'}') > limits::OPEN_BRACKETS {
                     return Err(too_deep());
                 }
                 match word.as_str() {
