@@ -108,6 +108,7 @@ rules:
       - "write({'path': '*/.git/modules/*/hooks/*'})"
       - "write({'path': '~/.gitconfig'})"
       - "write({'path': '~/.config/git/config'})"
+      - "exec({'command': 'git config *', '@effect': 'risky'})"
   - id: shell-startup
     reason: Every new shell runs that file.
     ask:

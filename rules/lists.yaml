@@ -22,6 +22,15 @@ influential_variables:
   - GOFLAGS GOROOT GOPROXY GOENV GOTOOLCHAIN CC CXX *PAGER *EDITOR VISUAL BROWSER LESS* *_OPTIONS *_OPTS *_CONFIG
   - '*_PROXY *_proxy HIST* NULLCMD READNULLCMD CALLGATE_* USER_APPROVALS_PATH APPROVAL_LEDGER ALLOW_AUTONOMOUS'
 
+# Variables, and Git's settings in lower case, whose value is a command. Denies and asks look inside them.
+command_settings:
+  - '*PAGER *EDITOR VISUAL BROWSER *_ASKPASS PROMPT_COMMAND GIT_SSH GIT_SSH_COMMAND GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND'
+  - core.pager core.editor core.sshcommand core.fsmonitor core.askpass pager.* sequence.editor credential.helper
+  - diff.external diff.*.command diff.*.textconv filter.* merge.*.driver gpg.program
+
+# Settings whose value stands for a subcommand or, after `!`, for a shell line.
+alias_settings: alias.*
+
 # The shell evaluates what is assigned to these.
 evaluated_variables: PS[0-4] RANDOM SRANDOM SECONDS OPTIND HISTCMD BASH_CMDS BASH_ALIASES
 

@@ -25,6 +25,8 @@ pub const EXPANDED_BYTES: usize = 32 << 20;
 pub const DISK_ENTRIES: usize = 50_000;
 pub const PATH_BYTES: usize = 4_096;
 pub const SYMLINK_HOPS: usize = 40;
+/// Links that lead out of a folder that a command reads through them.
+pub const FOLLOWED_LINKS: usize = 256;
 /// Backtracking regexes take quadratic time, so they only see values up to this size.
 pub const BACKTRACKING_BYTES: usize = 8 << 10;
 pub const BACKTRACKING_STEPS: usize = 1_000_000;

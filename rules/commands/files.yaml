@@ -34,6 +34,7 @@ find|gfind:
   writes: -fprint= -fprint0= -fls=
   risky: -delete -fprintf==
   execs: -exec -execdir -ok -okdir
+  follows: -L -follow
   recursive: always
   operands: read
   implicit: .
@@ -47,6 +48,7 @@ fd|fdfind:
     - -a|--absolute-path -L|--follow -p|--full-path -0|--print0 -d|--max-depth= --min-depth= --exact-depth= -t|--type=
     - -e|--extension= -E|--exclude= -S|--size= --changed-within= --changed-before= -c|--color= --max-results= -1 --no-ignore-vcs
   execs: -x|--exec -X|--exec-batch
+  follows: -L|--follow
   recursive: always
   operands: text read
   implicit: .
@@ -86,10 +88,11 @@ diff:
   reads: --from-file= --to-file= -X|--exclude-from=
   # Even without -r, diff reads every file of a folder that it is given.
   recursive: always -r|--recursive
+  follows: always
   operands: read
 od: {safe: -A|--address-radix= -t|--format= -N|--read-bytes= -j|--skip-bytes= -a -b -c -d -o -x -v -w=?, operands: read}
 hexdump|hd: {safe: -b -c -C -d -o -x -v -n= -s= -e=, operands: read}
-xxd: {safe: -a -b -c= -g= -i -l= -p|-ps -r -s= -u -e, operands: read write, offer: operands}
+xxd: {style: posix, safe: -a -b -c= -g= -i -l= -p|-ps -r -s= -u -e, operands: read write, offer: operands}
 strings: {safe: -a -n|--bytes= -t= -#, operands: read, known_operands: '@*'}
 nm, size: {safe: -a -g -u -C -D -n -S -A, operands: read, known_operands: '@*'}
 readelf, objdump: {safe: -h -l -S -d -s -t -T -p -W -a -C -x, operands: read, known_operands: '@*'}
@@ -107,6 +110,7 @@ cp|gcp:
   safe: -f|--force -i -n|--no-clobber -p --preserve=? -u --update=? -v|--verbose -L|--dereference -P -H -T|--no-target-directory
   known: -s|--symbolic-link -l|--link -b --backup=? --parents -S|--suffix=
   recursive: -r|-R|--recursive -a|--archive
+  follows: -L|--dereference
   target: -t|--target-directory=
   operands: copy... into
   when: {-s -l: {operands: edit... into}}
@@ -171,13 +175,20 @@ tar|gtar|bsdtar:
   writes: -C|--directory=
   runs: -I|--use-compress-program= --to-command= -F|--info-script= --rsh-command=
   risky: -I|--use-compress-program= --to-command= --checkpoint-action= --remove-files -P|--absolute-names -f|--file=*:*
+  follows: -h|--dereference
   recursive: always
   operands: text
   when:
     -t: {effect: read-only}
     -c -r -u: {effect: ordinary, operands: copy}
   offer: exact
-zip: {effect: ordinary, known: -q -j -y -#, recursive: -r|--recurse-paths, risky: -m|--move -T -TT=, operands: write copy}
+zip:
+  effect: ordinary
+  known: -q -j -y -#
+  risky: -m|--move -T -TT=
+  recursive: -r|--recurse-paths
+  follows: always
+  operands: write copy
 unzip:
   effect: ordinary
   safe: -l -t -v -p -Z -q
@@ -196,9 +207,10 @@ rsync:
   effect: ordinary
   known: -v -z -h -P -n|--dry-run -u -l -p -t --progress --exclude= --include=
   recursive: -r|--recursive -a|--archive
+  follows: -L|--copy-links -k|--copy-dirlinks --copy-unsafe-links
   runs: -e|--rsh=
   risky: --delete --delete-after --delete-before --delete-excluded --remove-source-files
   risky_operands: '*:*'
   operands: copy... into
   offer: exact
-scp: {effect: risky, known: -i= -P= -o= -F= -p -q -C, recursive: -r, operands: copy... into}
+scp: {effect: risky, known: -i= -P= -o= -F= -p -q -C, recursive: -r, follows: always, operands: copy... into}

@@ -78,7 +78,7 @@ npm ls|list|ll, npm outdated, npm view|info|show|v, npm explain|why, npm root, n
   known_operands: '*:* [!@]*/*'
 npm test|t|tst, npm install|i|add, npm ci, npm start, npm uninstall|remove|rm|un, npm update|up, npm audit, npm pack, npm version, npm init: {}
 npm run|run-script: {offer: task}
-npm publish, npm unpublish, npm deprecate, npm login|adduser, npm token, npm dist-tag, npm access, npm config|c, npm owner add, npm owner rm: {effect: risky}
+npm publish|pub|publ|publi|publis, npm unpublish, npm deprecate, npm login|adduser, npm token, npm dist-tag, npm access, npm config|c, npm owner add, npm owner rm: {effect: risky}
 npx, npm exec|x, bunx, bun x, pnpx, pnpm dlx, pnpm exec, yarn dlx, yarn exec:
   effect: ordinary
   known: -y|--yes --no --no-install -q|--quiet --silent --bun --offline --prefer-offline -p|--package= -w|--workspace=

@@ -102,6 +102,10 @@ su, runuser: {effect: risky, runs: -c|--command=, known: -l|--login -s|--shell= 
 chroot: {effect: risky, known: --userspec= --groups=, operands: other command}
 unshare, nsenter: {effect: risky, known: -r -n -m -p -u -i -U -f -a -t|--target=, operands: command}
 strace, ltrace: {effect: ordinary, known: -f -c -t -T -y -q -e= -s= -p=, writes: -o=, operands: command}
+ssh-agent, dbus-run-session, fakeroot, proxychains, proxychains4, torsocks, nocache, eatmydata: {effect: ordinary, operands: command}
+sshpass: {effect: ordinary, known: -e -p= -d= -P=, reads: -f=, operands: command}
+entr: {effect: ordinary, known: -a -c -d -n -p -r -z, operands: command}
+systemd-run: {effect: risky, known: --user --scope --wait -t|--pty -P|--pipe -u|--unit= -p|--property=, operands: command}
 valgrind: {effect: ordinary, known: -q -v, operands: command}
 xvfb-run: {effect: ordinary, known: -a|--auto-servernum -s|--server-args=, operands: command}
 script: {effect: risky, runs: -c|--command=, known: -q -e -a -f, operands: write command}

@@ -33,7 +33,12 @@ tput, clear: {operands: text}
 tmux: {known: -L= -S=, about: -V}
 tmux list-sessions|ls, tmux list-windows|lsw, tmux list-panes|lsp, tmux has-session|has: {safe: -a -s -t=, operands: none}
 tmux capture-pane|capturep: {known: -p -t= -S= -E= -J -e, offer: prefix}
-tmux send-keys|send, tmux new-session|new, tmux new-window|neww, tmux split-window|splitw, tmux run-shell|run, screen: {effect: risky}
+tmux new-session|new, tmux new-window|neww, tmux split-window|splitw, tmux run-shell|run:
+  effect: risky
+  known: -a -A -b -d -D -E -f -h -k -P -v -Z -e= -F= -l= -n= -p= -s= -t= -x= -y=
+  chdir: -c=
+  operands: line
+tmux send-keys|send, screen: {effect: risky}
 apt, apt-get, dnf, yum, apk, brew: {known: -y|--yes -q, about: --version}
 apt list, apt show, apt search, apt-cache policy, apt-cache search, apt-cache show, brew list|ls: {safe: --installed --upgradable --versions, operands: text}
 

@@ -9,6 +9,7 @@ grep|ggrep, egrep, fgrep, zgrep:
   instead: -e|--regexp= -f|--file=
   reads: -f|--file= --exclude-from=
   recursive: -r|--recursive -R|--dereference-recursive -d|--directories=
+  follows: -R|--dereference-recursive
   operands: text read
   implicit: .
   when: {-l -L: {lists: paths}, --label: {lists: text}}
@@ -28,6 +29,7 @@ rg:
   known: -z|--search-zip --pre-glob=
   risky: --pre= --hostname-bin=
   runs: --pre= --hostname-bin=
+  follows: -L|--follow
   recursive: always
   operands: text read
   implicit: .
@@ -84,7 +86,7 @@ sort|gsort:
   runs: --compress-program=
   operands: read
   offer: operands
-uniq: {safe: -c|--count -d|--repeated -D -u|--unique -i|--ignore-case -f= -s= -w= -z, operands: read write, offer: operands}
+uniq: {style: posix, safe: -c|--count -d|--repeated -D -u|--unique -i|--ignore-case -f= -s= -w= -z, operands: read write, offer: operands}
 cut: {safe: -b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= -s -n -z --complement --output-delimiter=, operands: read}
 tr: {safe: '*', operands: text}
 nl: {safe: -b|--body-numbering= -n|--number-format= -s= -v= -w|--number-width= -i= -p, operands: read}

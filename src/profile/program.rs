@@ -47,6 +47,8 @@ pub struct Program {
     pub instead: WordList,
     /// Flags that make it descend into folders, or `always`.
     pub recursive: WordList,
+    /// Flags that make it follow links as it descends, or `always`.
+    pub follows: WordList,
     /// Flags whose value is the placeholder for arguments from standard input.
     pub replace: WordList,
     /// Flags whose value is the HTTP method.
@@ -275,6 +277,7 @@ pub enum Class {
     Script,
     Instead,
     Recursive,
+    Follows,
     Replace,
     Method,
     Sends,
@@ -289,7 +292,7 @@ impl Class {
 }
 
 impl Program {
-    pub fn flag_lists(&self) -> [(Class, &WordList); 19] {
+    pub fn flag_lists(&self) -> [(Class, &WordList); 20] {
         [
             (Class::Safe, &self.safe),
             (Class::Known, &self.known),
@@ -306,6 +309,7 @@ impl Program {
             (Class::Script, &self.script),
             (Class::Instead, &self.instead),
             (Class::Recursive, &self.recursive),
+            (Class::Follows, &self.follows),
             (Class::Replace, &self.replace),
             (Class::Method, &self.method),
             (Class::Sends, &self.sends),
@@ -328,6 +332,7 @@ impl Program {
                         | Class::Execs
                         | Class::Instead
                         | Class::Recursive
+                        | Class::Follows
                 );
                 for spelling in flag.spellings() {
                     if spelling.is_empty() || (spelling.contains(',') && spelling != ",") {

@@ -39,6 +39,7 @@ pub struct DirEntry {
     pub name: OsString,
     /// False for a link to a folder.
     pub is_dir: bool,
+    is_link: bool,
 }
 
 impl Site {
@@ -126,8 +127,8 @@ impl Site {
             if self.entries_seen.get() > limits::DISK_ENTRIES {
                 return None;
             }
-            entries
-                .push(DirEntry { name: entry.file_name(), is_dir: entry.file_type().is_ok_and(|kind| kind.is_dir()) });
+            let (is_dir, is_link) = entry.file_type().map_or((false, false), |kind| (kind.is_dir(), kind.is_symlink()));
+            entries.push(DirEntry { name: entry.file_name(), is_dir, is_link });
         }
         entries.sort_by(|left, right| left.name.cmp(&right.name));
         Some(entries)
@@ -146,6 +147,26 @@ impl Site {
             }
         }
         Some(found)
+    }
+
+    /// Where the links under `folder` lead when they leave it, and where the links under those places lead.
+    pub fn links_out_of(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        let (mut reached, mut pending) = (vec![folder.to_owned()], vec![folder.to_owned()]);
+        while let Some(folder) = pending.pop() {
+            for entry in self.list(&folder)? {
+                let path = folder.join(entry.name);
+                if entry.is_dir {
+                    pending.push(path);
+                } else if let Some(target) = entry.is_link.then(|| self.real(&path)).flatten()
+                    && !reached.iter().any(|known| target.starts_with(known))
+                {
+                    pending.push(target.clone());
+                    reached.push(target);
+                }
+                (reached.len() <= limits::FOLLOWED_LINKS).then_some(())?;
+            }
+        }
+        Some(reached.split_off(1))
     }
 }
 

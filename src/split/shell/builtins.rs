@@ -53,6 +53,9 @@ impl Walker<'_> {
         } else if EVALUATED_VARIABLES.contains(name) && !value.is_number() {
             self.doubt(&format!("the shell evaluates what is assigned to {name}"));
         }
+        if let Variable::Text(text) = &value {
+            self.watch_setting(name, text, state);
+        }
         self.glob_options_changed |= name == "GLOBIGNORE";
         let is_followed = (name == "HOME" || !INFLUENTIAL_VARIABLES.contains(name))
             && !self.read_only_variables.iter().any(|fixed| fixed == name);

@@ -26,7 +26,9 @@ pub fn assess(args: &[Arg], options: &Options) -> Assessment {
         return Assessment { effect: Effect::ReadOnly, has_unknowns: false, is_about: true, ..found };
     }
     let takes_any_flag = entry.safe.has("*");
-    let mut effects = vec![options.form(|form| form.effect).unwrap_or(entry.base_effect())];
+    let form = options.form(|form| form.effect);
+    let mut effects = vec![form.unwrap_or(entry.base_effect())];
+    let risky_operands = if form == Some(Effect::ReadOnly) { &WordList::default() } else { &entry.risky_operands };
     let has_hidden_flags = options.has_hidden_flags && !takes_any_flag;
     found.has_unknowns = has_hidden_flags || (!takes_any_flag && options.flags.iter().any(|flag| !flag.is_listed));
     let mut may_be_risky = has_hidden_flags && entry.has_risky_forms();
@@ -49,12 +51,12 @@ pub fn assess(args: &[Arg], options: &Options) -> Assessment {
         let text = if arg.is_number { arg.text.replace(HOLE, "0") } else { arg.text.clone() };
         let is_opaque = matches!(kind, Operand::Other | Operand::Script)
             || (kind == Operand::Name && text.contains(HOLE) && arg.under.is_empty());
-        if globs(&entry.risky_operands).iter().any(|glob| glob.matches(&text)) {
+        if globs(risky_operands).iter().any(|glob| glob.matches(&text)) {
             effects.push(Effect::Risky);
         } else if is_opaque || globs(&entry.known_operands).iter().any(|glob| glob.could_match(&text)) {
             effects.push(Effect::Ordinary);
         }
-        may_be_risky |= globs(&entry.risky_operands).iter().any(|glob| glob.could_match(&text));
+        may_be_risky |= globs(risky_operands).iter().any(|glob| glob.could_match(&text));
     }
     let inline = operands.filter(|(_, kind)| *kind == Operand::Inline).map(|(arg, _)| arg);
     let language = entry.language;

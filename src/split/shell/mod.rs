@@ -24,6 +24,7 @@ mod powershell;
 mod run;
 mod scan;
 mod scripts;
+mod settings;
 mod state;
 mod syntax;
 mod walk;

@@ -20,6 +20,7 @@ pub struct Named<'w, 'a> {
     walker: &'w Walker<'a>,
     dir: Option<&'w Path>,
     is_recursive: bool,
+    follows_links: bool,
     pub parts: Vec<Part>,
     /// Names that the command makes lead elsewhere.
     pub relinked: Vec<PathBuf>,
@@ -32,7 +33,17 @@ impl<'w, 'a> Named<'w, 'a> {
         let options = &command.options;
         let is_recursive = options.flag(Class::Recursive).is_some()
             || options.entry().is_some_and(|entry| entry.recursive.has("always"));
-        let mut named = Self { walker, dir, is_recursive, parts: Vec::new(), relinked: Vec::new(), read: Vec::new() };
+        let follows_links =
+            options.flag(Class::Follows).is_some() || options.entry().is_some_and(|entry| entry.follows.has("always"));
+        let mut named = Self {
+            walker,
+            dir,
+            is_recursive,
+            follows_links,
+            parts: Vec::new(),
+            relinked: Vec::new(),
+            read: Vec::new(),
+        };
         named.add_flag_values(command);
         named.add_operands(command);
         named
@@ -91,12 +102,15 @@ impl<'w, 'a> Named<'w, 'a> {
                     self.add(tool, path, role);
                 }
             }
+            let is_opaque = !flag.is(Class::Code) && !flag.classes.iter().any(|class| class.is_harmless());
+            let may_be_operand = flag.classes == [Class::Safe]
+                && flag.span.len() > 1
+                && command.options.is_late(flag)
+                && command.options.operands.iter().any(|(_, kind)| kind.is_file())
+                && !self.is_recursive;
             if flag.is(Class::Urls) {
                 self.add_url(value, command);
-            } else if !flag.is(Class::Safe)
-                && !flag.is(Class::Code)
-                && !flag.classes.iter().any(|class| class.is_harmless())
-            {
+            } else if is_opaque || may_be_operand {
                 self.mention(&value.text);
             }
         }
@@ -164,6 +178,7 @@ impl<'w, 'a> Named<'w, 'a> {
             if kind != Operand::Write {
                 self.read.push(path.known().map(Path::to_owned));
                 self.add("read", path.clone(), Role::Operand);
+                self.add_followed_links(path);
             }
             if matches!(kind, Operand::Write | Operand::Edit | Operand::Move) {
                 self.add("write", path.clone(), Role::Operand);
@@ -178,6 +193,21 @@ impl<'w, 'a> Named<'w, 'a> {
             }
         }
         paths
+    }
+
+    /// A link under a folder can take a recursive read anywhere.
+    fn add_followed_links(&mut self, path: &PathValue) {
+        let Some(folder) = path.known().filter(|_| self.follows_links && path.reach != Reach::Itself) else { return };
+        let Some(links) = self.walker.site.links_out_of(folder) else {
+            let doubt = "it follows links, and the folder is too large to check them".to_owned();
+            self.parts.last_mut().into_iter().for_each(|part| part.doubt = Some(doubt.clone()));
+            return;
+        };
+        for link in links {
+            let target = self.walker.path(&link.to_string_lossy(), None).reaching(path.reach);
+            self.read.push(target.known().map(Path::to_owned));
+            self.add("read", target, Role::Background);
+        }
     }
 
     fn link_itself(&self, path: &PathValue) -> Option<PathBuf> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::arg::Arg;
 use crate::profile::Profiles;
 use crate::profile::flags::{Declared, Takes};
-use crate::profile::program::{Class, Form, Operand, Operands, Program, Style, Trait};
+use crate::profile::program::{Class, Effect, Form, Operand, Operands, Program, Style, Trait};
 use crate::rule::wildcard::{self, HOLE};
 use crate::rule::words::base_name;
 
@@ -95,7 +95,7 @@ impl Options {
         if self.operands.first().is_some_and(is_suffix) {
             self.operands.remove(0);
         }
-        let (total, mut operands) = (self.operands.len(), std::mem::take(&mut self.operands));
+        let (total, mut operands) = (self.operands.len(), self.operands.clone());
         let (kinds, shift) = (self.operand_kinds(), usize::from(self.flag(Class::Instead).is_some()));
         let total = total + shift + usize::from(self.flag(Class::Target).is_some());
         for (index, (_, kind)) in operands.iter_mut().enumerate().filter(|(_, (_, kind))| !kind.takes_the_rest()) {
@@ -149,10 +149,17 @@ impl Options {
 
     /// What the last selected form that has a say says.
     pub fn form<'a, T>(&'a self, field: impl Fn(&'a Form) -> Option<T>) -> Option<T> {
-        let forms = self.entry()?.when.iter().rev();
-        forms
-            .filter(|(flags, _)| flags.split_whitespace().any(|name| self.has_flag(name)))
-            .find_map(|(_, form)| field(form))
+        let is_selected = |(names, form): &(&String, &Form)| {
+            let mut given =
+                self.flags.iter().filter(|flag| form.effect != Some(Effect::ReadOnly) || !self.is_late(flag));
+            given.any(|flag| names.split_whitespace().any(|name| flag.names.iter().any(|own| own == name)))
+        };
+        self.entry()?.when.iter().rev().filter(is_selected).find_map(|(_, form)| field(form))
+    }
+
+    /// True for a flag after an operand. Some programs, and most of BSD's, take it for one more operand.
+    pub fn is_late(&self, flag: &Flag) -> bool {
+        self.operands.first().is_some_and(|(first, _)| *first < flag.span.start)
     }
 
     pub fn operand_kinds(&self) -> Option<&Operands> {

@@ -23,6 +23,7 @@ impl Walker<'_> {
             self.open_line(&line.text, index, state.clone(), stdin);
         }
         self.open_execs(command, index, &state);
+        self.watch_flag_settings(command, &state);
         let rest = command.options.rest().and_then(|(at, kind)| Some((at, kind, command.args.get(at..)?.to_vec())));
         let flow = match rest {
             _ if command.options.has(Trait::Shell) => self.open_shell(command, index, state, stdin),
@@ -79,6 +80,9 @@ impl Walker<'_> {
                 && word.text.split(HOLE).next().is_some_and(|known| known.contains('='))
         };
         let settings = words.iter().take_while(is_setting).count();
+        for (name, value) in words.iter().take(settings).filter_map(|word| word.text.split_once('=')) {
+            self.watch_setting(name, value, &state);
+        }
         prefix.extend(words.drain(..settings));
         if prefix.iter().any(|word| word.text.starts_with("HOME=")) {
             state.set("HOME", Variable::Unknown);
