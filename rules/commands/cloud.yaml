@@ -69,7 +69,7 @@ aws sts get-caller-identity, aws s3 ls, aws configure list-profiles: {safe: --re
 aws ec2, aws ecr, aws eks, aws rds, aws iam, aws s3api, aws logs, aws cloudformation, aws dynamodb, aws sqs, aws sns, aws route53, aws cloudwatch:
   effect: read-only
   safe: --filters= --instance-ids= --bucket= --stack-name= --table-name= --log-group-name= --name= --role-name= --repository-name=
-  known: --filters=*file://* --bucket=*file://* --name=*file://*
+  known: --filters|--instance-ids|--bucket|--stack-name|--table-name|--log-group-name|--name|--role-name|--repository-name=*file*://*
   operands: other
   safe_operands: describe-* list-*
   risky_operands: delete-* terminate-* remove-* deregister-* purge-* create-access-key get-login-password

@@ -11,9 +11,9 @@ date|gdate:
   offer: exact
 printenv: {operands: other, safe_operands: PATH HOME USER SHELL PWD LANG TERM TMPDIR, effect: ordinary, offer: exact}
 ps:
-  safe: -A -a -c -e -f -F -H -j -l -L -r -m -T -w -x -u=? -o|--format= -p|--pid= --ppid= -C= -U= -g= -t= --sort= --forest --no-headers
-  # A BSD-style `e` prints each process's environment.
-  known: -o|--format=*env*
+  safe: -A -a -c -e -f -F -H -j -l -L -m -w -u= -o|--format= -p|--pid= --ppid= -C= -U= -g= -t= --sort= --forest --no-headers
+  # A BSD-style `e` prints each process's environment. Linux reads -e that way beside a flag that only BSD has.
+  known: -o|--format=*env* -x -r -T -u=*[xT]*
   known_operands: '*e*'
   operands: text
 pgrep, pidof: {safe: -a -f -l -i -n -o -x -c -v -u= -U= -P= -d=, operands: text}
