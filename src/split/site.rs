@@ -134,36 +134,33 @@ impl Site {
         Some(entries)
     }
 
-    /// Everything under `folder`, without following links.
-    pub fn descendants(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+    /// Everything under `folder` that is `wanted`, without following links.
+    pub fn descendants(&self, folder: &Path, wanted: impl Fn(&DirEntry) -> bool) -> Option<Vec<PathBuf>> {
         let (mut found, mut pending) = (Vec::new(), vec![folder.to_owned()]);
         while let Some(folder) = pending.pop() {
             for entry in self.list(&folder)? {
-                let path = folder.join(entry.name);
-                if entry.is_dir {
-                    pending.push(path.clone());
-                }
-                found.push(path);
+                pending.extend(entry.is_dir.then(|| folder.join(&entry.name)));
+                found.extend(wanted(&entry).then(|| folder.join(&entry.name)));
             }
         }
         Some(found)
+    }
+
+    pub fn links_under(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        self.descendants(folder, |entry| entry.is_link)
     }
 
     /// Where the links under `folder` lead when they leave it, and where the links under those places lead.
     pub fn links_out_of(&self, folder: &Path) -> Option<Vec<PathBuf>> {
         let (mut reached, mut pending) = (vec![folder.to_owned()], vec![folder.to_owned()]);
         while let Some(folder) = pending.pop() {
-            for entry in self.list(&folder)? {
-                let path = folder.join(entry.name);
-                if entry.is_dir {
-                    pending.push(path);
-                } else if let Some(target) = entry.is_link.then(|| self.real(&path)).flatten()
-                    && !reached.iter().any(|known| target.starts_with(known))
-                {
+            for target in self.links_under(&folder)?.iter().filter_map(|link| self.real(link)) {
+                if reached.len() > limits::FOLLOWED_LINKS {
+                    return None;
+                } else if !reached.iter().any(|known| target.starts_with(known)) {
                     pending.push(target.clone());
                     reached.push(target);
                 }
-                (reached.len() <= limits::FOLLOWED_LINKS).then_some(())?;
             }
         }
         Some(reached.split_off(1))

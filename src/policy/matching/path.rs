@@ -165,7 +165,7 @@ impl Matcher<'_> {
         let list = || {
             self.split
                 .site
-                .descendants(folder)
+                .descendants(folder, |_| true)
                 .map(|files| files.iter().map(|file| file.to_string_lossy().into_owned()).collect())
         };
         let files = self.descendants.borrow_mut().entry(path.resolved.clone()).or_insert_with(list).clone();

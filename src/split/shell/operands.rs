@@ -236,13 +236,25 @@ impl<'w, 'a> Named<'w, 'a> {
                 {
                     self.add("write", other, Role::Background);
                 }
-                if command.options.has(Trait::Links) {
+                if command.options.has(Trait::Links) || self.may_copy_a_link(source) {
                     self.relinked.extend(main.known().map(Path::to_owned).into_iter().chain(self.link_itself(&main)));
                 }
                 self.add("write", main, Role::Operand);
             }
         }
         destinations
+    }
+
+    /// The copy of a link is a link, and leads wherever that did.
+    fn may_copy_a_link(&self, source: &Arg) -> bool {
+        let Some(source) = self.dir.map(|dir| dir.join(&source.text)) else { return self.is_recursive };
+        let is_linked_by_line = |real: PathBuf| self.walker.relinked.iter().any(|(name, _)| name.starts_with(&real));
+        let site = self.walker.site;
+        let holds_link = || {
+            site.real(&source).is_none_or(is_linked_by_line)
+                || site.links_under(&source).is_none_or(|links| !links.is_empty())
+        };
+        source.is_symlink() || (self.is_recursive && holds_link())
     }
 
     /// A revision or a path; `rev:path` reads the path as well.
