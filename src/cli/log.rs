@@ -59,16 +59,17 @@ fn read_on(input: &mut BufReader<File>, path: &Path, visit: &mut impl FnMut(Reco
     for number in 1.. {
         let Some(line) = next_line(input)? else { break };
         let line = line.unwrap_or_else(|error| error.to_string());
+        let record = Record::parse(&line);
         if serde_json::from_str::<serde::de::IgnoredAny>(&line).is_err() && !line.is_empty() {
             warn!("warning: {}:{number}: skipped a torn line", home_as_tilde(path));
-        } else if !line.is_empty() && Record::parse(&line).is_none() {
+        } else if !line.is_empty() && record.is_none() {
             warn!(
                 "warning: {}:{number}: skipped a line that is not a version {} record",
                 home_as_tilde(path),
                 ledger::VERSION
             );
         }
-        Record::parse(&line).map(&mut *visit).transpose()?;
+        record.map(&mut *visit).transpose()?;
     }
     Ok(())
 }
