@@ -3,6 +3,9 @@
 # An allow sees past these folders in a program's path.
 system_folders: /bin /usr/bin /sbin /usr/sbin /usr/local/bin /opt/homebrew/bin
 
+# These read bash's syntax. Any other program is taken to hand its line to a plain `sh`.
+bash_like_shells: bash zsh ksh mksh
+
 # An allow sees past these assignments.
 harmless_assignments:
   - CI=* NO_COLOR=* FORCE_COLOR=* CLICOLOR=* CLICOLOR_FORCE=* COLORTERM=* COLUMNS=* LINES=* TZ=* TERM=dumb TERM=xterm*

@@ -68,6 +68,9 @@ impl Rule {
                 scalar => Pattern::parse(scalar.to_string())?,
             };
             check_worked_out(&name, &pattern)?;
+            if self.pattern(&name).is_some() {
+                return Err(Error::new(format!("'{name}' is given twice")).help("keep one, or join them in a regex"));
+            }
             self.fields.push((name, pattern));
         }
         Ok(())

@@ -9,6 +9,7 @@ mod braces;
 mod builtins;
 pub mod command;
 mod control;
+mod dialect;
 mod effect;
 mod escapes;
 mod evaluation;
@@ -39,6 +40,7 @@ use super::part::{Part, Role, Value};
 use super::site::with_home;
 use crate::profile::Profiles;
 use crate::profile::program::{Effect, Trait};
+use crate::profile::table::BASH_LIKE_SHELLS;
 use crate::profile::tool::Kind;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::base_name;
@@ -53,8 +55,8 @@ use walk::{Stdin, Walker};
 /// Adds the parts of the call's shell field.
 pub fn split(split: &mut Split<'_>, field: &str, profiles: &Profiles) {
     let mut walker = Walker::new(&split.site, profiles);
-    let state = starting_state(split, &mut walker);
-    read_dialect(split, &mut walker);
+    let mut state = starting_state(split, &mut walker);
+    read_dialect(split, &mut walker, &mut state);
     let lines: Vec<_> = split.given(Kind::Shell).map(|(_, line)| line).collect();
     for line in &lines {
         walk_line(line, &mut walker, &state);
@@ -125,11 +127,12 @@ fn starting_state(split: &Split<'_>, walker: &mut Walker<'_>) -> State {
     state
 }
 
-fn read_dialect(split: &Split<'_>, walker: &mut Walker<'_>) {
+fn read_dialect(split: &Split<'_>, walker: &mut Walker<'_>, state: &mut State) {
     walker.folds_case = split.call.tool.eq_ignore_ascii_case("powershell");
     for (_, shell) in split.given(Kind::Dialect).filter(|(_, shell)| !shell.is_boolean()) {
         let shell = shell.as_str().unwrap_or_default().to_lowercase();
         let name = base_name(&shell).trim_end_matches(".exe");
+        state.is_plain_sh |= !BASH_LIKE_SHELLS.contains(name);
         if matches!(name, "powershell" | "pwsh") {
             walker.folds_case = true;
         } else if !is_system_program(&shell)

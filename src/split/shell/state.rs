@@ -35,6 +35,8 @@ pub struct State {
     pub functions: Rc<BTreeMap<String, Function>>,
     /// True after `exit`.
     pub is_over: bool,
+    /// True where the shell is `sh`, which need not know bash's syntax.
+    pub is_plain_sh: bool,
 }
 
 /// The state after a command that succeeded, and after one that failed.
@@ -55,7 +57,7 @@ impl Variable {
 
 impl State {
     pub fn new(dir: Option<PathBuf>) -> Self {
-        Self { dirs: vec![dir], variables: Rc::default(), functions: Rc::default(), is_over: false }
+        Self { dirs: vec![dir], variables: Rc::default(), functions: Rc::default(), is_over: false, is_plain_sh: false }
     }
 
     /// What a new shell started from here knows.

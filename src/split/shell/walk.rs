@@ -170,6 +170,9 @@ impl<'a> Walker<'a> {
     }
 
     pub fn node(&mut self, node: &Node, state: State, stdin: &Stdin) -> Flow {
+        if state.is_plain_sh && super::dialect::is_bash_only(node) {
+            self.doubt("it gives sh syntax that only bash is sure to read that way");
+        }
         let (first, before) = (self.parts.len(), state.clone());
         self.forks += usize::from(node.is_background);
         let mut flow = self.nested(state, |walker, state| walker.redirected(node, state, stdin));

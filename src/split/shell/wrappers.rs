@@ -8,6 +8,7 @@ use super::files::is_free;
 use super::state::{Flow, State, Variable};
 use super::walk::{Stdin, Walker};
 use crate::profile::program::{Class, Effect, Operand, Style, Trait};
+use crate::profile::table::BASH_LIKE_SHELLS;
 use crate::rule::wildcard::HOLE;
 
 impl Walker<'_> {
@@ -18,6 +19,7 @@ impl Walker<'_> {
             command.options.has(Trait::Builtin) && command.args.first().is_some_and(|name| !name.text.contains('/'));
         if !is_builtin {
             state = state.for_child();
+            state.is_plain_sh = !BASH_LIKE_SHELLS.contains(&command.options.name);
         }
         for line in command.options.values(Class::Runs) {
             self.open_line(&line.text, index, state.clone(), stdin);
