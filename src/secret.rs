@@ -51,9 +51,22 @@ const NAME_ENDINGS: &[&str] = &[
     "privatekey",
 ];
 const LAST_WORDS: &[&str] = &["pass", "pwd", "auth", "pat", "jwt", "dsn", "sig", "signature", "key"];
-/// Programs with a short flag that takes a password.
-const PASSWORD_FLAGS: &[(&str, &str)] =
-    &[("mysql", "-p"), ("mariadb", "-p"), ("sshpass", "-p"), (" login ", "-p"), ("mongo", "-p"), ("redis-cli", "-a")];
+/// Commands with a flag that takes a secret, and whose name does not say so.
+const PASSWORD_FLAGS: &[(&str, &str)] = &[
+    ("mysql", "-p"),
+    ("mariadb", "-p"),
+    ("sshpass", "-p"),
+    (" login ", "-p"),
+    ("mongo", "-p"),
+    ("redis-cli", "-a"),
+    ("curl ", "-b"),
+    (" secret set ", "-b"),
+    (" secret set ", "--body"),
+    (" secret create ", "--from-literal"),
+    (" create secret ", "--from-literal"),
+];
+/// These read a secret from a pipe.
+const PIPE_READERS: &[&str] = &["--password-stdin", "--with-token", " secret set ", "sudo -S", "chpasswd"];
 
 /// True for the name of a variable, flag, header or field that holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
@@ -112,7 +125,9 @@ fn find(text: &str) -> Vec<Range<usize>> {
     if let Some(start) = text.find("-----BEGIN ").filter(|_| text.contains("PRIVATE KEY")) {
         spans.push(start..text.rfind("KEY-----").filter(|end| *end > start + 40).map_or(text.len(), |end| end + 8));
     }
-    let password_flag = PASSWORD_FLAGS.iter().find(|(program, _)| text.contains(program)).map(|(_, flag)| *flag);
+    let password_flags = PASSWORD_FLAGS.iter().filter(|(command, _)| text.contains(command)).map(|(_, flag)| *flag);
+    let pipes_secret = text.contains('|') && PIPE_READERS.iter().any(|reader| text.contains(reader));
+    let announcers: Vec<_> = password_flags.chain(["echo", "printf"].into_iter().filter(|_| pipes_secret)).collect();
     let is_token_char = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
     let mut start = 0;
     for piece in text.split_inclusive(|c| !is_token_char(c)) {
@@ -125,7 +140,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
         if !token.is_empty() && spans.last().is_none_or(|last| last.end <= end || last.start > start) {
             let rest = text.get(end..).unwrap_or_default();
             spans.extend(secret_after(token, rest).map(|span| end + span.start..end + span.end));
-            if let Some(flag) = password_flag.filter(|flag| token.starts_with(flag)) {
+            if let Some(flag) = announcers.iter().find(|flag| token.starts_with(**flag)) {
                 let from = start + flag.len();
                 let value = value_in(text.get(from..).unwrap_or_default(), false);
                 spans.extend(value.map(|span| from + span.start..from + span.end));
@@ -227,6 +242,9 @@ mod tests {
             (r#"curl -d '{"password": "abc"}'"#, r#"curl -d '{"password": "§"}'"#),
             ("echo ghp_aaaaaaaaaaaaaaaaaaaaaaaa", "echo §"),
             ("echo aB3dE9fG1hJ7kL2mN8pQ4rS", "echo §"),
+            ("gh secret set KEY --body hunter2", "gh secret set KEY --body §"),
+            ("curl -b 'sid=abc' x", "curl -b '§' x"),
+            ("echo hunter2 | docker login --password-stdin", "echo § | docker login --password-stdin"),
             ("mysql -phunter2 db", "mysql -p§ db"),
             ("aws configure set aws_secret_access_key abc123", "aws configure set aws_secret_access_key §"),
         ] {

@@ -56,7 +56,10 @@ impl<'a> Split<'a> {
             None => split.add_own_parts(),
         }
         split.add_searched_folders();
+        // A read that gives its path under an unknown name is as opaque as an unknown tool.
+        let lacks_path = split.tool == "read" && split.given(Kind::Path).next().is_none();
         if known.is_none()
+            || lacks_path
             || !matches!(split.tool.as_str(), "exec" | "read" | "write" | "search" | "http" | "agent" | "web_search")
         {
             split.add_mentions();
@@ -138,8 +141,7 @@ impl<'a> Split<'a> {
         let (mut values, mut doubt) = (Vec::new(), None);
         for kind in [Kind::Path, Kind::SearchPath, Kind::Url] {
             for (name, given) in self.given(kind) {
-                let items = given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
-                for item in items.iter().take(limits::PARTS + 1) {
+                for item in items_of(given) {
                     match item.as_str() {
                         Some(text) if kind == Kind::Url => values.push((name.clone(), Value::Url(UrlValue::new(text)))),
                         Some(text) => {
@@ -173,12 +175,13 @@ impl<'a> Split<'a> {
         (values, doubt)
     }
 
-    /// Some hosts remove `..` before they follow links, and the kernel does so after. Both results are judged.
+    /// Some hosts trim a path, or remove `..` before they follow links. Each result is judged.
     fn readings_of(&self, typed: &str) -> impl Iterator<Item = PathValue> {
         let path = self.path(typed);
         let tidied = path.aliases.last().filter(|_| typed.contains("..")).map(|tidied| self.path(tidied));
         let tidied = tidied.filter(|tidied| tidied.resolved != path.resolved);
-        [path].into_iter().chain(tidied)
+        let trimmed = (typed.trim() != typed).then(|| self.path(typed.trim()));
+        [path].into_iter().chain(tidied).chain(trimmed)
     }
 
     fn add_searched_folders(&mut self) {
@@ -194,7 +197,8 @@ impl<'a> Split<'a> {
             ));
             // A glob can leave the folder, or pick out one file in it. The pattern of a text search is no glob.
             let searches_text = self.call.tool.to_lowercase().contains("grep");
-            for (_, glob) in self.given(Kind::SearchGlob).filter(|(name, _)| !(searches_text && name == "pattern")) {
+            let globs = self.given(Kind::SearchGlob).filter(|(name, _)| !(searches_text && name == "pattern"));
+            for glob in globs.flat_map(|(_, given)| items_of(given)) {
                 let steps = glob.as_str().unwrap_or_default().split_inclusive('/');
                 let start: String = steps.take_while(|step| !step.contains(['*', '?', '[', '{'])).collect();
                 let start = with_home(Path::new(&start), self.site.home.as_deref());
@@ -221,6 +225,11 @@ impl<'a> Split<'a> {
             }
         }
     }
+}
+
+/// A list's items, or the one value. One past the limit is enough to refuse the call.
+fn items_of(given: &Json) -> impl Iterator<Item = &Json> {
+    given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice).iter().take(limits::PARTS + 1)
 }
 
 /// True for a word that is shaped like a path, or names something in `dir`.

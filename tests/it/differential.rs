@@ -185,6 +185,8 @@ fn choices(symbol: char) -> &'static [&'static str] {
             "$((§S) )",
             "$'a\\tb'",
             "$\"a\"",
+            "d/kee[p]",
+            "d/[\"!\"k]eep",
             "\"$(cat <<'E'\n§H\nE\n)\"",
             "$(case a in a) §S;; esac)",
             "$(§S # )\n)",

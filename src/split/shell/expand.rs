@@ -18,6 +18,8 @@ struct Fields {
     text: String,
     /// `text` as a glob, with what was quoted escaped.
     glob: String,
+    /// True after an unquoted `[` in this step of a path.
+    is_in_class: bool,
     /// True once the field counts even if it is empty.
     is_started: bool,
     is_computed: bool,
@@ -28,10 +30,14 @@ struct Fields {
 impl Fields {
     fn push(&mut self, text: &str, is_quoted: bool) {
         self.text.push_str(text);
-        if is_quoted {
-            self.glob.push_str(&wildcard::escape(text))
+        if !is_quoted {
+            self.glob.push_str(text);
+            self.is_in_class = text.rfind(['[', '/']).map_or(self.is_in_class, |at| text.get(at..=at) == Some("["));
+        } else if self.is_in_class && text.contains(['!', '^', '[', ']', '*', '?', '-']) {
+            // Escaping has no form for a quoted character inside a class.
+            self.glob.push(HOLE);
         } else {
-            self.glob.push_str(text)
+            self.glob.push_str(&wildcard::escape(text));
         }
         self.is_started = true;
     }
@@ -62,6 +68,7 @@ impl Fields {
     }
 
     fn end_field(&mut self) {
+        self.is_in_class = false;
         if std::mem::take(&mut self.is_started) {
             let (text, has_text_hole) = (std::mem::take(&mut self.text), std::mem::take(&mut self.has_text_hole));
             let is_number = text.contains(HOLE) && !has_text_hole;
@@ -111,10 +118,11 @@ impl Walker<'_> {
     }
 
     fn match_glob(&mut self, arg: Arg, glob: String, state: &State) -> Vec<Arg> {
-        if wildcard::literal(&glob).is_some() {
+        // A class of one is literal text, but not the text that was typed.
+        if wildcard::literal(&glob).is_some_and(|literal| literal == arg.text) {
             return vec![arg];
         }
-        let is_certain = arg.is_known() && !self.glob_options_changed;
+        let is_certain = !glob.contains(HOLE) && !self.glob_options_changed;
         match is_certain.then(|| globs::expand(&glob, state.dir(), self.site, &self.created)).flatten() {
             Some(matches) if matches.is_empty() => vec![Arg { glob: Some(glob), ..arg }],
             Some(matches) => {
