@@ -12,6 +12,7 @@ use std::str::FromStr;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::text::is_hidden;
 use pattern::Pattern;
 
 /// The fields that the gate works out, and a call cannot supply.
@@ -47,6 +48,10 @@ impl Rule {
             return Ok(Self { tool: tool.to_owned(), fields: vec![(name.to_owned(), pattern)] });
         }
         let (tool, input) = notation::parse(text)?;
+        if tool.contains(is_hidden) {
+            let error = Error::new("the tool's name holds an invisible character").help("delete it");
+            return Err(error.at_offset(text, text.find(is_hidden).unwrap_or(0)));
+        }
         let mut rule = Self { tool, fields: Vec::with_capacity(input.len()) };
         rule.add_fields("", input).map_err(|error| point_at_field(error, text))?;
         Ok(rule)

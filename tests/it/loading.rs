@@ -54,6 +54,7 @@ fn each_mistake_is_named_with_its_line() {
         ("  - deny: \"exec({'command': 'ls'}\"", "expected `)`"),
         ("  - deny: \"exec({'@efect': 'risky'})\"", "@effect"),
         ("  - deny: \"a({'b': {'c': 1}, 'b.c': 2})\"", "'b.c' is given twice"),
+        ("  - allow: \"ex\u{61c}ec({})\"", "invisible character"),
         ("  - {deny: a(), allow: a()}", "exactly one"),
         ("  - {allow: a(), expires: soon}", "is not a time"),
         ("  - {allow: a(), audience: teem}", "team"),

@@ -144,6 +144,7 @@ impl Walker<'_> {
         stdin: &Stdin,
     ) {
         let (mut rest, mut may_start_path, mut is_assignment) = (atoms, true, is_whole);
+        let has_lone_dollar = atoms.iter().any(|atom| matches!(atom, Atom::Char('$')));
         while let Some((atom, after)) = rest.split_first() {
             rest = after;
             let starts_path = std::mem::take(&mut may_start_path);
@@ -153,7 +154,8 @@ impl Walker<'_> {
                         matches!(atom, Atom::Char('/')) || (is_assignment && matches!(atom, Atom::Char(':')))
                     };
                     let name: Vec<_> = rest.iter().take_while(|atom| !ends_name(atom)).collect();
-                    if name.iter().any(|atom| matches!(atom, Atom::Piece(_))) {
+                    let mut before_colon = name.iter().take_while(|atom| !matches!(atom, Atom::Char(':')));
+                    if before_colon.any(|atom| matches!(atom, Atom::Piece(_))) {
                         fields.push("~", true);
                     } else {
                         let home = if name.is_empty() { self.variable("HOME", state) } else { Variable::Unknown };
@@ -175,7 +177,9 @@ impl Walker<'_> {
                     let is_quoted = is_quoted || is_whole;
                     let size = if let Variable::Text(text) = &value { text.len() } else { 0 };
                     self.expanded_bytes += size;
-                    if (!is_quoted && state.get("IFS").is_some()) || self.expanded_bytes > limits::EXPANDED_BYTES {
+                    // A lone `$` in a word can keep bash from splitting it.
+                    let splits_oddly = state.get("IFS").is_some() || has_lone_dollar;
+                    if (!is_quoted && splits_oddly) || self.expanded_bytes > limits::EXPANDED_BYTES {
                         value = Variable::Unknown;
                     }
                     let is_home =

@@ -34,7 +34,8 @@ pub struct Scanner<'a> {
 pub fn word(raw: &str) -> Scanned<Word> {
     let mut scanner = Scanner::new(raw);
     let pieces = scanner.pieces(Context::Word)?;
-    if !scanner.rest.is_empty() || raw.starts_with('#') {
+    let ends_in_escape = (raw.len() - raw.trim_end_matches('\\').len()) % 2 == 1;
+    if !scanner.rest.is_empty() || raw.starts_with('#') || ends_in_escape {
         return Err(format!("cannot tell where `{}` ends", crate::text::clip(raw, 40)));
     }
     Ok(Word { raw: raw.to_owned(), pieces })
