@@ -25,5 +25,5 @@ fn has_dollar_quote(word: &Word) -> bool {
 
 fn expands_otherwise(word: &Word) -> bool {
     let has_bare = |mark| word.pieces.iter().any(|piece| matches!(piece, Piece::Bare(text) if text.contains(mark)));
-    has_dollar_quote(word) || has_bare("[^") || (has_bare("{") && (has_bare(",") || has_bare("..")))
+    has_dollar_quote(word) || has_bare("[^") || has_bare("=~") || (has_bare("{") && (has_bare(",") || has_bare("..")))
 }

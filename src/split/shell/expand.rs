@@ -8,7 +8,7 @@ use super::walk::{Stdin, Walker};
 use super::{globs, parse};
 use crate::limits;
 use crate::rule::wildcard::{self, HOLE};
-use crate::rule::words::assignment;
+use crate::rule::words::{assignment, is_name};
 use crate::secret::is_secret_name;
 
 /// The arguments that one word is becoming.
@@ -25,6 +25,8 @@ struct Fields {
     is_computed: bool,
     splits: bool,
     has_text_hole: bool,
+    /// True when the word is `name=...` as typed. Only then is a `~` after its `=` certain to expand.
+    is_plain_assignment: bool,
 }
 
 impl Fields {
@@ -78,6 +80,11 @@ impl Fields {
     }
 }
 
+/// Whether `start`, which ends in `=`, is `name=`, `name+=` or `name[index]=`.
+fn looks_like_assignment(start: &str) -> bool {
+    start.split(['=', '+', '[']).next().is_some_and(is_name)
+}
+
 impl Walker<'_> {
     /// Expands a word of a command: braces, variables, splitting and globs.
     pub fn expand(&mut self, word: &Word, state: &mut State, stdin: &Stdin) -> Vec<Arg> {
@@ -93,7 +100,8 @@ impl Walker<'_> {
             }
             return vec![Arg::unknown(&word.raw)];
         };
-        let mut fields = Fields::default();
+        let is_plain_assignment = words.len() == 1 && assignment(&word.raw).is_some();
+        let mut fields = Fields { is_plain_assignment, ..Fields::default() };
         for atoms in words {
             self.push_atoms(&atoms, false, &mut fields, state, stdin);
             fields.end_field();
@@ -110,7 +118,7 @@ impl Walker<'_> {
 
     /// Expands text that is neither split nor globbed: an assignment's value, a heredoc, a `case` word.
     pub fn expand_whole(&mut self, pieces: &[Piece], state: &mut State, stdin: &Stdin) -> Arg {
-        let mut fields = Fields { is_started: true, ..Fields::default() };
+        let mut fields = Fields { is_started: true, is_plain_assignment: true, ..Fields::default() };
         self.push_atoms(&braces::atoms(pieces), true, &mut fields, state, stdin);
         fields.end_field();
         let arg = fields.done.pop().unwrap_or_default().0;
@@ -154,11 +162,12 @@ impl Walker<'_> {
                         matches!(atom, Atom::Char('/')) || (is_assignment && matches!(atom, Atom::Char(':')))
                     };
                     let name: Vec<_> = rest.iter().take_while(|atom| !ends_name(atom)).collect();
-                    let mut before_colon = name.iter().take_while(|atom| !matches!(atom, Atom::Char(':')));
-                    if before_colon.any(|atom| matches!(atom, Atom::Piece(_))) {
+                    let mut user = name.iter().take_while(|atom| !matches!(atom, Atom::Char(':' | '=')));
+                    if user.any(|atom| matches!(atom, Atom::Piece(_))) {
                         fields.push("~", true);
                     } else {
-                        let home = if name.is_empty() { self.variable("HOME", state) } else { Variable::Unknown };
+                        let is_home = name.is_empty() && (!is_assignment || fields.is_plain_assignment);
+                        let home = if is_home { self.variable("HOME", state) } else { Variable::Unknown };
                         fields.is_computed |= self.is_home_changed(state);
                         fields.push_value(&home, true);
                         rest = rest.get(name.len()..).unwrap_or_default();
@@ -167,7 +176,7 @@ impl Walker<'_> {
                 Atom::Char(c) => {
                     fields.push(c.encode_utf8(&mut [0; 4]), false);
                     // Bash also expands `~` in an argument that looks like an assignment, as `of=~/x` does.
-                    let begins_value = *c == '=' && !is_assignment && assignment(&fields.text).is_some();
+                    let begins_value = *c == '=' && !is_assignment && looks_like_assignment(&fields.text);
                     is_assignment |= begins_value;
                     may_start_path = begins_value || (is_assignment && *c == ':');
                 }

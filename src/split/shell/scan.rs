@@ -185,6 +185,9 @@ impl<'a> Scanner<'a> {
         } else if !is_quoted && self.eat("'") {
             Piece::Quoted(super::escapes::ansi_c(self)?)
         } else if let Some(name) = self.name(false) {
+            if name == "$" && self.rest.starts_with(['{', '(']) {
+                return Err("`$$` before a bracket is ambiguous".to_owned());
+            }
             Piece::Variable { name: name.to_owned(), is_quoted, is_braced: false }
         } else if !is_quoted && self.rest.starts_with('"') {
             return Ok(());
