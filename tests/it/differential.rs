@@ -62,6 +62,9 @@ fn choices(symbol: char) -> &'static [&'static str] {
             "if §C; then §C; elif §C; then §C; else §L; fi",
             "for v in §W §W; do §L; done",
             "for u in a b; do §C; §C && break; v=$u; done",
+            "for u in a b c; do §C && continue; v=$u; done; pb $v $u",
+            "for u in a b; do for v in c d; do §C && break 2; done; §C; done; pb $v $u",
+            "h() { v=a; §C && return; v=§W; }; h; pb $v",
             "while pfail §W; do §L; done",
             "until §S; do break; done",
             "while pa; do §L; break; done",
@@ -85,6 +88,7 @@ fn choices(symbol: char) -> &'static [&'static str] {
             "printf -v v %s §W",
             "a=(§W §W)",
             "set -- §W §W",
+            "set -- §W b; §C; shift; pb $1",
             "cd d",
             "cd d",
             "cd missing",
@@ -167,6 +171,7 @@ fn choices(symbol: char) -> &'static [&'static str] {
             "[a-e]",
             "'*'",
             "§W§W",
+            "§W§W§W",
             "$(§L)",
             "\"$(§L)\"",
             "`§S`",
@@ -271,8 +276,9 @@ impl Bench {
                 .filter(move |call| call.tool() == tool)
                 .filter_map(move |call| call.input().get(name).and_then(Value::as_str))
         };
-        // Reading its output to the end also waits for what the line left running.
-        self.sandbox.program(self.bin.join("bash")).args(["-c", line]).stdin(Stdio::null()).output().unwrap();
+        // Whatever the line leaves running holds descriptor 9, so reading the output to its end waits for that too.
+        let script = format!("exec 9>&1\n{line}");
+        self.sandbox.program(self.bin.join("bash")).args(["-c", &script]).stdin(Stdio::null()).output().unwrap();
 
         let log = std::fs::read_to_string(&self.log).unwrap();
         let runs: Vec<Vec<_>> = log.split_terminator('\u{1e}').map(|run| run.split('\u{1f}').collect()).collect();

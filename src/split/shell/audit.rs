@@ -31,8 +31,12 @@ impl<'a> Audit<'a> {
     pub fn claim_word(&mut self, range: Range<usize>) -> Result<&'a str, Puzzle> {
         let after = self.source.get(range.end..).unwrap_or_default().trim_start_matches("\\\n");
         let word = self.claim(range)?;
-        let goes_on =
-            after.starts_with(|c| !METACHARACTERS.contains(c)) || after.starts_with("<(") || after.starts_with(">(");
+        // Only a function's name may touch a parenthesis. The parser also ends `{a}$(b)` at its `$`.
+        let is_function = !word.ends_with('$') && after.trim_start_matches(['(', ' ']).starts_with(')');
+        let goes_on = after.starts_with(|c| !METACHARACTERS.contains(c))
+            || (after.starts_with('(') && !is_function)
+            || after.starts_with("<(")
+            || after.starts_with(">(");
         let is_descriptor = after.starts_with(['<', '>']) && (word.parse::<u32>().is_ok() || word.starts_with('{'));
         if goes_on || is_descriptor { Err(format!("cannot tell where `{}` ends", clip(word, 40))) } else { Ok(word) }
     }

@@ -97,14 +97,18 @@ impl Walker<'_> {
         mut state: State,
         stdin: &Stdin,
     ) -> State {
+        let globs = self.globs.len();
         let values: Option<Vec<_>> =
             words.map(|words| words.iter().flat_map(|word| self.expand(word, &mut state, stdin)).collect());
         let raw = format!("for {name}");
+        let jumps = self.jumps.len();
+        self.globs.iter_mut().skip(globs).for_each(|glob| glob.feeds_forked_loop = self.forks > 0);
         match values.filter(|values| (1..=MOST_UNROLLED).contains(&values.len()) && values.iter().all(Arg::is_known)) {
             Some(values) => values.iter().fold(state, |mut state, value| {
-                let jumps = self.jumps.len();
+                // The line may have removed a glob's match, or failed to make it.
+                let skipped = value.glob.is_some().then(|| state.clone());
                 self.assign(name, Variable::Text(value.text.as_str().into()), &raw, &mut state);
-                let after = self.script(body, state, stdin).merged();
+                let after = skipped.iter().fold(self.script(body, state, stdin).merged(), State::merge);
                 self.with_jumps(after, jumps)
             }),
             None => self.repeat(state, |walker, mut state| {

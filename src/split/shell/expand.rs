@@ -131,7 +131,12 @@ impl Walker<'_> {
             return vec![arg];
         }
         let is_certain = !glob.contains(HOLE) && !self.glob_options_changed;
-        match is_certain.then(|| globs::expand(&glob, state.dir(), self.site, &self.created)).flatten() {
+        let matches = is_certain.then(|| globs::expand(&glob, state.dir(), self.site, &self.created)).flatten();
+        if matches.is_some() {
+            let (dir, created) = (state.dir().map(Into::into), self.created.len());
+            self.globs.push(globs::Expanded { glob: glob.clone(), dir, created, feeds_forked_loop: false });
+        }
+        match matches {
             Some(matches) if matches.is_empty() => vec![Arg { glob: Some(glob), ..arg }],
             Some(matches) => {
                 matches.into_iter().map(|text| Arg { text, glob: Some(glob.clone()), ..arg.clone() }).collect()
@@ -237,7 +242,9 @@ impl Walker<'_> {
             Piece::Command { source, is_quoted } => (self.substitute(source, state, stdin), *is_quoted),
             Piece::Process(source) => {
                 let first = self.parts.len();
+                self.forks += 1;
                 self.line(source, state.clone(), &Stdin::Unknown);
+                self.forks -= 1;
                 self.concurrent.push(first..self.parts.len());
                 (Variable::Text("/dev/fd/63".into()), true)
             }

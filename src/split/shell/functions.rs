@@ -56,9 +56,9 @@ impl Walker<'_> {
 /// Sets `$1`, `$2` and so on.
 pub fn bind(arguments: &[Arg], state: &mut State) {
     forget_positional(state);
-    for (index, argument) in
-        arguments.iter().take(9).take_while(|argument| !argument.splits && argument.under.is_empty()).enumerate()
-    {
+    // The order of a glob's matches depends on the locale.
+    let has_its_place = |argument: &&Arg| !argument.splits && argument.under.is_empty() && argument.glob.is_none();
+    for (index, argument) in arguments.iter().take(9).take_while(has_its_place).enumerate() {
         state.set(&(index + 1).to_string(), Variable::Text(argument.text.as_str().into()));
     }
 }

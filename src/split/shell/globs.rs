@@ -6,6 +6,27 @@ use crate::limits;
 use crate::rule::wildcard::{self, Glob};
 use crate::split::site::Site;
 
+/// A glob that the line has expanded.
+pub struct Expanded {
+    pub glob: String,
+    pub dir: Option<PathBuf>,
+    /// How many files the line had made by then.
+    pub created: usize,
+    pub feeds_forked_loop: bool,
+}
+
+/// Whether a file that comes later in the line could, if it is there in time, add a flag or a round of a loop.
+pub fn are_raced(globs: &[Expanded], site: &Site, created: &[PathBuf]) -> bool {
+    let is_flag = |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
+    let last_flag = created.iter().rposition(is_flag);
+    let is_exposed =
+        |it: &&Expanded| last_flag >= Some(it.created) || (it.feeds_forked_loop && it.created < created.len());
+    globs.iter().filter(is_exposed).any(|it| {
+        let matches = |count| expand(&it.glob, it.dir.as_deref(), site, created.get(..count)?);
+        matches(created.len()).is_none_or(|all| Some(all) != matches(it.created))
+    })
+}
+
 /// The matches, as the shell would spell them. `None` when there are too many, or they are not certain.
 /// `created` holds files that the line makes before the glob is expanded.
 pub fn expand(glob: &str, dir: Option<&Path>, site: &Site, created: &[PathBuf]) -> Option<Vec<String>> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::arg::Arg;
+use super::globs::{self, Expanded};
 use super::parse::parse;
 use super::state::{Flow, State};
 use super::syntax::{Action, Kind, Node, Puzzle, Script};
@@ -46,6 +47,7 @@ pub struct Walker<'a> {
     /// The folders whose files the last command printed.
     pub listing: Option<Vec<PathBuf>>,
     pub created: Vec<PathBuf>,
+    pub globs: Vec<Expanded>,
     /// Names that the line links or moves, each with the part that does it.
     pub relinked: Vec<(PathBuf, usize)>,
     /// Parts that run beside later ones.
@@ -55,7 +57,7 @@ pub struct Walker<'a> {
     pub traps: Vec<Trap>,
     pub uncalled: Vec<(Rc<Node>, State)>,
     pub calling: Vec<(String, usize)>,
-    /// How many pipelines and background jobs enclose the walk.
+    /// How many pipelines, background jobs and process substitutions enclose the walk.
     pub forks: usize,
     pub read_only_variables: Vec<String>,
     pub exported_variables: Vec<String>,
@@ -81,6 +83,7 @@ impl<'a> Walker<'a> {
             wrapper: None,
             listing: None,
             created: Vec::new(),
+            globs: Vec::new(),
             relinked: Vec::new(),
             concurrent: Vec::new(),
             jumps: Vec::new(),
@@ -244,5 +247,8 @@ impl<'a> Walker<'a> {
             }
         }
         self.doubt_raced_paths();
+        if globs::are_raced(&self.globs, self.site, &self.created) {
+            self.doubt("a glob may match a file that the line makes meanwhile");
+        }
     }
 }

@@ -33,6 +33,9 @@ impl Walker<'_> {
                 self.open_words(command, at, kind, words, state, stdin)
             }
             Some((_, Operand::Line, words)) => {
+                if words.iter().any(|word| word.glob.is_some()) {
+                    self.doubt_part(index, "it runs the names of files as code");
+                }
                 let line: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
                 self.open_line(&line.join(" "), index, state, stdin)
             }
