@@ -59,6 +59,7 @@ impl Walker<'_> {
         self.glob_options_changed |= name == "GLOBIGNORE";
         let is_followed = (name == "HOME" || !INFLUENTIAL_VARIABLES.contains(name))
             && !self.read_only_variables.iter().any(|fixed| fixed == name);
+        let value = if EVALUATED_VARIABLES.contains(name) { Variable::Number } else { value };
         state.set(name, if is_followed { value } else { Variable::Unknown });
     }
 
@@ -74,6 +75,7 @@ impl Walker<'_> {
                 let stays = name == "pushd" && (operands.len() != words.len() || words.is_empty());
                 state.dirs = if name == "popd" || stays { vec![None] } else { self.destinations(&operands, before) };
                 state.forget(|name| name == "PWD");
+                state.set("OLDPWD", Variable::Unknown);
                 return Some((Flow { ok: state, failed: before.clone() }, true));
             }
             "exit" => state.is_over = words.len() < 2 && words.iter().all(|code| code.text.parse::<i32>().is_ok()),
@@ -229,6 +231,9 @@ impl Walker<'_> {
                 self.set_variable(name, value, state);
             } else {
                 self.assign(name, value, &operand.raw, state);
+            }
+            if !self.calling.is_empty() {
+                self.local_variables.push(name.to_owned());
             }
             if builtin == "readonly" || flags.contains('r') {
                 self.read_only_variables.push(name.to_owned());

@@ -37,7 +37,7 @@ impl Walker<'_> {
         self.calling.push((name.text.clone(), self.forks));
         let mut inside = state.clone();
         bind(arguments, &mut inside);
-        let mut ends = Vec::new();
+        let (mut ends, locals) = (Vec::new(), self.local_variables.len());
         for body in &function.bodies {
             self.uncalled.retain(|(uncalled, _)| !Rc::ptr_eq(uncalled, body));
             let jumps = self.jumps.len();
@@ -47,8 +47,9 @@ impl Walker<'_> {
         self.calling.pop();
         self.listing = None;
         let mut after = ends.into_iter().reduce(|all, end| all.merge(&end)).unwrap_or(inside);
-        // What the body assigned may have been local.
+        // What the body assigned may have been local, and a local hides what was assigned before it.
         after.merge_variables(&state);
+        self.local_variables.drain(locals..).for_each(|name| after.set(&name, Variable::Unknown));
         Flow::either(after)
     }
 }

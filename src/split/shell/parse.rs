@@ -194,7 +194,8 @@ impl Reader<'_> {
                 let offered = Node::new(Kind::Case { words: self.words(&it.words)?, bodies: Vec::new() });
                 let choice =
                     Kind::For { name: self.word(it.variable_span)?.raw, words: None, body: self.script(&it.body)? };
-                Kind::Group(vec![offered, Node::new(choice)])
+                let reply = Kind::For { name: "REPLY".to_owned(), words: None, body: vec![Node::new(choice)] };
+                Kind::Group(vec![offered, Node::new(reply)])
             }
             Compound::Case(it) => {
                 let patterns = it.cases.iter().flat_map(|case| &case.patterns).map(|pattern| pattern.span);

@@ -150,6 +150,11 @@ impl State {
         }
     }
 
+    /// True when nothing has been assigned or defined since, not even to the value that it had. `cd` assigns `OLDPWD`.
+    pub fn is_untouched_copy_of(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.variables, &other.variables) && Rc::ptr_eq(&self.functions, &other.functions)
+    }
+
     /// True when a command would be read the same in both.
     pub fn knows_the_same(&self, other: &Self) -> bool {
         let known = |state: &Self| -> Vec<_> {

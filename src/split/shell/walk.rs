@@ -59,6 +59,8 @@ pub struct Walker<'a> {
     pub calling: Vec<(String, usize)>,
     /// How many pipelines, background jobs and process substitutions enclose the walk.
     pub forks: usize,
+    /// Names that the functions being walked may have made local.
+    pub local_variables: Vec<String>,
     pub read_only_variables: Vec<String>,
     pub exported_variables: Vec<String>,
     pub has_read_secret: bool,
@@ -91,6 +93,7 @@ impl<'a> Walker<'a> {
             uncalled: Vec::new(),
             calling: Vec::new(),
             forks: 0,
+            local_variables: Vec::new(),
             read_only_variables: Vec::new(),
             exported_variables: Vec::new(),
             has_read_secret: false,
@@ -236,8 +239,8 @@ impl<'a> Walker<'a> {
     pub fn finish(&mut self) {
         while !self.is_exhausted() {
             if let Some(Trap { source, seen, is_last }) = self.traps.pop() {
-                let after = self.line(&source, seen.clone(), &Stdin::Unknown).merged().merge(&seen);
-                if !is_last && !after.knows_the_same(&seen) {
+                let after = self.line(&source, seen.clone(), &Stdin::Unknown).merged();
+                if !is_last && !after.is_untouched_copy_of(&seen) {
                     self.doubt("a trap changes the directory or a variable");
                 }
             } else if let Some((body, state)) = self.uncalled.pop() {
