@@ -36,7 +36,7 @@ pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
         let is_stopped = ruling.verdict != Verdict::Allow && ruling.reason != Reason::Strict;
         if is_stopped || !matches!(part.role, Role::Background | Role::Mention) {
             let described = describe(index, part, ruling, split, rulings);
-            if seen.insert((described.call.clone(), described.verdict)) {
+            if seen.insert((described.call.clone(), described.verdict, described.reason == Reason::Doubt)) {
                 parts.push(described);
             }
         }

@@ -36,6 +36,13 @@ fn each_part_is_shown_with_its_rule_and_line() {
 }
 
 #[test]
+fn doubt_is_listed_beside_a_part_with_the_same_text() {
+    let decision = Sandbox::new().decide("make `coproc x`");
+    let reasons: Vec<_> = decision["parts"].as_array().unwrap().iter().map(|part| &part["reason"]).collect();
+    assert_eq!(reasons, ["unmatched", "doubt"]);
+}
+
+#[test]
 fn the_three_forms_of_a_call_give_the_same_json() {
     let sandbox = Sandbox::new();
     let wanted = json!({

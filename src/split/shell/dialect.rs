@@ -14,7 +14,7 @@ pub fn is_bash_only(node: &Node) -> bool {
         Kind::For { words: Some(words), .. } | Kind::Case { words, .. } => words.iter().any(expands_otherwise),
         _ => false,
     };
-    is_own || node.redirects.iter().any(|redirect| expands_otherwise(&redirect.target))
+    is_own || node.is_timed || node.redirects.iter().any(|redirect| expands_otherwise(&redirect.target))
 }
 
 /// A quote at the very end of a word is a closing one, as in `'x$'`.

@@ -109,7 +109,8 @@ impl Reader<'_> {
         }
         self.depth -= 1;
         let is_background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
-        Ok(Node { kind, redirects, is_negated: statement.negated, is_background })
+        let is_timed = matches!(statement.command, ast::Command::Compound(ast::CompoundCommand::Time(_)));
+        Ok(Node { kind, redirects, is_negated: statement.negated, is_timed, is_background })
     }
 
     fn simple(&mut self, assignments: &[ast::Assignment], words: Vec<Range<usize>>) -> Parsed<Kind> {
@@ -160,6 +161,9 @@ impl Reader<'_> {
         let links = links.collect::<Parsed<Vec<_>>>()?;
         if !is_pipe(binary.op) {
             return Ok(Kind::Chain(links));
+        } else if links.iter().skip(1).any(|(_, stage)| stage.is_timed) {
+            // There it is a program, which sees no functions or assignments.
+            return unsupported("`time` after a pipe");
         }
         let text = self.source.get(range(binary.span)).unwrap_or_default().trim().to_owned();
         Ok(Kind::Pipeline { stages: links.into_iter().map(|(_, stage)| stage).collect(), text })

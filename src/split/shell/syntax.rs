@@ -11,6 +11,8 @@ pub struct Node {
     pub kind: Kind,
     pub redirects: Vec<Redirect>,
     pub is_negated: bool,
+    /// True for the keyword `time` and what follows it.
+    pub is_timed: bool,
     pub is_background: bool,
 }
 
@@ -133,7 +135,7 @@ pub enum Operator {
 
 impl Node {
     pub fn new(kind: Kind) -> Self {
-        Self { kind, redirects: Vec::new(), is_negated: false, is_background: false }
+        Self { kind, redirects: Vec::new(), is_negated: false, is_timed: false, is_background: false }
     }
 }
 
