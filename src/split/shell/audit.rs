@@ -37,7 +37,8 @@ impl<'a> Audit<'a> {
             || (after.starts_with('(') && !is_function)
             || after.starts_with("<(")
             || after.starts_with(">(");
-        let is_descriptor = after.starts_with(['<', '>']) && (word.parse::<u32>().is_ok() || word.starts_with('{'));
+        let is_number = || word.split("\\\n").flat_map(str::bytes).all(|byte| byte.is_ascii_digit());
+        let is_descriptor = after.starts_with(['<', '>']) && (is_number() || word.starts_with('{'));
         if goes_on || is_descriptor { Err(format!("cannot tell where `{}` ends", clip(word, 40))) } else { Ok(word) }
     }
 
@@ -45,7 +46,7 @@ impl<'a> Audit<'a> {
         self.read.len()
     }
 
-    /// What has been claimed since `mark` is one command, so only blanks may stand inside it.
+    /// What has been claimed since `mark` is one command, so only blanks may stand inside it, and an operator after.
     pub fn check_one_command(&self, mark: usize, heredocs_from: usize) -> Result<Range<usize>, Puzzle> {
         let mut own: Vec<_> = self.read.iter().skip(mark).filter(|range| range.start < heredocs_from).collect();
         own.sort_by_key(|range| range.start);
@@ -55,7 +56,13 @@ impl<'a> Audit<'a> {
                 return Err(unaccounted(gap));
             }
         }
-        Ok(own.first().map_or(0, |first| first.start)..own.last().map_or(0, |last| last.end))
+        let Some((first, last)) = own.first().zip(own.last()) else { return Ok(0..0) };
+        let mut after = self.source.get(last.end..).unwrap_or_default().trim_start_matches([' ', '\t']);
+        while let Some(continued) = after.strip_prefix("\\\n") {
+            after = continued.trim_start_matches([' ', '\t']);
+        }
+        // The parser takes `>f [[ a || b ]]` for a test. To bash, a reserved word after a redirect is a program.
+        if after.starts_with(|c| !";&|)\n#".contains(c)) { Err(unaccounted(after)) } else { Ok(first.start..last.end) }
     }
 
     /// Between the claims there may only be operators, reserved words and comments.

@@ -242,8 +242,12 @@ impl Walker<'_> {
             Piece::Command { source, is_quoted } => (self.substitute(source, state, stdin), *is_quoted),
             Piece::Process(source) => {
                 let first = self.parts.len();
+                let script = parse::parse(source).and_then(|script| {
+                    // Bash drops the word, which moves the arguments after it.
+                    if script.is_empty() { Err("a process substitution is empty".to_owned()) } else { Ok(script) }
+                });
                 self.forks += 1;
-                self.line(source, state.clone(), &Stdin::Unknown);
+                self.parsed_line(source, script, state.clone(), &Stdin::Unknown);
                 self.forks -= 1;
                 self.concurrent.push(first..self.parts.len());
                 (Variable::Text("/dev/fd/63".into()), true)

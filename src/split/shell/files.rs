@@ -26,6 +26,10 @@ impl Walker<'_> {
             let dir = self.real_dir(state);
             for target in self.expand(&redirect.target, state, stdin) {
                 let is_descriptor = target.text.trim_end_matches('-').chars().all(|c| c.is_ascii_digit());
+                let is_plain = |c: char| c.is_alphanumeric() || "/._-".contains(c);
+                if redirect.action == Action::Copy && !target.text.chars().all(is_plain) {
+                    self.doubt("bash expands the word after `>&` twice");
+                }
                 let tools: &[&str] = match redirect.action {
                     _ if is_free(&target.text) => &[],
                     Action::Copy if is_descriptor => &[],

@@ -8,7 +8,7 @@ use shuck_parser::parser::Parser;
 
 use super::audit::Audit;
 use super::extent::{Delimiter, check_nesting, too_deep};
-use super::scan::{self, Context, Scanner};
+use super::scan::{self, Context, METACHARACTERS, Scanner};
 use super::syntax::{Action, Assignment, Joint, Kind, Node, Piece, Puzzle, Redirect, Script, Word};
 use crate::limits;
 use crate::rule::wildcard::HOLE;
@@ -76,6 +76,10 @@ impl Reader<'_> {
         let written =
             statement.redirects.chunk_by(|left, right| left.span.start == right.span.start).filter_map(<[_]>::first);
         let redirects = written.map(|redirect| self.redirect(redirect)).collect::<Parsed<_>>()?;
+        if matches!(statement.command, ast::Command::Compound(_) | ast::Command::Function(_) | ast::Command::Binary(_))
+        {
+            self.audit.check_one_command(mark, self.first_heredoc)?;
+        }
         let mut kind = match &statement.command {
             ast::Command::Simple(simple) => {
                 let words = [&simple.name].into_iter().chain(&simple.args).map(|word| range(word.span));
@@ -108,12 +112,19 @@ impl Reader<'_> {
             self.source.get(whole).unwrap_or_default().clone_into(text);
         }
         self.depth -= 1;
-        let is_background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
+        let is_background = match statement.terminator {
+            Some(ast::StmtTerminator::Background(ast::BackgroundOperator::Plain)) => true,
+            Some(ast::StmtTerminator::Background(_)) => return unsupported("zsh syntax"),
+            _ => false,
+        };
         let is_timed = matches!(statement.command, ast::Command::Compound(ast::CompoundCommand::Time(_)));
         Ok(Node { kind, redirects, is_negated: statement.negated, is_timed, is_background })
     }
 
     fn simple(&mut self, assignments: &[ast::Assignment], words: Vec<Range<usize>>) -> Parsed<Kind> {
+        if words.iter().any(|word| word.start >= self.first_heredoc) {
+            return Err("cannot tell where a heredoc starts".to_owned());
+        }
         let assignments = assignments.iter().map(|written| assignment(self.audit.claim_word(range(written.span))?));
         let assignments = assignments.collect::<Parsed<_>>()?;
         let words: Vec<_> =
@@ -121,7 +132,10 @@ impl Reader<'_> {
         let keywords = ["!", "{", "}", "[[", "if", "then", "elif", "else", "fi", "do", "done", "esac", "coproc"];
         let is_misread = |first: &&Word| {
             let name = first.raw.split(['=', '[', '+']).next().unwrap_or_default();
-            keywords.contains(&first.raw.as_str()) || (is_name(name) && first.raw.contains('='))
+            // After `name[`, bash reads up to the matching `]` as one word, blanks and all.
+            let subscript = first.raw.split_once('[').map(|(_, rest)| rest.trim_start_matches(char::is_alphanumeric));
+            let may_go_on = subscript.is_some_and(|rest| !rest.starts_with(']'));
+            keywords.contains(&first.raw.as_str()) || (is_name(name) && (first.raw.contains('=') || may_go_on))
         };
         match words.first().filter(is_misread) {
             Some(first) => Err(format!("`{}` is out of place", crate::text::clip(&first.raw, 40))),
@@ -271,7 +285,8 @@ impl Reader<'_> {
     }
 
     fn heredoc(&mut self, delimiter: &Delimiter, start: usize) -> Parsed<Word> {
-        let split = self.source.split_at_checked(start).filter(|(before, _)| before.ends_with('\n'));
+        let starts_line = |before: &str| before.ends_with('\n') && !before.ends_with("\\\n");
+        let split = self.source.split_at_checked(start).filter(|(before, _)| starts_line(before));
         let (body, after) = delimiter.body(split.ok_or("a heredoc has no body")?.1, false)?;
         self.audit.claim(start..self.source.len() - after.len())?;
         self.first_heredoc = self.first_heredoc.min(start);
@@ -298,7 +313,7 @@ fn assignment(raw: &str) -> Parsed<Assignment> {
             if words
                 .iter()
                 .flat_map(|word| &word.pieces)
-                .any(|piece| matches!(piece, Piece::Bare(text) if text.contains(['(', ')']))) =>
+                .any(|piece| matches!(piece, Piece::Bare(text) if text.contains(|c| METACHARACTERS.contains(c)))) =>
         {
             return Err("cannot tell where an array ends".to_owned());
         }
