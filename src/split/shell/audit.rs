@@ -52,15 +52,12 @@ impl<'a> Audit<'a> {
         own.sort_by_key(|range| range.start);
         for (left, right) in own.iter().zip(own.iter().skip(1)) {
             let gap = self.source.get(left.end..right.start).unwrap_or("?");
-            if gap.split("\\\n").any(|blanks| !blanks.trim_matches([' ', '\t']).is_empty()) {
+            if !past_blanks(gap).is_empty() {
                 return Err(unaccounted(gap));
             }
         }
         let Some((first, last)) = own.first().zip(own.last()) else { return Ok(0..0) };
-        let mut after = self.source.get(last.end..).unwrap_or_default().trim_start_matches([' ', '\t']);
-        while let Some(continued) = after.strip_prefix("\\\n") {
-            after = continued.trim_start_matches([' ', '\t']);
-        }
+        let after = past_blanks(self.source.get(last.end..).unwrap_or_default());
         // The parser takes `>f [[ a || b ]]` for a test. To bash, a reserved word after a redirect is a program.
         if after.starts_with(|c| !";&|)\n#".contains(c)) { Err(unaccounted(after)) } else { Ok(first.start..last.end) }
     }
@@ -89,6 +86,15 @@ impl<'a> Audit<'a> {
         }
         Ok(())
     }
+}
+
+/// `text` without its leading blanks and line continuations.
+fn past_blanks(text: &str) -> &str {
+    let mut rest = text.trim_start_matches([' ', '\t']);
+    while let Some(continued) = rest.strip_prefix("\\\n") {
+        rest = continued.trim_start_matches([' ', '\t']);
+    }
+    rest
 }
 
 fn unaccounted(text: &str) -> Puzzle {

@@ -50,7 +50,9 @@ impl Walker<'_> {
     pub fn set_variable(&mut self, name: &str, value: Variable, state: &mut State) {
         if !is_name(name) {
             return self.doubt(SUBSCRIPT);
-        } else if EVALUATED_VARIABLES.contains(name) && !value.is_number() {
+        }
+        let is_evaluated = EVALUATED_VARIABLES.contains(name);
+        if is_evaluated && !value.is_number() {
             self.doubt(&format!("the shell evaluates what is assigned to {name}"));
         }
         if let Variable::Text(text) = &value {
@@ -59,7 +61,7 @@ impl Walker<'_> {
         self.glob_options_changed |= name == "GLOBIGNORE";
         let is_followed = (name == "HOME" || !INFLUENTIAL_VARIABLES.contains(name))
             && !self.read_only_variables.iter().any(|fixed| fixed == name);
-        let value = if EVALUATED_VARIABLES.contains(name) { Variable::Number } else { value };
+        let value = if is_evaluated { Variable::Number } else { value };
         state.set(name, if is_followed { value } else { Variable::Unknown });
     }
 
