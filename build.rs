@@ -1,7 +1,5 @@
-//! Indexes the YAML under `rules/`, so that a run decodes only the entries it needs, and sets the link flags.
+//! Indexes the YAML under `rules/`, so that a run decodes only the entries it needs.
 
-#[path = "link/flags.rs"]
-mod flags;
 #[path = "src/profile/keys.rs"]
 mod keys;
 #[path = "src/rule/syntax.rs"]
@@ -24,10 +22,6 @@ fn main() -> Result<()> {
         out.join("rules.rs"),
         rules("DEFAULTS", "rules/defaults.yaml")? + &rules("GUARDS", "rules/guards.yaml")?,
     )?;
-    let flags = flags::for_quick_start(&out)?;
-    flags.iter().for_each(|flag| println!("cargo::rustc-link-arg-bins={flag}"));
-    // The benchmark links its empty program in the same way.
-    println!("cargo::rustc-env=LINK_FLAGS={}", flags.join("\t"));
     Ok(())
 }
 

@@ -23,8 +23,7 @@ impl Bench {
         std::fs::write(bench.project().join(".git/HEAD"), "ref: refs/heads/main\n").unwrap();
         std::fs::write(bench.folder.path().join("empty.rs"), "fn main() {}").unwrap();
         let flags = ["-O", "-Clto=fat", "-Ccodegen-units=1", "-Cstrip=symbols", "empty.rs"];
-        let linking = env!("LINK_FLAGS").split_terminator('\t').map(|flag| format!("-Clink-arg={flag}"));
-        assert!(Command::new("rustc").args(flags).args(linking).current_dir(&bench.folder).status().unwrap().success());
+        assert!(Command::new("rustc").args(flags).current_dir(&bench.folder).status().unwrap().success());
         bench
     }
 
