@@ -3,9 +3,6 @@
 # An allow sees past these folders in a program's path.
 system_folders: /bin /usr/bin /sbin /usr/sbin /usr/local/bin /opt/homebrew/bin
 
-# These read bash's syntax. Any other program is taken to hand its line to a plain `sh`.
-bash_like_shells: bash zsh ksh mksh
-
 # An allow sees past these assignments.
 harmless_assignments:
   - CI=* NO_COLOR=* FORCE_COLOR=* CLICOLOR=* CLICOLOR_FORCE=* COLORTERM=* COLUMNS=* LINES=* TZ=* TERM=dumb TERM=xterm*
@@ -19,11 +16,12 @@ harmless_assignments:
 # Setting one of these can change a later command even without `export`, so the assignment needs cover.
 # So does setting any variable that the gate's own environment holds.
 influential_variables:
-  - PATH path cdpath fpath *PATH IFS HOME *_HOME PWD OLDPWD ENV SHELL SHELLOPTS BASH* ZDOTDIR GLOBIGNORE EXECIGNORE
-  - POSIXLY_CORRECT PROMPT_COMMAND TMPDIR UID EUID PPID GROUPS FUNCNAME PIPESTATUS DIRSTACK LINENO EPOCH* _
+  - PATH path cdpath fpath manpath mailpath module_path fignore FIGNORE psvar PSVAR watch WATCH signals status pipestatus TMPPREFIX
+  - '*PATH IFS HOME *_HOME PWD OLDPWD ENV SHELL SHELLOPTS BASH* ZDOTDIR GLOBIGNORE EXECIGNORE'
+  - POSIXLY_CORRECT PROMPT_COMMAND TMPDIR EPOCH* _
   - LD_* DYLD_* GIT_* GH_* SSH_* XDG_* AWS_* DOCKER_* KUBE* CARGO_* RUST* PYTHON* NODE_* NPM_* npm_* PERL* RUBY* JAVA_*
   - GOFLAGS GOROOT GOPROXY GOENV GOTOOLCHAIN CC CXX *PAGER *EDITOR VISUAL BROWSER LESS* *_OPTIONS *_OPTS *_CONFIG
-  - '*_PROXY *_proxy HIST* NULLCMD READNULLCMD CALLGATE_* USER_APPROVALS_PATH APPROVAL_LEDGER ALLOW_AUTONOMOUS'
+  - '*_PROXY *_proxy HIST* CALLGATE_* USER_APPROVALS_PATH APPROVAL_LEDGER ALLOW_AUTONOMOUS'
 
 # Variables, and Git's settings in lower case, whose value is a command. Denies and asks look inside them.
 command_settings:
@@ -34,8 +32,24 @@ command_settings:
 # Settings whose value stands for a subcommand or, after `!`, for a shell line.
 alias_settings: alias.*
 
-# The shell evaluates what is assigned to these.
-evaluated_variables: PS[0-4] RANDOM SRANDOM SECONDS OPTIND HISTCMD BASH_CMDS BASH_ALIASES
+# Bash or zsh evaluates what is assigned to these as arithmetic.
+numeric_variables:
+  - RANDOM SRANDOM SECONDS OPTIND HISTCMD COLUMNS LINES HISTSIZE SAVEHIST KEYTIMEOUT LISTMAX MAILCHECK LOGCHECK SHLVL
+  - FUNCNEST ERRNO TRY_BLOCK_* ZLE_RPROMPT_INDENT BASHPID
+
+# Bash or zsh keeps its own state in these, evaluates them, or refuses to set them. Assigning one is doubt.
+shell_variables:
+  - PS[0-4] PROMPT PROMPT[2-4] prompt SPROMPT BASH_CMDS BASH_ALIASES BASH_ARG* BASH_LINENO BASH_SOURCE BASH_VERSINFO BASHOPTS SHELLOPTS
+  - UID EUID GID EGID PPID USERNAME LINENO ARGC ARGV0 STTY TTYIDLE ZSH_* zsh_* HISTCHARS histchars KEYBOARD_HACK NULLCMD READNULLCMD
+  - argv aliases galiases saliases builtins commands dirstack dis_* functions functions_source func*trace funcstack history
+  - historywords jobdirs jobstates jobtexts keymaps modules nameddirs options parameters patchars reswords termcap terminfo
+  - userdirs usergroups widgets *_functions DIRSTACK GROUPS FUNCNAME PIPESTATUS
+
+# The shell calls functions of these names by itself.
+hook_functions: command_not_found_handle* chpwd precmd preexec periodic zshexit zshaddhistory zsh_directory_name TRAP*
+
+# `set -o` with one of these changes no later command's meaning, or changes it in a way that the gate follows.
+plain_shell_options: errexit nounset pipefail xtrace verbose errtrace noclobber noglob allexport
 
 # Opening one of these touches no file.
 free_paths: /dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev/random /dev/urandom /dev/fd/[0-9] /dev/fd/[0-9][0-9]

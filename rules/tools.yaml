@@ -34,11 +34,13 @@ http:
 web_search:
   aliases: [WebSearch, google_web_search]
   volatile: [query]
+  prose: true
 process:
   breadth: [action]
 zap:
   breadth: [action]
 agent:
   aliases: [Task]
+  prose: true
 skill:
   breadth: [skill]

@@ -35,7 +35,8 @@
 mod call;
 #[cfg(feature = "cli")]
 mod cli;
-mod decision;
+mod command;
+mod doubt;
 mod error;
 mod gate;
 #[cfg(feature = "cli")]
@@ -46,6 +47,7 @@ mod limits;
 #[cfg(feature = "cli")]
 mod lint;
 mod offer;
+mod part;
 mod policy;
 mod profile;
 #[cfg(test)]
@@ -53,19 +55,21 @@ mod profile;
 mod properties;
 mod rule;
 mod secret;
+mod shell;
 mod split;
 mod store;
 mod text;
 mod verdict;
+mod world;
 
 pub use call::Call;
 /// The `callgate` binary's entry point, and no part of the library's interface.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use decision::Decision;
 pub use error::Error;
 pub use gate::Gate;
+pub use gate::decision::Decision;
 pub use offer::Offer;
 pub use policy::Policy;
 pub use policy::scope::Scope;

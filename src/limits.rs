@@ -15,8 +15,6 @@ pub const PARTS: usize = 20_000;
 pub const WORDS: usize = 200_000;
 /// Heredocs that start on one line. Bash has the same limit.
 pub const HEREDOCS: usize = 16;
-/// Brackets that are open at once inside a word, even a quoted one.
-pub const OPEN_BRACKETS: usize = 1_024;
 /// Words that one brace or glob expression may become.
 pub const EXPANSION: usize = 4_096;
 /// Bytes that all the expansions of a line may add up to.

@@ -17,7 +17,15 @@ set:
   operands: text
 jobs: {safe: -l -p -r -s, operands: text}
 umask, ulimit: {safe: -a -n -S -H, operands: none}
-alias, unalias, hash, enable, shopt, setopt, unsetopt, bind, complete, compgen, fc, history, disown: {offer: exact}
+alias, unalias, hash, shopt, history, disown, chdir: {offer: exact}
+# Builtins of bash or zsh that set variables, evaluate text or change how later commands are read.
+enable, disable, setopt, unsetopt, bind, complete, compgen, fc, r, autoload, zmodload, functions, unfunction, unhash, sched, print:
+  traits: [unfollowed]
+integer, float, private, vared, getln, pushln, zparseopts, zformat, zregexparse, zstyle, zcompile, zle, limit, unlimit, bye, logout:
+  traits: [unfollowed]
+emulate: {known: -L -R, runs: -c=, traits: [unfollowed]}
+'nocorrect, noglob, -': {operands: command, traits: [unfollowed]}
+repeat: {operands: text command, traits: [unfollowed]}
 source|.: {effect: ordinary, operands: script, offer: exact}
 eval: {operands: line, traits: [builtin]}
 builtin: {operands: command, traits: [builtin]}
@@ -55,7 +63,7 @@ time:
   operands: command
 nice: {safe: -n|--adjustment= -#, operands: command}
 ionice: {safe: -c|--class= -n|--classdata= -t|--ignore, operands: command}
-nohup, unbuffer, chronic, noglob, busybox: {operands: command}
+nohup, unbuffer, chronic, busybox: {operands: command}
 setsid: {safe: -f|--fork -w|--wait -c|--ctty, operands: command}
 stdbuf|gstdbuf: {safe: -i|--input= -o|--output= -e|--error=, operands: command}
 caffeinate: {safe: -d -i -m -s -u -t= -w=, operands: command}

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use super::{Shared, output, prompt, render};
 use crate::call::Call;
-use crate::decision::Decision;
 use crate::error::{Error, Result};
+use crate::gate::decision::Decision;
 use crate::limits;
 use crate::offer::Offer;
 use crate::store::gates::Gates;

@@ -10,11 +10,11 @@ use crate::error::Result;
 use crate::gate::Gate;
 use crate::lint::{self, Finding, Severity};
 use crate::policy::entry::Section;
-use crate::split::site::Site;
 use crate::store::gates::Gates;
 use crate::store::save;
 use crate::text::{count, home_as_tilde, visible};
 use crate::verdict::{Mode, Verdict};
+use crate::world::site::Site;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -70,7 +70,7 @@ pub fn examine(gates: &mut Gates, here: &Call) -> Report {
             }
         }
     };
-    lint::hooks::check(Site::new(here, None).root(), &mut report.findings);
+    lint::hooks::check(Site::current(here).root(), &mut report.findings);
     report
 }
 

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::{output, render};
 use crate::call::Call;
-use crate::decision::Decision;
 use crate::gate::Gate;
+use crate::gate::decision::Decision;
 use crate::policy::entry::Entry;
 use crate::text::count;
 use crate::verdict::Verdict;

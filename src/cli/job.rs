@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Shared, render};
 use crate::call::Call;
-use crate::decision::Decision;
 use crate::error::Result;
+use crate::gate::decision::Decision;
 use crate::gate::require_autonomy;
 use crate::store::gates::Gates;
 use crate::store::ledger::Record;

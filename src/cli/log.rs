@@ -88,7 +88,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         if !is_wanted {
             return Ok(());
         }
-        stats.add(&record, name);
+        stats.add(&record, name.to_string());
         if options.json && !options.stats {
             say!("{}", output::json(&record)?);
         } else if !options.stats {

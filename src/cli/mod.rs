@@ -149,7 +149,7 @@ impl Shared {
     }
 
     fn project_root(&self) -> Result<PathBuf> {
-        let site = crate::split::site::Site::new(&self.here(), std::env::home_dir().as_deref());
+        let site = crate::world::site::Site::current(&self.here());
         site.root().map(PathBuf::from).ok_or_else(|| Error::new("the working directory is gone"))
     }
 }

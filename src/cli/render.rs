@@ -2,7 +2,7 @@
 
 use super::output::{in_colour, table};
 use crate::call::Call;
-use crate::decision::Decision;
+use crate::gate::decision::Decision;
 use crate::offer::Offer;
 use crate::text::{clip, visible};
 use crate::verdict::Reason;

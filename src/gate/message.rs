@@ -6,15 +6,16 @@ use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::ruling::{Finding, Ruling};
-use crate::decision::{Decision, PartDecision};
+use crate::gate::decision::{Decision, PartDecision};
+use crate::part::{Part, Role, Value};
 use crate::policy::entry::{Entry, Origin};
 use crate::policy::matching::Matcher;
 use crate::profile::program::Effect;
 use crate::profile::tool::Kind;
+use crate::rule::ToolName;
 use crate::rule::notation;
 use crate::split::Split;
-use crate::split::part::{Part, Role, Value};
-use crate::text::{clip, double_quoted, home_as_tilde};
+use crate::text::{clip, double_quoted, with_tilde};
 use crate::verdict::{Reason, Verdict};
 
 /// Characters of one part, and parts, that a message shows.
@@ -59,7 +60,7 @@ pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
         advice,
         entry: ruling.finding.entry().cloned(),
         opens_session: commands().any(|command| command.reads_code),
-        changes_things: split.parts.iter().any(|part| part.tool == "write")
+        changes_things: split.parts.iter().any(|part| part.tool == ToolName::Write)
             || commands().any(|command| command.effect != Effect::ReadOnly),
     }
 }
@@ -68,7 +69,7 @@ fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulin
     let (mut verdict, mut reason) = (ruling.verdict, ruling.reason);
     let is_wrapper = part.command().is_some_and(|command| command.is_transparent && !command.inner.is_empty());
     let note = match &ruling.finding {
-        Finding::Doubt(doubt) => Some(doubt.clone()),
+        Finding::Doubt(doubt) => Some(doubt.to_string()),
         Finding::MayMatch(_) => Some("may match".to_owned()),
         Finding::Mentions(_) => Some("names a path that may not be read, by".to_owned()),
         _ if reason == Reason::Strict => {
@@ -94,7 +95,8 @@ fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulin
         Finding::Free => Some("needs no rule of its own".to_owned()),
     };
     let has_passed = ruling.verdict == Verdict::Allow || ruling.reason == Reason::Strict;
-    let is_own_business = part.role != Role::Needed && (part.tool == "read" || matches!(ruling.finding, Finding::Free));
+    let is_own_business =
+        part.role != Role::Needed && (part.tool == ToolName::Read || matches!(ruling.finding, Finding::Free));
     let is_quiet = has_passed
         && (is_own_business || (is_wrapper && ruling.finding.entry().is_none_or(|entry| entry.id().is_some())));
     PartDecision {
@@ -105,6 +107,7 @@ fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulin
         entry: ruling.finding.entry().cloned(),
         note,
         is_quiet,
+        is_unmatched: matches!(ruling.finding, Finding::Unmatched),
     }
 }
 
@@ -125,8 +128,13 @@ fn as_call(part: &Part, split: &Split<'_>) -> String {
 pub fn label(part: &Part, split: &Split<'_>) -> String {
     match part.fields.as_slice() {
         [(_, value @ (Value::Command(_) | Value::Line { .. })), ..] => value.shown(),
-        [(_, Value::Path(path))] if matches!(part.tool.as_str(), "read" | "write") => {
-            format!("{} {}", part.tool, path.known().map_or_else(|| Value::Path(path.clone()).shown(), home_as_tilde))
+        [(_, Value::Path(path))] if matches!(part.tool, ToolName::Read | ToolName::Write) => {
+            format!(
+                "{} {}",
+                part.tool,
+                path.known()
+                    .map_or_else(|| Value::Path(path.clone()).shown(), |path| with_tilde(path, split.site.home()))
+            )
         }
         [(_, method @ Value::Text(_)), (_, url @ Value::Url(_))] => format!("{} {}", method.shown(), url.shown()),
         _ => as_call(part, split),
@@ -139,9 +147,7 @@ fn message(part: &Part, ruling: &Ruling, parts: &[PartDecision], split: &Split<'
     match (&ruling.finding, ruling.reason) {
         (_, Reason::Strict) => "strict mode asks about every call".to_owned(),
         (Finding::Unmatched, _) => {
-            let unmatched = parts.iter().filter(|part| {
-                part.reason == ruling.reason && part.note.as_ref().is_some_and(|note| note.starts_with("no rule"))
-            });
+            let unmatched = parts.iter().filter(|part| part.is_unmatched && part.reason == ruling.reason);
             let labels: Vec<_> = unmatched.map(|part| clip(&part.label, LABEL_WIDTH)).collect();
             let more = labels
                 .len()
@@ -180,7 +186,7 @@ fn way_round(entry: &Entry, part: &Part, split: &Split<'_>) -> Option<String> {
     match entry.origin {
         Origin::Guard(id) => Some(format!("Only `disable_guards: [{id}]` in the user's file lifts this.")),
         Origin::Default(_) => {
-            let rule = crate::offer::exact_command(part.command()?)?;
+            let rule = crate::policy::exact::exact_command(part.command()?)?;
             let audience =
                 entry.scope.audience.map(|_| format!(" with `audience: {}`", split.audience)).unwrap_or_default();
             Some(format!(

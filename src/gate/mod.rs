@@ -1,5 +1,6 @@
 //! The one place where a verdict is made.
 
+pub(crate) mod decision;
 mod message;
 pub(crate) mod ruling;
 
@@ -11,7 +12,6 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use message::label;
 
 use crate::call::Call;
-use crate::decision::Decision;
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::policy::entry::Entry;
@@ -21,8 +21,10 @@ use crate::policy::packaged::{self, GUARDED_TOOLS};
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
 use crate::split::Split;
-use crate::split::site::Site;
 use crate::verdict::{Audience, Mode, Reason, Verdict};
+use crate::world::World;
+use crate::world::site::Site;
+use decision::Decision;
 
 /// Judges calls against a policy, the packaged defaults and the guards.
 #[derive(Debug, Clone)]
@@ -34,7 +36,7 @@ pub struct Gate {
     pub(crate) mode: Mode,
     pub(crate) audience: Audience,
     pub(crate) is_unattended: bool,
-    pub(crate) home: Option<PathBuf>,
+    pub(crate) world: Arc<World>,
     pub(crate) own_files: Vec<PathBuf>,
     pub(crate) guards: Arc<[OnceLock<List>; GUARDED_TOOLS.len()]>,
 }
@@ -57,7 +59,7 @@ impl Gate {
             session: List::default(),
             audience: Audience::Personal,
             is_unattended: false,
-            home: std::env::home_dir().filter(|home| home.is_absolute()),
+            world: Arc::new(World::current()),
             guards: Arc::default(),
         }
     }
@@ -82,7 +84,7 @@ impl Gate {
 
     /// Sets the folder that `~` stands for. The default is the user's home.
     pub fn with_home(self, home: impl Into<PathBuf>) -> Self {
-        Self { home: Some(home.into()), ..self }
+        Self { world: Arc::new(World { home: Some(home.into()), ..World::clone(&self.world) }), ..self }
     }
 
     /// Adds a grant that lasts as long as this gate. Like every grant, it only allows what nothing else matches.
@@ -110,7 +112,7 @@ impl Gate {
     /// Splits a call, and hands `work` the matcher for its parts.
     pub(crate) fn matching<T>(&self, call: &Call, work: impl FnOnce(&Matcher<'_>) -> T) -> T {
         let profiles = &self.policy.profiles;
-        let split = Split::new(call, profiles, Site::new(call, self.home.as_deref()), self.audience.max(call.audience));
+        let split = Split::new(call, profiles, Site::new(call, &self.world), self.audience.max(call.audience));
         work(&Matcher::new(&split, profiles))
     }
 

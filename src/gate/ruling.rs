@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::Gate;
+use crate::doubt::Doubt;
+use crate::part::{Part, Role};
 use crate::policy::entry::{Entry, Origin};
 use crate::policy::keys::{self, Key};
 use crate::policy::list::List;
 use crate::policy::matching::Matcher;
 use crate::policy::packaged;
 use crate::rule::pattern::Fit;
-use crate::split::part::{Part, Role};
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 
 /// What the lists say about a part.
@@ -20,7 +21,7 @@ pub enum Finding {
     MayMatch(Arc<Entry>),
     /// A word names a path that this entry keeps from being read.
     Mentions(Arc<Entry>),
-    Doubt(String),
+    Doubt(Doubt),
     Unmatched,
     /// Nothing stops it, and it needs no cover.
     Free,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Host;
 use super::payload::{Event, Request};
 use crate::call::Call;
-use crate::decision::Decision;
+use crate::gate::decision::Decision;
 use crate::profile::table::DIALOG_TOOLS;
 use crate::verdict::{Reason, Verdict};
 

@@ -10,12 +10,13 @@ use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::hosts::Host;
 use crate::lint::breadth::is_compound;
+use crate::part::Part;
 use crate::policy::scope::Scope;
+use crate::rule::ToolName;
 use crate::rule::pattern::Pattern;
 use crate::rule::{Rule, tool_name, wildcard};
-use crate::split::part::Part;
-use crate::split::repo;
 use crate::verdict::{Reason, Verdict};
+use crate::world::git;
 
 /// Claude Code saves the pieces of a loop or a heredoc as if they were commands.
 const FRAGMENTS: &[&str] = &[
@@ -99,21 +100,21 @@ fn translate(text: &str, verdict: Verdict, origin: &Origin, import: &mut Import)
     if allows && inside.is_none() && matches!(tool.as_str(), "write" | "http") {
         import.note(format!(
             "{name} becomes an allow for `{tool}`, which also covers the shell's {}",
-            if tool == "write" { "redirects, cp and tee" } else { "curl" }
+            if tool == ToolName::Write { "redirects, cp and tee" } else { "curl" }
         ));
     }
     let scope = match &origin.project {
-        Some(root) if allows && repo::work_tree(root).is_some() => {
-            Scope::default().in_repo(repo::main_tree(root).unwrap_or_default())
+        Some(root) if allows && git::work_tree(root).is_some() => {
+            Scope::default().in_repo(git::main_tree(root).unwrap_or_default())
         }
         Some(root) if allows => Scope::default().in_folder(root),
-        Some(_) if !matches!(tool.as_str(), "read" | "write") => {
+        Some(_) if !matches!(tool, ToolName::Read | ToolName::Write) => {
             import.note("the project's denies and asks will hold in every project; move them to its .callgate/approvals.yaml to limit them".to_owned());
             Scope::default()
         }
         _ => Scope::default(),
     };
-    let tool = if tool.contains('/') { tool_name(name) } else { tool };
+    let tool = if tool.is_mcp() { tool_name(name) } else { tool.to_string() };
     let carry = |fields| {
         Rule::new(&tool, fields)
             .map(|rule| Carried::new(verdict, rule, scope.clone()))

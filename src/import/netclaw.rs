@@ -12,8 +12,8 @@ use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::policy::entry::Section;
 use crate::policy::scope::{Scope, parse_time};
-use crate::rule::Rule;
 use crate::rule::pattern::Pattern;
+use crate::rule::{Rule, ToolName};
 use crate::verdict::{Audience, Verdict};
 
 /// An unknown key could be a limit on the grant, so it is not ignored.
@@ -76,7 +76,7 @@ fn translate_grant(audience: &str, tool: &str, grant: &Value, import: &mut Impor
         .map(Path::new)
         .map(|git| git.parent().filter(|_| git.ends_with(".git")).unwrap_or(git).to_owned());
     let profiles = import.gate.policy.profiles.clone();
-    let rule = if profiles.tool_name(tool) == "exec" {
+    let rule = if profiles.tool_name(tool) == ToolName::Exec {
         let words = match (grant.matching.as_deref(), grant.verb_tokens, grant.verb) {
             (Some("TokenPrefix"), Some(tokens), _) if !tokens.iter().any(|token| token.contains(' ')) => {
                 tokens.join(" ")
@@ -98,11 +98,11 @@ fn translate_grant(audience: &str, tool: &str, grant: &Value, import: &mut Impor
 
 fn whole_tool(spelling: &str, import: &mut Import) -> Rule {
     let name = import.gate.policy.profiles.tool_name(spelling);
-    if name == "write" {
+    if name == ToolName::Write {
         import.note(format!("{spelling} becomes `write`, which stands for every way of writing a file"));
     }
     // `web_fetch` keeps its own name, which limits an allow to GET.
-    Rule::whole_tool(if name == "http" { spelling } else { &name })
+    Rule::whole_tool(if name == ToolName::Http { spelling } else { &name })
 }
 
 pub fn read_policy(tools: &Value, import: &mut Import) -> Result<()> {
@@ -153,7 +153,7 @@ fn modes_by_tool(
         let spelling = format!("{key}{suffix}");
         match verdict {
             Ok(verdict) => {
-                let name = import.gate.policy.profiles.tool_name(&spelling);
+                let name = import.gate.policy.profiles.tool_name(&spelling).to_string();
                 let (mut kept, mut lost) = ((verdict, spelling), modes.get(&name).cloned());
                 if let Some(other) = lost.as_mut().filter(|other| other.0 > verdict) {
                     std::mem::swap(other, &mut kept);

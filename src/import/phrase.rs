@@ -1,12 +1,12 @@
 //! Verb phrases, as `approvals trust-verb` and netclaw write them: `git push`.
 
 use crate::error::{Error, Result};
+use crate::part::command::is_system_program;
 use crate::profile::Profiles;
 use crate::profile::program::{Breadth, Operand};
 use crate::rule::pattern::Pattern;
 use crate::rule::words::{assignment, base_name};
 use crate::rule::{Rule, wildcard};
-use crate::split::shell::command::is_system_program;
 
 /// Flags, paths and numbers: whatever cannot be a subcommand.
 const NO_SUBCOMMAND: &str = r"( (-[^ ]*|[^ ]*[./][^ ]*|[0-9]+))*$";

@@ -1,5 +1,7 @@
 //! Allows that let through far more than they seem to.
 
+use crate::command::arg::Arg;
+use crate::command::options::Options;
 use crate::policy::entry::{Entry, Section};
 use crate::policy::matching::url::Pieces;
 use crate::profile::Profiles;
@@ -7,8 +9,6 @@ use crate::profile::program::{Class, Effect, Operand, Trait};
 use crate::profile::tool::Kind;
 use crate::rule::pattern::Pattern;
 use crate::rule::{wildcard, words};
-use crate::split::shell::arg::Arg;
-use crate::split::shell::options::Options;
 use crate::verdict::Verdict;
 
 /// Why an allow amounts to no gate, and what to write instead.

@@ -8,12 +8,13 @@ use serde_json::Map;
 use super::automata::{Automata, language};
 use crate::call::Call;
 use crate::gate::Gate;
+use crate::part::{Part, Role};
 use crate::policy::entry::Entry;
 use crate::policy::matching::url::Pieces;
 use crate::profile::tool::Kind;
+use crate::rule::ToolName;
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::{EFFECT, wildcard, words};
-use crate::split::part::{Part, Role};
 use crate::verdict::Verdict;
 
 pub struct Comparer<'g> {
@@ -68,7 +69,7 @@ impl<'g> Comparer<'g> {
         }
         let is_alias_glob = inner.tool.contains('*') && !inner.tool.contains('/');
         let has_tool = outer.tool == inner.tool
-            || outer.tool == "*"
+            || outer.tool.as_str() == "*"
             || (!is_alias_glob && wildcard::matches(&outer.tool, &inner.tool));
         let narrow = self.fields(inner);
         has_tool
@@ -161,7 +162,7 @@ impl<'g> Comparer<'g> {
                     input.insert(name.clone(), pick(*kind, pattern, other)?.into());
                 }
             }
-            if tool == "exec" && !input.contains_key("command") {
+            if ToolName::new(tool) == ToolName::Exec && !input.contains_key("command") {
                 let effect = [second, first].into_iter().find_map(|entry| entry.rule.pattern(EFFECT));
                 let is = |name| effect.is_some_and(|effect| effect.as_str() == name);
                 input.insert(

@@ -14,9 +14,9 @@ use crate::policy::entry::{Entry, Section};
 use crate::policy::packaged;
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::{Rule, wildcard};
-use crate::split::site::Site;
 use crate::text::{closest, home_as_tilde};
 use crate::verdict::Verdict;
+use crate::world::site::Site;
 
 #[derive(Default, Deserialize)]
 struct Probes {
@@ -33,7 +33,7 @@ pub fn check(policy: &Policy, gate: &Gate, findings: &mut Vec<Finding>) {
             findings.push(Finding { is_fixable: true, ..warn("expired", "has expired".to_owned()).help("remove it") });
             continue;
         }
-        let site = Site::new(&Call::shell(""), gate.home.as_deref());
+        let site = Site::new(&Call::shell(""), &gate.world);
         let places =
             [&entry.scope.folder, &entry.scope.repo].into_iter().flatten().filter_map(|place| site.anchor(place));
         let gone = places.filter(|place| !place.exists());
@@ -95,7 +95,7 @@ fn misspelling(entry: &Entry, gate: &Gate) -> Option<(String, String)> {
     let Some(tool) = profiles.tool(&entry.tool) else {
         let defaults = packaged::defaults().entries.iter().map(|default| default.tool.as_str());
         let choice = closest(&entry.tool, profiles.tool_spellings().chain(defaults))
-            .filter(|choice| *choice != entry.tool && !entry.tool.contains(['/', '*']))?;
+            .filter(|choice| *choice != entry.tool.as_str() && !entry.tool.contains(['/', '*']))?;
         return Some(meant("tool", &entry.rule.tool, choice));
     };
     let known = || {

@@ -6,7 +6,7 @@ use super::{Finding, Severity};
 use crate::hosts::Host;
 use crate::hosts::settings::Settings;
 use crate::policy::source::read_text;
-use crate::split::site::with_home;
+use crate::world::with_home;
 
 fn settings_files(host: Host, project: Option<&Path>) -> Vec<PathBuf> {
     let shared = project.and_then(|root| host.settings_file(Some(root)));

@@ -9,22 +9,19 @@ use std::path::{Path, PathBuf};
 use crate::call::Call;
 use crate::gate::Gate;
 use crate::gate::ruling::Finding;
+use crate::part::{Part, Role};
+use crate::policy::exact::{exact_command, is_fit_to_save};
 use crate::policy::matching::Matcher;
 use crate::policy::scope::Scope;
-use crate::profile::program::{Breadth, Effect};
+use crate::profile::program::Breadth;
 use crate::rule::Rule;
 use crate::rule::pattern::Pattern;
-use crate::rule::wildcard::HOLE;
-use crate::secret::holds_secret;
 use crate::split::Split;
-use crate::split::part::{Part, Role};
-use crate::split::repo;
-use crate::split::shell::arg::Arg;
-use crate::split::shell::command::{Command, is_harmless};
 use crate::verdict::{Audience, Mode, Reason, Verdict};
+use crate::world::git;
+use crate::world::site::Site;
 
-/// Nobody reads a longer rule, or more of them, before saving.
-const LONGEST_RULE: usize = 2_000;
+/// Nobody reads more before saving.
 const MOST_RULES: usize = 32;
 
 /// Rules that, once granted, make a call pass. It serializes as `{"label": ..., "rules": [...]}`.
@@ -95,11 +92,11 @@ impl Gate {
             split.parts.iter().zip(&rulings).filter(|(_, ruling)| matches!(ruling.finding, Finding::Unmatched));
         let parts: Vec<_> = unmatched.map(|(part, _)| part_to_cover(part, split)).collect();
         let choices: Vec<_> = parts.iter().map(|part| choices_for(part, split, matcher)).collect();
-        let folder = common_folder(&parts);
+        let folder = common_folder(&parts, &split.site);
         let template = Offer {
             label: String::new(),
             rules: Vec::new(),
-            repo: folder.as_deref().and_then(repo::main_tree),
+            repo: folder.as_deref().and_then(git::main_tree),
             folder: folder.filter(|folder| folder.components().count() > 2),
             audience: split.audience,
         };
@@ -172,7 +169,7 @@ fn choices_for(part: &Part, split: &Split<'_>, matcher: &Matcher<'_>) -> Vec<Cho
             let broad = prefix::of(command, split, matcher.profiles).and_then(|prefix| prefix.choice());
             let exact = exact_command(command).map(|rule| Choice { label: "this command".to_owned(), rule });
             let for_own_tool = |mut choice: Choice| {
-                choice.rule.tool.clone_from(&part.tool);
+                choice.rule.tool = part.tool.to_string();
                 choice
                     .rule
                     .fields
@@ -190,25 +187,6 @@ fn choices_for(part: &Part, split: &Split<'_>, matcher: &Matcher<'_>) -> Vec<Cho
     choices
 }
 
-pub(crate) fn is_fit_to_save(rule: &Rule) -> bool {
-    rule.fields.iter().all(|(name, pattern)| {
-        let text = pattern.as_str();
-        let is_secret_field = crate::secret::is_secret_name(name) && text != "*";
-        text.len() <= LONGEST_RULE && !text.contains(['\n', HOLE]) && !holds_secret(text) && !is_secret_field
-    })
-}
-
-/// The rule for this very command, unless what it does is decided by something that the rule would not hold.
-pub(crate) fn exact_command(command: &Command) -> Option<Rule> {
-    let assignments = command.assignments.iter().filter(|assignment| !is_harmless(assignment));
-    let words: Vec<_> = assignments.chain(&command.args).collect();
-    let is_fed_code = command.reads_code || (command.is_fed_text && command.effect == Effect::Risky);
-    if is_fed_code || command.label.is_some() || !words.iter().copied().all(Arg::is_known) {
-        return None;
-    }
-    Rule::command(Pattern::escape(&crate::split::shell::arg::shown(words))).ok().filter(is_fit_to_save)
-}
-
 fn whole_line(split: &Split<'_>) -> Option<Rule> {
     let line = split.line?;
     // A rule for a bare `python` would also match it wherever code is piped in.
@@ -221,14 +199,14 @@ fn whole_line(split: &Split<'_>) -> Option<Rule> {
 }
 
 /// The folder of the files that the parts name, else their working directory.
-fn common_folder(parts: &[&Part]) -> Option<PathBuf> {
+fn common_folder(parts: &[&Part], site: &Site) -> Option<PathBuf> {
     // Beside a command, a redirect's rule names its own folder and needs no scope.
     let has_command = parts.iter().any(|part| part.command().is_some());
     let placed = parts.iter().filter(|part| !has_command || part.path().is_none());
     let folders = placed.flat_map(|part| {
         part.places()
             .into_iter()
-            .map(|place| if place == part.dir.as_deref() || place?.is_dir() { place } else { place?.parent() })
+            .map(|place| if place == part.dir.as_deref() || site.is_dir(place?) { place } else { place?.parent() })
     });
     let folders: Vec<_> = folders.collect::<Option<_>>()?;
     folders

@@ -1,14 +1,14 @@
 //! The prefix of a command: its words through the subcommand, task or script.
 
 use super::Choice;
+use crate::command::arg::{Arg, shown};
+use crate::part::command::{Command, is_harmless, is_system_program};
 use crate::profile::Profiles;
 use crate::profile::program::{Breadth, Effect, Operand};
 use crate::profile::table::{COMMON_SUBCOMMANDS, OPEN_SUBCOMMANDS};
 use crate::rule::pattern::Pattern;
 use crate::rule::{EFFECT, Rule};
 use crate::split::Split;
-use crate::split::shell::arg::{Arg, shown};
-use crate::split::shell::command::{Command, is_harmless, is_system_program};
 
 pub struct Prefix {
     words: Vec<Arg>,

@@ -5,22 +5,23 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::Choice;
+use crate::part::url::UrlValue;
+use crate::part::{Part, Value};
 use crate::rule::Rule;
+use crate::rule::ToolName;
 use crate::rule::pattern::Pattern;
 use crate::split::Split;
-use crate::split::part::{Part, Value};
-use crate::split::url::UrlValue;
-use crate::text::home_as_tilde;
+use crate::text::with_tilde;
 
 type Fields = Vec<(String, String)>;
 
 /// Broadest first.
 pub fn choices(part: &Part, split: &Split<'_>) -> Vec<Choice> {
     let url = part.values().find_map(|value| if let Value::Url(url) = value { Some(url) } else { None });
-    let mut choices = match (part.tool.as_str(), part.path().and_then(|path| path.known()), url) {
-        ("read" | "write", Some(path), _) => for_path(&part.tool, path, split),
-        ("http", _, Some(url)) => for_url(url, part),
-        ("read" | "write" | "http", ..) => Vec::new(),
+    let mut choices = match (&part.tool, part.path().and_then(|path| path.known()), url) {
+        (ToolName::Read | ToolName::Write, Some(path), _) => for_path(&part.tool, path, split),
+        (ToolName::Http, _, Some(url)) => for_url(url, part),
+        (ToolName::Read | ToolName::Write | ToolName::Http, ..) => Vec::new(),
         _ => for_call(part, split),
     };
     choices.dedup_by(|later, earlier| later.1 == earlier.1);
@@ -34,21 +35,24 @@ pub fn choices(part: &Part, split: &Split<'_>) -> Vec<Choice> {
     choices.into_iter().filter_map(choice).collect()
 }
 
-fn for_path(tool: &str, path: &Path, split: &Split<'_>) -> Vec<(String, Fields)> {
+fn for_path(tool: &ToolName, path: &Path, split: &Split<'_>) -> Vec<(String, Fields)> {
     let site = &split.site;
-    let home = site.home.as_deref().and_then(|home| site.real(home));
+    let home = site.home().and_then(|home| site.real(home));
     let is_temporary = |folder: &Path| {
-        [Path::new("/tmp"), &std::env::temp_dir()].iter().any(|temp| site.real(temp).as_deref() == Some(folder))
+        [Path::new("/tmp"), &site.world.temp].iter().any(|temp| site.real(temp).as_deref() == Some(folder))
     };
     let is_narrow = |folder: &&Path| {
         !home.as_ref().is_some_and(|home| home.starts_with(folder))
             && (folder.components().count() > 2 || is_temporary(folder))
     };
-    let project = site.root().filter(|root| tool == "write" && path.starts_with(root));
-    let folder = if path.is_dir() { Some(path) } else { path.parent() };
+    let project = site.root().filter(|root| *tool == ToolName::Write && path.starts_with(root));
+    let folder = if site.is_dir(path) { Some(path) } else { path.parent() };
     let field = |glob: String| vec![("path".to_owned(), glob)];
     let under = |folder: &Path| {
-        (format!("any {tool} in {}", home_as_tilde(folder)), field(Pattern::escape(&folder.to_string_lossy()) + "/*"))
+        (
+            format!("any {tool} in {}", with_tilde(folder, site.home())),
+            field(Pattern::escape(&folder.to_string_lossy()) + "/*"),
+        )
     };
     let exact = ("this file".to_owned(), field(Pattern::escape(&path.to_string_lossy())));
     [project, folder].into_iter().flatten().filter(is_narrow).map(under).chain([exact]).collect()

@@ -8,6 +8,7 @@ use super::scope::Scope;
 use super::source::Source;
 use crate::profile::Profiles;
 use crate::rule::Rule;
+use crate::rule::ToolName;
 use crate::rule::pattern::Pattern;
 use crate::verdict::Verdict;
 
@@ -16,7 +17,7 @@ pub struct Entry {
     pub verdict: Verdict,
     pub rule: Rule,
     /// The rule's tool under its own name. It may hold `*`.
-    pub tool: String,
+    pub tool: ToolName,
     pub reason: Option<String>,
     pub scope: Scope,
     pub added: Option<Timestamp>,
@@ -88,7 +89,7 @@ impl Entry {
 
     /// The pattern for the shell line of an `exec` rule.
     pub fn command(&self) -> Option<&Pattern> {
-        self.rule.pattern("command").filter(|_| self.tool == "exec")
+        self.rule.pattern("command").filter(|_| self.tool == ToolName::Exec)
     }
 
     /// True when both say the same thing, however they spell their tool.
@@ -98,7 +99,7 @@ impl Entry {
         };
         self.verdict == other.verdict
             && self.tool == other.tool
-            && (self.tool != "http" || self.rule.tool.eq_ignore_ascii_case(&other.rule.tool))
+            && (self.tool != ToolName::Http || self.rule.tool.eq_ignore_ascii_case(&other.rule.tool))
             && self.rule.has_the_fields_of(&other.rule)
             && (&self.scope.folder, &self.scope.repo, self.scope.expires)
                 == (&other.scope.folder, &other.scope.repo, other.scope.expires)

@@ -3,12 +3,12 @@
 //! A part must have a key of every entry that might fit it. A property test holds that to the plain walk.
 
 use super::entry::Entry;
+use crate::part::command::Command;
+use crate::part::{Part, Value};
 use crate::profile::Profiles;
 use crate::profile::program::Style;
 use crate::rule::words::base_name;
 use crate::split::Split;
-use crate::split::part::{Part, Value};
-use crate::split::shell::command::Command;
 use crate::verdict::Verdict;
 
 /// Two texts may share a key. That only costs a comparison.

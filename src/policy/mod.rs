@@ -1,6 +1,7 @@
 //! From the text of `approvals.yaml` to ordered lists of rules.
 
 pub(crate) mod entry;
+pub(crate) mod exact;
 pub(crate) mod file;
 pub(crate) mod keys;
 pub(crate) mod layout;

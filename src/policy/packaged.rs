@@ -7,6 +7,7 @@ use super::entry::{Entry, Origin};
 use super::list::List;
 use super::scope::Scope;
 use crate::rule::Rule;
+use crate::rule::ToolName;
 use crate::rule::pattern::Pattern;
 use crate::rule::wildcard::{self, Glob};
 use crate::verdict::Verdict;
@@ -30,7 +31,7 @@ impl Packaged {
         Arc::new(Entry {
             verdict: self.verdict,
             rule: Rule { tool: self.tool.to_owned(), fields: fields.collect() },
-            tool: self.tool.to_ascii_lowercase(),
+            tool: ToolName::new(&self.tool.to_ascii_lowercase()),
             reason: self.reason.map(str::to_owned),
             scope: Scope { audience: self.audience.and_then(|audience| audience.parse().ok()), ..Scope::default() },
             added: None,
@@ -78,7 +79,7 @@ mod tests {
     fn packaged_rules_use_own_names_and_hold_no_regex() {
         let profiles = crate::profile::Profiles::default();
         for rule in DEFAULTS.iter().chain(GUARDS) {
-            assert_eq!(profiles.tool_name(rule.tool), rule.tool.to_lowercase());
+            assert_eq!(profiles.tool_name(rule.tool).as_str(), rule.tool.to_lowercase());
             assert!(rule.fields.iter().all(|(_, pattern)| !pattern.starts_with("re:")), "{}", rule.id);
             assert!(rule.audience.is_none_or(|audience| audience.parse::<crate::Audience>().is_ok()), "{}", rule.id);
         }

@@ -8,10 +8,10 @@ use jiff::Timestamp;
 
 use crate::error::{Error, Result};
 use crate::rule::pattern::Fit;
-use crate::split::repo;
-use crate::split::site::Site;
 use crate::text::home_as_tilde;
 use crate::verdict::{Audience, Verdict};
+use crate::world::git;
+use crate::world::site::Site;
 
 /// The limits on a rule or grant. The default has none: anywhere, and for ever.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -49,7 +49,11 @@ impl Scope {
     }
 
     pub(crate) fn has_expired(&self) -> bool {
-        self.expires.is_some_and(|expires| expires <= Timestamp::now())
+        self.has_expired_at(Timestamp::now())
+    }
+
+    pub(crate) fn has_expired_at(&self, now: Timestamp) -> bool {
+        self.expires.is_some_and(|expires| expires <= now)
     }
 
     pub(crate) fn has_place(&self) -> bool {
@@ -57,6 +61,7 @@ impl Scope {
     }
 
     /// An allow needs every place inside. A deny or ask needs one, and may fit a place that is not known yet.
+    #[deny(clippy::disallowed_methods)]
     pub(crate) fn fit(&self, verdict: Verdict, places: &[Option<&Path>], site: &Site) -> Fit {
         let real = |path: &Path| site.real(&site.anchor(path)?);
         let contains = |place: &Path| {
@@ -68,9 +73,9 @@ impl Scope {
                 && self.repo.as_deref().is_none_or(|repo| {
                     let Some(repo) = real(repo) else { return false };
                     let repo = if repo.ends_with(".git") { repo.parent().unwrap_or(&repo).to_owned() } else { repo };
-                    let main = if repo.join(".git").exists() { repo::main_tree(&repo) } else { Some(repo.clone()) };
+                    let main = if site.exists(&repo.join(".git")) { git::main_tree(&repo) } else { Some(repo.clone()) };
                     // A repository cloned inside this one is someone else's code: it gets the denies, not the allows.
-                    repo::main_tree(place) == main || (verdict != Verdict::Allow && place.starts_with(&repo))
+                    git::main_tree(place) == main || (verdict != Verdict::Allow && place.starts_with(&repo))
                 })
         };
         match verdict {

@@ -13,12 +13,18 @@ use crate::text::{home_as_tilde, without_bom};
 pub struct Source {
     pub path: Option<PathBuf>,
     pub text: String,
+    name: String,
     layout: OnceLock<Layout>,
 }
 
 impl Source {
     pub fn new(text: &str, path: Option<&Path>) -> Self {
-        Self { path: path.map(Path::to_owned), text: without_bom(text).to_owned(), layout: OnceLock::new() }
+        Self {
+            name: path.map_or("policy".to_owned(), home_as_tilde),
+            path: path.map(Path::to_owned),
+            text: without_bom(text).to_owned(),
+            layout: OnceLock::new(),
+        }
     }
 
     pub fn layout(&self) -> &Layout {
@@ -26,7 +32,7 @@ impl Source {
     }
 
     pub fn name(&self) -> String {
-        self.path.as_deref().map_or("policy".to_owned(), home_as_tilde)
+        self.name.clone()
     }
 
     pub fn line_of(&self, section: &str, index: usize) -> Option<usize> {

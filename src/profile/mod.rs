@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
-use crate::rule::tool_name;
+use crate::rule::{ToolName, tool_name};
 use program::Program;
 use table::{COMMANDS, TOOLS, Table};
 use tool::Tool;
@@ -58,8 +58,8 @@ impl Profiles {
             let mut tool = profiles.tool(&name).map(|known| (*known).clone()).unwrap_or_default();
             tool.extend(more);
             let tool = Arc::new(tool);
-            for alias in tool.aliases.iter().chain(tool.implies.keys()).chain([&name]) {
-                profiles.tools.added.insert(tool_name(alias), (name.clone(), tool.clone()));
+            for alias in tool.aliases.iter().chain(tool.implies.keys()).chain([&name.to_string()]) {
+                profiles.tools.added.insert(tool_name(alias), (name.to_string(), tool.clone()));
             }
         }
         for (key, program) in commands {
@@ -71,9 +71,9 @@ impl Profiles {
     }
 
     /// The tool that `spelling` stands for: `Bash` is `exec`, and `mcp__a__b` is `a/b`.
-    pub fn tool_name(&self, spelling: &str) -> String {
+    pub fn tool_name(&self, spelling: &str) -> ToolName {
         let name = tool_name(spelling);
-        self.tools.name(&TOOLS, &name).filter(|own| *own != name).map_or(name, str::to_owned)
+        ToolName::new(self.tools.name(&TOOLS, &name).unwrap_or(&name))
     }
 
     pub fn tool(&self, name: &str) -> Option<Arc<Tool>> {

@@ -167,6 +167,8 @@ pub enum Trait {
     FeedsInput,
     /// The names that it makes may lead elsewhere.
     Links,
+    /// It changes how the shell reads later commands, or only one shell has it. It is doubt.
+    Unfollowed,
     /// It obeys the configuration of a bare Git repository that it stands in.
     Git,
 }

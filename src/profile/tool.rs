@@ -17,6 +17,8 @@ pub struct Tool {
     pub volatile: Vec<String>,
     /// The fields that the broadest offer keeps, such as `action`.
     pub breadth: Vec<String>,
+    /// True when its input is only prose, in which a path is never opened.
+    pub prose: bool,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

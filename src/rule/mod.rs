@@ -3,6 +3,7 @@
 pub(crate) mod notation;
 pub(crate) mod pattern;
 mod syntax;
+mod tool_name;
 pub(crate) mod wildcard;
 pub(crate) mod words;
 
@@ -14,6 +15,7 @@ use serde_json::{Map, Value};
 use crate::error::{Error, Result};
 use crate::text::is_hidden;
 use pattern::Pattern;
+pub(crate) use tool_name::ToolName;
 
 /// The fields that the gate works out, and a call cannot supply.
 pub(crate) const EFFECT: &str = "@effect";

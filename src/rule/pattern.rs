@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fancy_regex::{Expr, Regex, RegexBuilder};
 
@@ -157,9 +157,8 @@ impl LazyRegex {
             return Fit::Maybe;
         }
         let Ok(regex) = self.compiled() else { return Fit::Maybe };
-        let began = Instant::now();
-        let found = regex.is_match(value);
-        budget.0.set(budget.0.get() + began.elapsed());
+        let (found, took) = crate::world::timed(|| regex.is_match(value));
+        budget.0.set(budget.0.get() + took);
         found.map_or(Fit::Maybe, Fit::from)
     }
 }

@@ -1,11 +1,6 @@
 //! From a call to its parts.
 
-pub mod part;
-pub mod path;
-pub mod repo;
-pub mod shell;
-pub mod site;
-pub mod url;
+mod line;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,20 +8,23 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use crate::call::Call;
+use crate::doubt::Doubt;
 use crate::limits;
+use crate::part::path::{PathValue, Reach, may_name_a_file};
+use crate::part::url::{self, UrlValue};
+use crate::part::{Part, Role, Value};
 use crate::profile::Profiles;
 use crate::profile::tool::{Kind, Tool};
+use crate::rule::ToolName;
 use crate::verdict::Audience;
-use part::{Part, Role, Value};
-use path::{PathValue, Reach};
-use site::{Site, with_home};
-use url::UrlValue;
+use crate::world::site::Site;
+use crate::world::with_home;
 
 /// A call and its parts.
 pub struct Split<'a> {
     pub call: &'a Call,
     /// The tool's own name, whatever the call named it.
-    pub tool: String,
+    pub tool: ToolName,
     pub profile: Arc<Tool>,
     pub parts: Vec<Part>,
     /// The shell line, when it says all that the call does, so that an allow may equal it.
@@ -52,21 +50,19 @@ impl<'a> Split<'a> {
             dir,
         };
         match split.profile.field_of_kind(|kind| kind == Kind::Shell).map(|(name, _)| name.to_owned()) {
-            Some(field) => shell::split(&mut split, &field, profiles),
+            Some(field) => line::split(&mut split, &field, profiles),
             None => split.add_own_parts(),
         }
         split.add_searched_folders();
         // A read that gives its path under an unknown name is as opaque as an unknown tool.
-        let lacks_path = split.tool == "read" && split.given(Kind::Path).next().is_none();
-        if known.is_none()
-            || lacks_path
-            || !matches!(split.tool.as_str(), "exec" | "read" | "write" | "search" | "http" | "agent" | "web_search")
-        {
+        let lacks_path = split.tool == ToolName::Read && split.given(Kind::Path).next().is_none();
+        let is_described = known.is_some_and(|tool| tool.prose || !matches!(split.tool, ToolName::Other(_)));
+        if !is_described || lacks_path {
             split.add_mentions();
         }
         if split.parts.len() > limits::PARTS {
             split.parts.truncate(limits::PARTS);
-            split.add_doubt(format!("the call has more than {} parts", limits::PARTS));
+            split.add_doubt(Doubt::Limit(limits::PARTS, "parts"));
         }
         split
     }
@@ -79,7 +75,7 @@ impl<'a> Split<'a> {
         })
     }
 
-    fn own_part(&self, fields: Vec<(String, Value)>, doubt: Option<String>) -> Part {
+    fn own_part(&self, fields: Vec<(String, Value)>, doubt: Option<Doubt>) -> Part {
         Part {
             tool: self.tool.clone(),
             fields,
@@ -91,16 +87,14 @@ impl<'a> Split<'a> {
         }
     }
 
-    fn add_doubt(&mut self, doubt: String) {
+    fn add_doubt(&mut self, doubt: Doubt) {
         self.parts.push(self.own_part(Vec::new(), Some(doubt)));
     }
 
     fn path(&self, typed: &str) -> PathValue {
         let typed =
             UrlValue::file(&if typed.starts_with("file:/") { UrlValue::new(typed) } else { UrlValue::default() })
-                .unwrap_or_else(|| {
-                    with_home(Path::new(typed), self.site.home.as_deref()).to_string_lossy().into_owned()
-                });
+                .unwrap_or_else(|| with_home(Path::new(typed), self.site.home()).to_string_lossy().into_owned());
         PathValue::new(&typed, self.dir.as_deref(), &self.site)
     }
 
@@ -121,12 +115,14 @@ impl<'a> Split<'a> {
             let mut doubt = unreadable.clone();
             for (_, value) in &group {
                 match value {
-                    Value::Path(path) if !path.is_known() => doubt = Some("the path cannot be resolved".to_owned()),
+                    Value::Path(path) if !path.is_known() => {
+                        doubt = Some(Doubt::Unclear("the path cannot be resolved"))
+                    }
                     Value::Url(url) => {
-                        doubt = doubt.or(url.doubt.map(str::to_owned));
-                        let file = url
-                            .file()
-                            .map(|file| Part::file("read", self.path(&file), Role::Watched, self.dir.as_deref()));
+                        doubt = doubt.or(url.doubt.clone());
+                        let file = url.file().map(|file| {
+                            Part::file(ToolName::Read, self.path(&file), Role::Watched, self.dir.as_deref())
+                        });
                         self.parts.extend(file);
                     }
                     _ => {}
@@ -137,7 +133,7 @@ impl<'a> Split<'a> {
     }
 
     /// The paths and URLs that the call gives, and a doubt if one of their fields cannot be read.
-    fn typed_values(&self) -> (Vec<(String, Value)>, Option<String>) {
+    fn typed_values(&self) -> (Vec<(String, Value)>, Option<Doubt>) {
         let (mut values, mut doubt) = (Vec::new(), None);
         for kind in [Kind::Path, Kind::SearchPath, Kind::Url] {
             for (name, given) in self.given(kind) {
@@ -147,7 +143,7 @@ impl<'a> Split<'a> {
                         Some(text) => {
                             values.extend(self.readings_of(text).map(|path| (name.clone(), Value::Path(path))))
                         }
-                        None => doubt = Some(format!("'{name}' is not text")),
+                        None => doubt = Some(Doubt::field(&name, "is not text")),
                     }
                 }
             }
@@ -157,7 +153,7 @@ impl<'a> Split<'a> {
             let files = texts(Kind::Patch).flat_map(patched_files).take(limits::PARTS + 1);
             values.extend(files.map(|file| (name.to_owned(), Value::Path(self.path(file)))));
             if values.is_empty() && self.given(Kind::Patch).next().is_some() {
-                doubt = Some("the patch names no file".to_owned());
+                doubt = Some(Doubt::Unclear("the patch names no file"));
             }
         }
         // Beside a URL, prose is only an instruction about the page.
@@ -190,8 +186,8 @@ impl<'a> Split<'a> {
         for (name, value) in self.parts.iter().filter(|part| part.is_own).flat_map(|part| &part.fields) {
             let (true, Value::Path(folder)) = (is_searched(name), value) else { continue };
             folders.push(Part::file(
-                "read",
-                folder.clone().reaching(Reach::Search),
+                ToolName::Read,
+                folder.clone().reaching(Reach::Search, &self.site),
                 Role::Watched,
                 self.dir.as_deref(),
             ));
@@ -201,9 +197,10 @@ impl<'a> Split<'a> {
             for glob in globs.flat_map(|(_, given)| items_of(given)) {
                 let steps = glob.as_str().unwrap_or_default().split_inclusive('/');
                 let start: String = steps.take_while(|step| !step.contains(['*', '?', '[', '{'])).collect();
-                let start = with_home(Path::new(&start), self.site.home.as_deref());
-                let path = PathValue::new(&start.to_string_lossy(), folder.known(), &self.site).reaching(Reach::Search);
-                folders.push(Part::file("read", path, Role::Mention, self.dir.as_deref()));
+                let start = with_home(Path::new(&start), self.site.home());
+                let path = PathValue::new(&start.to_string_lossy(), folder.known(), &self.site)
+                    .reaching(Reach::Search, &self.site);
+                folders.push(Part::file(ToolName::Read, path, Role::Mention, self.dir.as_deref()));
             }
         }
         self.parts.extend(folders);
@@ -215,10 +212,10 @@ impl<'a> Split<'a> {
             match value {
                 Json::Array(items) => pending.extend(items),
                 Json::Object(fields) => pending.extend(fields.values()),
-                Json::String(text) if may_name_a_file(text, self.dir.as_deref()) => {
+                Json::String(text) if may_name_a_file(text, self.dir.as_deref(), &self.site) => {
                     self.parts.push(Part {
                         doubt: None,
-                        ..Part::file("read", self.path(text), Role::Mention, self.dir.as_deref())
+                        ..Part::file(ToolName::Read, self.path(text), Role::Mention, self.dir.as_deref())
                     });
                 }
                 _ => {}
@@ -230,20 +227,6 @@ impl<'a> Split<'a> {
 /// A list's items, or the one value. One past the limit is enough to refuse the call.
 fn items_of(given: &Json) -> impl Iterator<Item = &Json> {
     given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice).iter().take(limits::PARTS + 1)
-}
-
-/// True for a word that is shaped like a path, or names something in `dir`.
-fn may_name_a_file(word: &str, dir: Option<&Path>) -> bool {
-    if word.is_empty()
-        || word.len() > limits::PATH_BYTES
-        || word.contains('\n')
-        || (word.contains("://") && !word.starts_with("file:"))
-    {
-        return false;
-    }
-    word.starts_with(['/', '.', '~'])
-        || (word.contains('/') && !word.contains(' '))
-        || dir.is_some_and(|dir| dir.join(word).symlink_metadata().is_ok())
 }
 
 /// The files that an `apply_patch` text adds, changes, deletes or moves to.

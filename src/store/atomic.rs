@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::policy::source::read_text;
-use crate::split::site::Site;
+use crate::world::site::Site;
 
 pub fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
@@ -17,7 +17,7 @@ pub fn create_private_folder(folder: &Path) -> std::io::Result<()> {
 /// Hands `change` the file's text (`None` if it is missing) and saves the text that it returns, if any.
 pub fn update<T>(path: &Path, change: impl FnOnce(Option<&str>) -> Result<(Option<String>, T)>) -> Result<T> {
     let fail = |cause: std::io::Error| Error::io("save", path, cause);
-    let real = Site::new(&Call::shell(""), None).real(&std::path::absolute(path).map_err(fail)?);
+    let real = Site::current(&Call::shell("")).real(&std::path::absolute(path).map_err(fail)?);
     let real = real.ok_or_else(|| Error::io("save", path, "its links form a loop"))?;
     let folder = real.parent().unwrap_or(Path::new("/"));
     create_private_folder(folder).map_err(fail)?;

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use super::Store;
 use super::watched::Watched;
 use crate::call::Call;
-use crate::decision::Decision;
 use crate::error::{Error, Result};
+use crate::gate::decision::Decision;
 use crate::gate::{Gate, Project};
 use crate::policy::Policy;
-use crate::split::site::Site;
 use crate::verdict::{Audience, Mode};
+use crate::world::site::Site;
 
 /// Project and session files that are kept parsed.
 const MOST_CACHED: usize = 256;
@@ -84,8 +84,7 @@ impl Gates {
         if gate.mode == Mode::Yolo {
             return Ok(gate);
         }
-        if let Some(file) = Site::new(call, gate.home.as_deref()).root().and_then(|root| self.store.project_file(root))
-        {
+        if let Some(file) = Site::new(call, &gate.world).root().and_then(|root| self.store.project_file(root)) {
             // An error quotes the file, so a cloned link to some secret must not be followed.
             let root = file.ancestors().nth(2).unwrap_or(&file);
             if !file.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_file()) {

@@ -11,11 +11,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::call::Call;
-use crate::decision::Decision;
+use crate::gate::decision::Decision;
+use crate::part::url;
 use crate::profile::Profiles;
 use crate::profile::tool::{Kind, Tool};
 use crate::secret::{mask, mask_field};
-use crate::split::{patched_files, url};
+use crate::split::patched_files;
 use crate::verdict::{Audience, Reason, Verdict};
 
 pub const VERSION: u32 = 1;

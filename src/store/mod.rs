@@ -23,7 +23,7 @@ use sha2::{Digest, Sha256};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::policy::source::read_text;
-use crate::split::site::with_home;
+use crate::world::with_home;
 
 pub const FOLDER: &str = ".callgate";
 pub const FILE: &str = "approvals.yaml";
@@ -75,7 +75,7 @@ impl Store {
     /// The project's rule file: at its root, else at the Git root above that.
     pub fn project_file(&self, root: &Path) -> Option<PathBuf> {
         let at = |folder: &Path| Some(folder.join(FOLDER).join(FILE)).filter(|file| file.symlink_metadata().is_ok());
-        let file = at(root).or_else(|| at(crate::split::repo::work_tree(root).filter(|tree| *tree != root)?))?;
+        let file = at(root).or_else(|| at(crate::world::git::work_tree(root).filter(|tree| *tree != root)?))?;
         let users = [
             Some(self.rules.clone()),
             Some(self.folder.join(FILE)),

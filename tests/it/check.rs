@@ -37,7 +37,7 @@ fn each_part_is_shown_with_its_rule_and_line() {
 
 #[test]
 fn doubt_is_listed_beside_a_part_with_the_same_text() {
-    let decision = Sandbox::new().decide("make `coproc x`");
+    let decision = Sandbox::new().decide("make `coproc`");
     let reasons: Vec<_> = decision["parts"].as_array().unwrap().iter().map(|part| &part["reason"]).collect();
     assert_eq!(reasons, ["unmatched", "doubt"]);
 }

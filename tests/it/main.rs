@@ -12,7 +12,6 @@
 mod approvals;
 mod cases;
 mod check;
-mod differential;
 mod docs;
 mod doctor;
 mod faults;

@@ -25,8 +25,10 @@ pub fn subject(grant: &Entry) -> String {
     let others = others.map(|(name, pattern)| {
         if command.is_some() { format!("({})", pattern.as_str()) } else { format!("{name}={}", pattern.as_str()) }
     });
-    visible(&[command.clone().unwrap_or(grant.tool.clone())].into_iter().chain(others).collect::<Vec<_>>().join(" "))
-        .into_owned()
+    visible(
+        &[command.clone().unwrap_or(grant.tool.to_string())].into_iter().chain(others).collect::<Vec<_>>().join(" "),
+    )
+    .into_owned()
 }
 
 /// What `revoke` takes.

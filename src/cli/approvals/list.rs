@@ -24,7 +24,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let policy = shared.store()?.policy()?;
     let mut audiences = BTreeMap::<_, BTreeMap<_, Vec<&Entry>>>::new();
     for entry in grant::select(&policy, shared.audience, options.tool.as_deref()) {
-        let tool = options.tool.clone().unwrap_or(entry.tool.clone());
+        let tool = options.tool.clone().unwrap_or(entry.tool.to_string());
         audiences.entry(grant::audience(entry)).or_default().entry(tool).or_default().push(entry);
     }
     if options.json {

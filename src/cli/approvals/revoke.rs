@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::import::phrase;
 use crate::policy::entry::Entry;
 use crate::rule::Rule;
-use crate::split::site::with_home;
 use crate::text::shell_quoted;
+use crate::world::with_home;
 
 const MOST_SUGGESTED: usize = 20;
 

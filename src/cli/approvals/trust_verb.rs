@@ -15,10 +15,11 @@ use crate::policy::entry::{Entry, Section};
 use crate::policy::scope::Scope;
 use crate::profile::Profiles;
 use crate::rule::Rule;
-use crate::split::repo;
+use crate::rule::ToolName;
 use crate::store::save;
 use crate::text::visible;
 use crate::verdict::{Audience, Verdict};
+use crate::world::git;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -96,7 +97,7 @@ fn rule(options: &Options, profiles: &Profiles) -> Result<Rule> {
     let tool = profiles.tool_name(options.tool.as_deref().unwrap_or("exec"));
     let is_powershell = options.tool.as_ref().is_some_and(|tool| tool.eq_ignore_ascii_case("powershell"));
     match &options.phrase {
-        Some(phrase) if tool == "exec" => phrase::rule(
+        Some(phrase) if tool == ToolName::Exec => phrase::rule(
             phrase,
             options.shell.unwrap_or(if is_powershell { Shell::Powershell } else { Shell::Bash }),
             profiles,
@@ -107,7 +108,7 @@ fn rule(options: &Options, profiles: &Profiles) -> Result<Rule> {
                 .help("or grant it with --all in place of the phrase"))
         }
         // `WebFetch` keeps its own name, which limits the grant to GET.
-        _ => format!("{}({{}})", options.tool.as_deref().filter(|_| tool == "http").unwrap_or(&tool))
+        _ => format!("{}({{}})", options.tool.as_deref().filter(|_| tool == ToolName::Http).unwrap_or(&tool))
             .parse()
             .ok()
             .filter(|rule: &Rule| rule.fields.is_empty())
@@ -121,7 +122,7 @@ fn scope(options: &Options, shared: &Shared) -> Result<Scope> {
             .cwd
             .clone()
             .unwrap_or_default()
-            .join(crate::split::site::with_home(folder, std::env::home_dir().as_deref()));
+            .join(crate::world::with_home(folder, std::env::home_dir().as_deref()));
         given
             .canonicalize()
             .ok()
@@ -129,7 +130,7 @@ fn scope(options: &Options, shared: &Shared) -> Result<Scope> {
             .ok_or_else(|| Error::io("use", &given, "it is not a folder"))
     });
     let repo = options.repo.then(|| {
-        repo::main_tree(&shared.project_root()?)
+        git::main_tree(&shared.project_root()?)
             .ok_or_else(|| Error::new("--repo only works inside a Git repository").help("use --in DIR"))
     });
     Ok(Scope {

@@ -6,10 +6,11 @@ use super::{Repl, listing, why};
 use crate::cli::{doctor, output};
 use crate::error::{Error, Result};
 use crate::gate::require_autonomy;
-use crate::split::site::{Site, with_home};
 use crate::store::atomic;
 use crate::text::{closest, home_as_tilde, visible};
 use crate::verdict::{Mode, Verdict};
+use crate::world::site::Site;
+use crate::world::with_home;
 
 /// Name, arguments, and what it does.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
@@ -115,7 +116,7 @@ impl Repl {
     }
 
     fn change_directory(&mut self, folder: &str) -> Result<String> {
-        let now = Site::new(&self.here(), None).cwd.unwrap_or_default();
+        let now = Site::current(&self.here()).cwd.unwrap_or_default();
         let target = now.join(with_home(Path::new(folder.trim_matches(['"', '\''])), std::env::home_dir().as_deref()));
         let real = target.canonicalize().ok().filter(|real| real.is_dir());
         let real = real.ok_or_else(|| {

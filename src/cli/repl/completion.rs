@@ -28,7 +28,7 @@ impl Completion {
 
     fn in_call<'l>(&self, call: &'l str) -> (&'l str, Vec<String>) {
         let Some((tool, inside)) = call.split_once('(') else {
-            let own_names = self.0.tool_spellings().filter(|name| self.0.tool_name(name) == *name);
+            let own_names = self.0.tool_spellings().filter(|name| self.0.tool_name(name).as_str() == *name);
             return (call, own_names.map(|name| format!("{name}({{'")).collect());
         };
         let (tool, (before, word)) = (self.0.tool_name(tool), inside.rsplit_once(['\'', '"']).unwrap_or_default());

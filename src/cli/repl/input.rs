@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::profile::Profiles;
 use crate::rule::notation::looks_like_notation;
 use crate::secret::holds_secret;
-use crate::split::shell::is_unfinished;
+use crate::shell::syntax::is_unfinished;
 use crate::store::history::next_line;
 use crate::store::{Store, atomic};
 

@@ -4,10 +4,10 @@ use crate::call::Call;
 use crate::cli::output::{in_colour, table};
 use crate::gate::Gate;
 use crate::gate::ruling::{Finding, Ruling};
+use crate::part::{Part, Role};
 use crate::policy::entry::{Entry, Origin};
 use crate::policy::matching::Matcher;
 use crate::rule::pattern::Fit;
-use crate::split::part::{Part, Role};
 use crate::text::visible;
 use crate::verdict::{Mode, Verdict};
 

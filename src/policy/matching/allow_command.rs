@@ -3,14 +3,14 @@
 use super::Matcher;
 use super::path::Anchored;
 use super::shell_glob::{self, ShellGlob};
+use crate::command::arg::{Arg, shown};
+use crate::part::Part;
+use crate::part::command::{Command, is_harmless, is_system_program};
+use crate::part::path::{PathValue, Reach};
+use crate::part::url::UrlValue;
 use crate::profile::program::{Class, Operand};
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::wildcard::{self, HOLE};
-use crate::split::part::Part;
-use crate::split::path::{PathValue, Reach};
-use crate::split::shell::arg::{Arg, shown};
-use crate::split::shell::command::{Command, is_harmless, is_system_program};
-use crate::split::url::UrlValue;
 
 /// A file or URL that a wildcard in the pattern may stand for.
 struct Subject<'a> {
@@ -53,7 +53,7 @@ impl Matcher<'_> {
     }
 
     fn glob_allows(&self, glob: &str, command: &Command, part: &Part) -> bool {
-        let pattern = ShellGlob::new(glob, self.split.site.home.as_deref());
+        let pattern = ShellGlob::new(glob, self.split.site.home());
         let spells = |word: &String, assignment: &Arg| wildcard::matches(word, &assignment.text);
         let assignments_agree =
             pattern.assignments.iter().all(|word| command.assignments.iter().any(|given| spells(word, given)))
@@ -110,7 +110,7 @@ impl Matcher<'_> {
             return Vec::new();
         }
         let site = &self.split.site;
-        let home = site.home.as_deref().and_then(|home| site.real(home));
+        let home = site.home().and_then(|home| site.real(home));
         let holds = |word: &str, anchored: &Anchored, path: &PathValue| {
             let resolved =
                 if path.reach == Reach::Some { format!("{}/{HOLE}", path.resolved) } else { path.resolved.clone() };

@@ -15,11 +15,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::entry::Entry;
+use crate::part::{Part, Value};
 use crate::profile::Profiles;
 use crate::rule::pattern::{Fit, Pattern, RegexBudget};
 use crate::rule::{EFFECT, FORK_BOMB, tool_name, wildcard};
 use crate::split::Split;
-use crate::split::part::{Part, Value};
 use crate::verdict::Verdict;
 
 /// Matches entries against the parts of one call.
@@ -78,7 +78,7 @@ impl<'a> Matcher<'a> {
 
     pub fn scope_fit(&self, entry: &Entry, part: &Part) -> Fit {
         let scope = &entry.scope;
-        if !scope.holds_for(entry.verdict, self.split.audience) || scope.has_expired() {
+        if !scope.holds_for(entry.verdict, self.split.audience) || scope.has_expired_at(self.split.site.now) {
             Fit::No
         } else if scope.has_place() {
             scope.fit(entry.verdict, &part.places(), &self.split.site)
@@ -88,11 +88,11 @@ impl<'a> Matcher<'a> {
     }
 
     fn is_for_tool(&self, entry: &Entry, part: &Part) -> bool {
-        if !entry.tool.contains('*') {
+        if !entry.tool.is_glob() {
             return entry.tool == part.tool;
         }
         // `read*` speaks of built-in tools, so it does not allow `readwise/delete`.
-        let is_foreign = part.tool.contains('/') && !entry.tool.contains('/') && !entry.tool.starts_with('*');
+        let is_foreign = part.tool.is_mcp() && !entry.tool.is_mcp() && !entry.tool.starts_with('*');
         let matches_alias = || part.is_own && wildcard::matches(&entry.tool, &tool_name(&self.split.call.tool));
         !(is_foreign && entry.verdict == Verdict::Allow)
             && (wildcard::matches(&entry.tool, &part.tool) || matches_alias())

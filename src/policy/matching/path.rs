@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Matcher;
+use crate::part::path::{PathValue, Reach};
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::wildcard::{self, Glob, HOLE};
-use crate::split::path::{PathValue, Reach};
-use crate::split::site::{Site, tidy, with_home};
+use crate::world::site::Site;
+use crate::world::{tidy, with_home};
 
 /// A glob whose literal start has been made absolute.
 pub struct Anchored {
@@ -29,7 +30,7 @@ impl Anchored {
         let cut = if wild.is_empty() { literal.len() } else { literal.rfind('/').map_or(0, |slash| slash + 1) };
         let (folder, name) = literal.split_at_checked(cut).unwrap_or_default();
         let tail = wildcard::escape(name) + wild;
-        let folder = with_home(Path::new(folder), site.home.as_deref());
+        let folder = with_home(Path::new(folder), site.home());
         let absolute = if folder.is_absolute() {
             Some(folder.clone())
         } else {
@@ -109,7 +110,7 @@ impl Matcher<'_> {
             ),
         };
         match holds(&path.resolved) {
-            Fit::Yes if path.reach != Reach::Itself && Path::new(&path.resolved).is_dir() => {
+            Fit::Yes if path.reach != Reach::Itself && self.split.site.is_dir(Path::new(&path.resolved)) => {
                 holds(&format!("{}/{}", path.resolved, if pattern.glob().is_some() { HOLE } else { '_' }))
             }
             fit => fit,
@@ -148,11 +149,13 @@ impl Matcher<'_> {
                 if start.starts_with(folder)
                     && (is_packaged || anchored.is_whole_folder() || anchored.tail.is_empty()) =>
             {
-                let passes_over =
-                    path.reach == Reach::Search && !is_packaged && !anchored.is_whole_folder() && !start.is_dir();
+                let passes_over = path.reach == Reach::Search
+                    && !is_packaged
+                    && !anchored.is_whole_folder()
+                    && !self.split.site.is_dir(start);
                 if passes_over { Fit::No } else { certainty }
             }
-            _ if is_packaged => certainty.min(holds_guarded_name(folder, &anchored).into()),
+            _ if is_packaged => certainty.min(holds_guarded_name(folder, &anchored, &self.split.site).into()),
             _ => self.any_under(path, |file| anchored.sees(file).into()),
         }
     }
@@ -176,10 +179,10 @@ impl Matcher<'_> {
 
 /// For a guard such as `*/.git/hooks/*`: is `folder` a `.git`, or does it hold one that has hooks?
 /// Guards never walk a tree, so removing a large one stays quick.
-fn holds_guarded_name(folder: &Path, anchored: &Anchored) -> bool {
+fn holds_guarded_name(folder: &Path, anchored: &Anchored, site: &Site) -> bool {
     let name = wildcard::literal_start(anchored.tail.trim_start_matches("*/")).0;
     let name = Path::new(name.as_ref());
     let is_inside = name.ancestors().skip(1).any(|start| !start.as_os_str().is_empty() && folder.ends_with(start));
     let first = name.components().next().map(|first| folder.join(first));
-    anchored.tail.starts_with("*/") && (is_inside || first.is_some_and(|first| first.symlink_metadata().is_ok()))
+    anchored.tail.starts_with("*/") && (is_inside || first.is_some_and(|first| site.exists(&first)))
 }

@@ -2,16 +2,16 @@
 
 use super::Matcher;
 use super::shell_glob::{self, ShellGlob};
+use crate::command::arg::{Arg, shown};
+use crate::command::options::{Flag, Options};
+use crate::part::Part;
+use crate::part::command::Command;
+use crate::part::path::PathValue;
+use crate::part::url::UrlValue;
 use crate::profile::program::Operand;
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::wildcard::{self, Glob, HOLE};
 use crate::rule::words::base_name;
-use crate::split::part::Part;
-use crate::split::path::PathValue;
-use crate::split::shell::arg::{Arg, shown};
-use crate::split::shell::command::Command;
-use crate::split::shell::options::{Flag, Options};
-use crate::split::url::UrlValue;
 
 /// A word that is no flag: a subcommand or an operand.
 struct Item<'a> {
@@ -39,7 +39,7 @@ impl Matcher<'_> {
             return Fit::No;
         }
         let glob = if command.folds_case { glob.to_lowercase() } else { glob.to_owned() };
-        let pattern = ShellGlob::new(&glob, self.split.site.home.as_deref());
+        let pattern = ShellGlob::new(&glob, self.split.site.home());
         let exported = command
             .args
             .iter()

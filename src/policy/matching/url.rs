@@ -1,8 +1,8 @@
 //! A pattern against a URL. A wildcard in the host stays inside the host.
 
+use crate::part::url::UrlValue;
 use crate::rule::pattern::{Fit, Pattern, RegexBudget};
 use crate::rule::wildcard::{self, HOLE};
-use crate::split::url::UrlValue;
 
 /// A glob, cut where a URL is cut.
 pub struct Pieces<'a> {

@@ -1,0 +1,65 @@
+//! What the catalog makes of a command's arguments. It knows no shell, and touches no disk.
+
+pub mod arg;
+pub mod builtins;
+pub mod effect;
+pub mod files;
+pub mod inner;
+pub mod options;
+mod scripts;
+
+use crate::doubt::Doubt;
+use crate::profile::Profiles;
+use crate::profile::program::{Operand, Trait};
+use arg::Arg;
+use effect::Assessment;
+use files::Named;
+use inner::Inner;
+use options::Options;
+
+/// Callers resolve the files and walk the inner commands.
+pub struct Reading {
+    pub options: Options,
+    pub assessment: Assessment,
+    pub files: Vec<Named>,
+    pub inner: Vec<Inner>,
+    pub doubt: Option<Doubt>,
+}
+
+pub fn read(args: &[Arg], profiles: &Profiles) -> Reading {
+    let options = Options::read(args, profiles);
+    let mut assessment = effect::assess(args, &options);
+    if assessment.is_about {
+        return Reading {
+            doubt: doubt_about(args, &options),
+            options,
+            assessment,
+            files: Vec::new(),
+            inner: Vec::new(),
+        };
+    }
+    let opened = inner::open(args, &options);
+    if opened.runs_more {
+        assessment.effect = assessment.effect.max(crate::profile::program::Effect::Ordinary);
+    }
+    let doubt = opened.doubt.or_else(|| doubt_about(args, &options));
+    Reading { files: files::named(args, &options), inner: opened.inner, doubt, options, assessment }
+}
+
+fn doubt_about(args: &[Arg], options: &Options) -> Option<Doubt> {
+    let takes_files = options.operand_kinds().is_some_and(|kinds| kinds.kinds().iter().any(|kind| kind.is_file()));
+    let own_words = options.rest().map_or(args.len(), |(at, _)| at);
+    let splits = args.iter().take(own_words).any(|arg| arg.splits);
+    let wraps = options.rest().is_some_and(|(_, kind)| kind != Operand::Script || options.has(Trait::Shell));
+    if !args.first()?.is_known() {
+        Some(Doubt::RunTime("the program"))
+    } else if options.has(Trait::Unfollowed) {
+        Some(Doubt::Unsupported("this builtin"))
+    } else if takes_files && splits {
+        Some(Doubt::RunTime("a word that may name files"))
+    } else if wraps && (splits || options.has_hidden_flags || options.flags.iter().any(|flag| flag.may_take_next())) {
+        Some(Doubt::Unclear("an unknown flag or a run-time word hides where the inner command starts"))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,113 @@
+//! The gate's answer, with the reason for each part.
+
+use std::sync::Arc;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use crate::policy::entry::Entry;
+use crate::verdict::{Reason, Verdict};
+
+/// The answer to one call. It serializes as the object that `callgate check --json` prints, less `offers`.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Decision {
+    pub(crate) verdict: Verdict,
+    pub(crate) reason: Reason,
+    pub(crate) message: String,
+    pub(crate) parts: Vec<PartDecision>,
+    /// The rule that decided.
+    #[serde(skip)]
+    pub(crate) entry: Option<Arc<Entry>>,
+    /// That rule's reason, and how to override it.
+    #[serde(skip)]
+    pub(crate) advice: Vec<String>,
+    /// True when the call starts something that runs whatever is typed into it later.
+    #[serde(skip)]
+    pub(crate) opens_session: bool,
+    /// True when some part writes, or is a command that is not read-only.
+    #[serde(skip)]
+    pub(crate) changes_things: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct PartDecision {
+    /// In rule notation.
+    pub call: String,
+    /// For people: a command as typed, or `write ~/app/x`.
+    pub label: String,
+    pub verdict: Verdict,
+    pub reason: Reason,
+    pub entry: Option<Arc<Entry>>,
+    /// What the rule alone does not say.
+    pub note: Option<String>,
+    /// True for a part that passed and that a person need not see.
+    pub is_quiet: bool,
+    pub is_unmatched: bool,
+}
+
+impl Decision {
+    /// Allow, ask or deny.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// A stable code for why.
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
+    /// A sentence for a person or an agent. Its wording may change between releases.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    pub(crate) fn plain(verdict: Verdict, reason: Reason, message: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            reason,
+            message: message.into(),
+            parts: Vec::new(),
+            entry: None,
+            advice: Vec::new(),
+            opens_session: false,
+            changes_things: false,
+        }
+    }
+
+    /// A failure is never an allow.
+    pub(crate) fn failure(cause: impl std::fmt::Display) -> Self {
+        Self::plain(Verdict::Deny, Reason::Error, cause.to_string())
+    }
+
+    /// With nobody to answer, an ask is a deny.
+    pub(crate) fn unattended(mut self) -> Self {
+        if self.verdict == Verdict::Ask {
+            self.message = format!("approval is required, and nobody is there to give it: {}", self.message);
+            (self.verdict, self.reason) = (Verdict::Deny, Reason::Unattended);
+        }
+        self
+    }
+}
+
+impl PartDecision {
+    /// Why it got its verdict, in a few words.
+    pub fn why(&self) -> String {
+        let rule = self.entry.as_ref().map(|entry| match entry.id() {
+            Some(id) if entry.verdict == Verdict::Allow => id.to_owned(),
+            _ => format!("{} ({})", entry.rule, entry.source()),
+        });
+        [self.note.clone(), rule].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Serialize for PartDecision {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("call", &self.call)?;
+        object.serialize_entry("verdict", &self.verdict)?;
+        object.serialize_entry("reason", &self.reason)?;
+        object.serialize_entry("rule", &self.entry.as_ref().map(|entry| entry.rule.to_string()))?;
+        object.serialize_entry("source", &self.entry.as_ref().map(|entry| entry.source()))?;
+        object.serialize_entry("note", &self.note)?;
+        object.end()
+    }
+}

@@ -1,0 +1,101 @@
+//! A path in all its spellings.
+
+use std::path::{Path, PathBuf};
+
+use crate::limits;
+use crate::profile::table::FREE_PATHS;
+use crate::rule::wildcard::HOLE;
+use crate::world::site::Site;
+use crate::world::tidy;
+
+/// How much of what lies under a folder is touched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Itself,
+    /// A recursive search, which may pass over a denied file but may not enter a guarded folder.
+    Search,
+    /// Some of the files under it, as `{}` in `find`.
+    Some,
+    All,
+}
+
+#[derive(Debug, Clone)]
+pub struct PathValue {
+    pub typed: String,
+    /// What will really be opened. It has a hole when that is only known at run time.
+    pub resolved: String,
+    /// Other absolute spellings: before links are followed, and after each.
+    pub aliases: Vec<String>,
+    pub reach: Reach,
+}
+
+impl PathValue {
+    /// `typed` has had `~` expanded. `dir` is `None` when it is only known at run time.
+    pub fn new(typed: &str, dir: Option<&Path>, site: &Site) -> Self {
+        let mut value =
+            Self { typed: typed.to_owned(), resolved: String::new(), aliases: Vec::new(), reach: Reach::Itself };
+        let (known, unknown) = match typed.find(HOLE) {
+            Some(hole) => typed
+                .split_at_checked(typed.get(..hole).and_then(|start| start.rfind('/')).map_or(0, |slash| slash + 1)),
+            None => Some((typed, "")),
+        }
+        .unwrap_or_default();
+        let absolute = if known.starts_with('/') { Some(PathBuf::from(known)) } else { dir.map(|dir| dir.join(known)) };
+        let absolute = absolute.filter(|_| typed.len() <= limits::PATH_BYTES && !typed.starts_with(HOLE));
+        let Some((absolute, resolved)) = absolute.and_then(|path| site.resolve(&path).map(|resolved| (path, resolved)))
+        else {
+            value.resolved = if typed.starts_with(HOLE) { typed.to_owned() } else { format!("{HOLE}/{typed}") };
+            return value;
+        };
+        let text = |path: &Path| {
+            if unknown.is_empty() { path.to_owned() } else { path.join(unknown) }.to_string_lossy().into_owned()
+        };
+        value.resolved = text(&resolved.path);
+        value.aliases = resolved.via.iter().chain([&tidy(&absolute)]).map(|path| text(path)).collect();
+        value.aliases.retain(|alias| *alias != value.resolved);
+        value
+    }
+
+    /// A file has nothing under it, so only a folder, or a name that may become one, gets a reach.
+    pub fn reaching(mut self, reach: Reach, site: &Site) -> Self {
+        if reach != Reach::Itself && !site.is_file(Path::new(&self.resolved)) {
+            self.reach = reach;
+        }
+        self
+    }
+
+    pub fn reach_or(&self, reach: Reach) -> Reach {
+        if self.reach == Reach::Itself { reach } else { self.reach }
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.resolved.contains(HOLE)
+    }
+
+    pub fn known(&self) -> Option<&Path> {
+        self.is_known().then(|| Path::new(&self.resolved))
+    }
+
+    pub fn absolute_spellings(&self) -> impl Iterator<Item = &str> {
+        [&self.resolved].into_iter().chain(&self.aliases).map(String::as_str)
+    }
+}
+
+/// True for a path whose opening touches no file.
+pub fn is_free(path: &str) -> bool {
+    path.starts_with("/dev/") && FREE_PATHS.contains(path)
+}
+
+/// True for a word that is shaped like a path, or names something in `dir`.
+pub fn may_name_a_file(word: &str, dir: Option<&Path>, site: &Site) -> bool {
+    if word.is_empty()
+        || word.len() > limits::PATH_BYTES
+        || word.contains('\n')
+        || (word.contains("://") && !word.starts_with("file:"))
+    {
+        return false;
+    }
+    word.starts_with(['/', '.', '~'])
+        || (word.contains('/') && !word.contains(' '))
+        || dir.is_some_and(|dir| site.exists(&dir.join(word)))
+}

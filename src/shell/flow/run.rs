@@ -1,0 +1,214 @@
+//! One simple command: its part, the parts of its operands, and the commands that it wraps.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::operands::Operands;
+use super::{Context, Flow, Stdin, Walker};
+use crate::command::arg::Arg;
+use crate::command::builtins::DECLARERS;
+use crate::command::options::Options;
+use crate::command::{self, Reading};
+use crate::doubt::Doubt;
+use crate::limits;
+use crate::part::command::{Command, is_harmless, is_system_program};
+use crate::part::{Part, Role, Value};
+use crate::profile::program::{Class, Effect, Trait};
+use crate::rule::wildcard::HOLE;
+use crate::rule::{ToolName, words};
+use crate::shell::state::{State, Variable};
+use crate::shell::syntax::tree::{Action, Assignment, Piece, Redirect, Simple, Word};
+use crate::world::git;
+
+impl Walker<'_> {
+    pub(super) fn simple(
+        &mut self,
+        simple: &Simple,
+        redirects: &[Redirect],
+        mut state: State,
+        context: &Context,
+    ) -> Flow {
+        if simple.assignments.len() + redirects.len() > limits::EXPANSION {
+            self.doubt(Doubt::Limit(limits::EXPANSION, "assignments and redirects on a command"));
+            return Flow::either(state);
+        }
+        let (args, before) = (self.arguments(&simple.words, &mut state, context), state.clone());
+        // A word that is only known at run time may leave no command, which is doubt anyway.
+        for assignment in simple.assignments.iter().filter(|_| args.is_empty()) {
+            let value = self.assigned_value(assignment, &mut state, context);
+            self.assign(&assignment.name, value, &assignment.raw, &mut state, context);
+        }
+        // Shells differ on whether redirects see those assignments.
+        if !redirects.is_empty() {
+            state.merge_variables(&before);
+        }
+        let (stdin, files) = self.redirects(redirects, &mut state, context);
+        let mut flow = if args.is_empty() {
+            Flow::either(state)
+        } else {
+            self.run_with(&simple.assignments, args, state, &context.reading(stdin))
+        };
+        files.into_iter().for_each(|file| self.add(file));
+        if !redirects.iter().all(|it| it.is_stdin || matches!(&it.action, Action::Write(to) if to.raw == "/dev/null")) {
+            flow.prints = Stdin::Unknown;
+        }
+        flow
+    }
+
+    fn arguments(&mut self, words: &[Word], state: &mut State, context: &Context) -> Vec<Arg> {
+        let declares = words.first().is_some_and(|first| DECLARERS.contains(&first.raw.as_str()));
+        let (mut args, before) = (Vec::new(), state.clone());
+        for word in words {
+            if self.is_exhausted() || args.len() > limits::WORDS {
+                break;
+            }
+            match words::assignment(&word.raw).filter(|_| declares) {
+                Some((name, _)) => {
+                    let whole = self.whole(&word.pieces, state, context);
+                    // A tilde, braces or a second `=` are not followed here.
+                    let is_plain = word.bare().skip(name.len() + 1).all(|c| !"~{=".contains(c));
+                    let text = if is_plain { whole.text.clone() } else { format!("{name}={HOLE}") };
+                    args.push(Arg { raw: word.raw.clone(), text, ..whole });
+                }
+                None => args.extend(self.expand(word, false, state, context)),
+            }
+            // Shells expand a command's words in different orders, and some in a child.
+            if word.pieces.iter().any(|piece| matches!(piece, Piece::Operation { .. } | Piece::Arithmetic(_))) {
+                state.merge_variables(&before);
+            }
+        }
+        args
+    }
+
+    fn assigned_value(&mut self, assignment: &Assignment, state: &mut State, context: &Context) -> Variable {
+        let value = self.whole(&assignment.value, state, context);
+        match state.get(&assignment.name) {
+            _ if assignment.is_array => Variable::Unknown,
+            Some(Variable::Text(before)) if assignment.appends => {
+                Variable::Text(format!("{before}{}", value.text).into())
+            }
+            _ if assignment.appends => Variable::Unknown,
+            _ if value.is_number && value.text.len() == 1 => Variable::Number,
+            _ => Variable::Text(value.text.into()),
+        }
+    }
+
+    /// Runs a command after the assignments in front of it.
+    fn run_with(&mut self, assignments: &[Assignment], args: Vec<Arg>, mut state: State, context: &Context) -> Flow {
+        let (mut prefix, before) = (self.inherited.clone(), state.clone());
+        let is_read = args.first().is_some_and(|program| program.text == "read");
+        for assignment in assignments {
+            let value = self.assigned_value(assignment, &mut state, context);
+            if !(is_read && assignment.name == "IFS") {
+                prefix.push(Arg::assignment(&assignment.name, value.text(), &assignment.raw));
+                self.set_variable(&assignment.name, value, &mut state);
+            }
+        }
+        state.merge_variables(&before);
+        let function = args.first().and_then(|name| Some((name, *state.functions.get(&name.text)?)));
+        let Some((name, is_certain)) = function else {
+            let mut flow = self.run(prefix, args, state, context);
+            // Whether they outlive the command depends on the command and on the shell.
+            for name in assignments.iter().map(|assignment| &assignment.name).filter(|name| !is_read || *name != "IFS")
+            {
+                flow.ok.set(name, Variable::Unknown);
+                flow.failed.set(name, Variable::Unknown);
+            }
+            return flow;
+        };
+        self.later.call(&name.text, context.is_forked);
+        if !prefix.iter().all(is_harmless) {
+            self.add_command(Command::new(prefix.clone(), Vec::new(), Effect::Ordinary), &state, context);
+        }
+        state.forget_variables();
+        // The body may hold a `break`.
+        self.jumps.push(state.clone());
+        let called = Flow::either(state.clone());
+        if is_certain { called } else { called.merge(&self.run(prefix, args, state, context)) }
+    }
+
+    pub(super) fn run(&mut self, prefix: Vec<Arg>, args: Vec<Arg>, state: State, context: &Context) -> Flow {
+        self.budget.spend_words(prefix.len() + args.len());
+        self.nested(state, |walker, state| walker.run_program(prefix, args, state, context))
+    }
+
+    fn run_program(&mut self, prefix: Vec<Arg>, args: Vec<Arg>, state: State, context: &Context) -> Flow {
+        let builtin = self.builtin(&args, &state, context);
+        let Reading { options, assessment, files, inner, doubt } = command::read(&args, self.profiles);
+        let dir = self.working_dir(&options, &state);
+        let mut command = Command {
+            options,
+            is_effect_a_guess: assessment.is_guess,
+            has_unknowns: assessment.has_unknowns,
+            is_fed_text: matches!(&context.stdin, Stdin::Text(text) if !text.is_empty()),
+            folds_case: self.folds_case,
+            ..Command::new(prefix, args, assessment.effect)
+        };
+        // The command's part comes before those of its operands, but is only complete after them.
+        let index = self.found.parts.len();
+        let part = Part::new(ToolName::Exec, "command", Value::Text(String::new()), Role::Needed, dir.as_deref());
+        self.add(Part { parent: context.wrapper, doubt, ..part });
+
+        let operands = Operands::of(&mut command, &files, dir.as_deref(), self.site, &self.changes);
+        let (has_effects, listing) = (operands.has_effects(), operands.listing(&command));
+        let Operands { parts, relinked, .. } = operands;
+        parts.into_iter().for_each(|part| self.add(Part { parent: Some(index), ..part }));
+        relinked.into_iter().for_each(|name| self.changes.relink(name, index));
+        let inside =
+            if command.options.flag(Class::Chdir).is_some() { state.in_dir(dir.clone()) } else { state.clone() };
+        let inner_flow = self.open(&mut command, inner, inside, &Context { wrapper: Some(index), ..context.clone() });
+
+        let is_vouched = builtin.as_ref().is_none_or(|(_, is_plain)| *is_plain)
+            && self.is_vouched(&command, dir.as_deref(), &context.stdin, assessment.is_about);
+        self.settle_effect(&mut command, is_vouched, has_effects);
+        let listing = listing.filter(|_| command.effect == Effect::ReadOnly && command.inner.is_empty());
+        if let Some(part) = self.found.parts.get_mut(index) {
+            part.fields = vec![("command".to_owned(), Value::Command(Rc::new(command)))];
+        }
+        let flow = inner_flow.or(builtin.map(|(flow, _)| flow)).unwrap_or(Flow::either(state));
+        Flow { prints: listing.map_or(Stdin::Unknown, Stdin::Listing), ..flow }
+    }
+
+    /// The directory after any `-C`.
+    fn working_dir(&self, options: &Options, state: &State) -> Option<PathBuf> {
+        let step = |dir: Option<PathBuf>, next: &Arg| {
+            self.changes.path(&next.text, dir.as_deref(), self.site).known().map(Path::to_owned)
+        };
+        options.values(Class::Chdir).fold(self.real_dir(state), step)
+    }
+
+    /// True when nothing around the command keeps the catalog's entry from telling the whole story.
+    fn is_vouched(&self, command: &Command, dir: Option<&Path>, stdin: &Stdin, is_about: bool) -> bool {
+        let options = &command.options;
+        let has_holes = !command.args.iter().all(|arg| arg.is_known() || arg.is_number)
+            || matches!(stdin, Stdin::Text(text) if text.contains(HOLE));
+        let obeys_repository = options.entries.iter().any(|entry| entry.has(Trait::Git));
+        let kinds = options.operand_kinds().map_or(&[][..], |kinds| kinds.kinds());
+        let lacks_command =
+            kinds.iter().any(|kind| kind.takes_the_rest()) && options.rest().is_none() && !options.has(Trait::Shell);
+        // In PowerShell, `ls` and `sort` are not the programs that the catalog describes.
+        let is_that_program = !self.folds_case || !options.subcommands.is_empty();
+        command.args.first().is_some_and(|program| is_system_program(&program.text))
+            && is_that_program
+            && (command.inner_start.is_some() || command.assignments.iter().all(is_harmless))
+            && !(self.found.has_read_secret && has_holes)
+            && !(obeys_repository && dir.is_none_or(git::is_inside_bare))
+            && (is_about || !lacks_command || options.name == "exec")
+            && !command.reads_code
+            && command.urls.iter().all(|(_, url)| url.is_web())
+    }
+
+    /// A command is as risky as the riskiest that it runs, and is only read-only if it writes and fetches nothing.
+    fn settle_effect(&self, command: &mut Command, is_vouched: bool, has_effects: bool) {
+        let is_harmless = is_vouched && command.effect == Effect::ReadOnly;
+        let inner = command.inner.iter().filter_map(|index| self.found.parts.get(*index)?.command());
+        let inner = inner.map(|inner| (inner.effect, !inner.is_effect_a_guess)).max();
+        command.is_transparent = is_harmless && (has_effects || inner.is_some());
+        if !is_harmless || has_effects {
+            command.effect = command.effect.max(Effect::Ordinary);
+        }
+        if let Some((effect, is_certain)) = inner.filter(|(effect, _)| *effect > command.effect) {
+            (command.effect, command.is_effect_a_guess) = (effect, !is_certain);
+        }
+    }
+}
