@@ -65,6 +65,12 @@ impl Call {
         self
     }
 
+    /// Names the agent's session, so that its grants count.
+    pub fn with_session(mut self, session: impl Into<String>) -> Self {
+        self.session = Some(session.into());
+        self
+    }
+
     /// Says who triggered the call.
     pub fn with_audience(mut self, audience: Audience) -> Self {
         self.audience = audience;

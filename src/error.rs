@@ -17,6 +17,8 @@ struct Details {
     file: Option<PathBuf>,
     spot: Option<Spot>,
     help: Option<String>,
+    /// True when a file could not be read or changed.
+    is_io: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -36,7 +38,16 @@ impl Error {
     }
 
     pub(crate) fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
-        Self::new(format!("cannot {action} {}: {cause}", home_as_tilde(path)))
+        Self::new(format!("cannot {action} {}: {cause}", home_as_tilde(path))).about_a_file()
+    }
+
+    pub(crate) fn about_a_file(mut self) -> Self {
+        self.0.is_io = true;
+        self
+    }
+
+    pub(crate) fn is_about_a_file(&self) -> bool {
+        self.0.is_io
     }
 
     pub(crate) fn json(cause: serde_json::Error, source: &str) -> Self {
@@ -93,7 +104,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, file, spot, help } = &*self.0;
+        let Details { message, file, spot, help, .. } = &*self.0;
         if let Some(file) = file {
             let line = spot.as_ref().map(|spot| format!(":{}", spot.line)).unwrap_or_default();
             write!(out, "{}{line}: ", visible(&home_as_tilde(file)))?;

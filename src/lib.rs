@@ -26,8 +26,9 @@
 //! # Ok::<(), callgate::Error>(())
 //! ```
 //!
-//! [`Gate::for_user`] loads the files that the `callgate` command uses. To leave out the command's dependencies,
-//! depend on this crate with `default-features = false`.
+//! [`Service`] works on the files that the `callgate` command uses: it also saves grants and writes the ledger. To leave
+//! out the command's dependencies, depend
+//! on this crate with `default-features = false`.
 
 // Some of the core's private items serve only the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -35,9 +36,11 @@
 mod call;
 #[cfg(feature = "cli")]
 mod cli;
+#[deny(clippy::disallowed_methods)]
 mod command;
 mod doubt;
 mod error;
+#[deny(clippy::disallowed_methods)]
 mod gate;
 #[cfg(feature = "cli")]
 mod hosts;
@@ -46,16 +49,22 @@ mod import;
 mod limits;
 #[cfg(feature = "cli")]
 mod lint;
+#[deny(clippy::disallowed_methods)]
 mod offer;
+#[deny(clippy::disallowed_methods)]
 mod part;
 mod policy;
+#[deny(clippy::disallowed_methods)]
 mod profile;
-#[cfg(test)]
-#[cfg(feature = "cli")]
+#[cfg(all(test, feature = "cli"))]
 mod properties;
+#[deny(clippy::disallowed_methods)]
 mod rule;
 mod secret;
+mod service;
+#[deny(clippy::disallowed_methods)]
 mod shell;
+#[deny(clippy::disallowed_methods)]
 mod split;
 mod store;
 mod text;
@@ -69,11 +78,12 @@ pub use call::Call;
 pub use cli::main as run_command_line;
 pub use error::Error;
 pub use gate::Gate;
-pub use gate::decision::Decision;
+pub use gate::decision::{Decision, JudgedPart};
 pub use offer::Offer;
 pub use policy::Policy;
 pub use policy::scope::Scope;
 pub use rule::Rule;
+pub use service::Service;
 #[cfg(fuzzing)]
 pub use store::edit_check::check_edits;
-pub use verdict::{Audience, Mode, Reason, Verdict};
+pub use verdict::{Audience, Keep, Mode, Reason, Verdict};

@@ -49,7 +49,8 @@ pub fn double_quoted(text: &str) -> String {
 pub fn shell_quoted(text: &str) -> Cow<'_, str> {
     let is_plain = |c: char| c.is_alphanumeric() || "_-+=./:,@%^".contains(c);
     let inner_tilde = |c: char| c == '~' && !text.starts_with('~') && !text.contains('=');
-    if !text.is_empty() && text.chars().all(|c| is_plain(c) || inner_tilde(c)) {
+    // zsh reads `=ls` as that program's path.
+    if !text.is_empty() && !text.starts_with('=') && text.chars().all(|c| is_plain(c) || inner_tilde(c)) {
         return Cow::Borrowed(text);
     }
     Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))

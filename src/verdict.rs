@@ -113,6 +113,21 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// Where a saved offer holds.
+    #[non_exhaustive]
+    Keep, "scope" {
+        /// In the call's session, for 24 hours.
+        Session = "session",
+        /// In the folder of the call's files, else its working directory.
+        Here = "here",
+        /// In the call's repository and its worktrees.
+        Repo = "repo",
+        /// Everywhere.
+        Anywhere = "anywhere",
+    }
+}
+
+vocabulary! {
     /// A stable code for why a call got its verdict.
     #[non_exhaustive]
     Reason, "reason" {

@@ -71,7 +71,8 @@ fn hooks(bench: &Bench) {
 fn corpus() -> Vec<String> {
     let Some(path) = std::env::var_os("CORPUS") else {
         let cases = include_str!("../../tests/cases/reports.txt").lines();
-        let lines = cases.filter_map(|case| case.strip_prefix("allow ").or(case.strip_prefix("ask ")));
+        let lines =
+            cases.filter_map(|case| case.strip_prefix("allow:allowed ").or(case.strip_prefix("ask:unmatched ")));
         return lines.map(|line| line.trim().replace('⏎', "\n")).collect();
     };
     let command = |row: &str| Some(row.parse::<serde_json::Value>().ok()?.get("command")?.as_str()?.to_owned());

@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::gate::decision::Decision;
 use crate::limits;
 use crate::offer::Offer;
-use crate::store::gates::Gates;
-use crate::store::history::next_line;
+use crate::service::Service;
+use crate::store::lines::next_line;
 use crate::verdict::{Reason, Verdict};
 
 #[derive(clap::Args)]
@@ -40,8 +40,8 @@ struct Answer {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
-    let mut gates = shared.gates()?;
-    gates.base()?;
+    let mut service = shared.service()?;
+    service.base()?;
     let place = |call: Call| {
         Call { session: call.session.clone().or(options.session.clone()), ..call }.standing_in(shared.cwd.as_deref())
     };
@@ -50,7 +50,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
             // A blank line is no call, so it gets no answer.
             if !line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
                 let answer =
-                    line.and_then(|line| Call::from_json(&line)).and_then(|call| judge(&mut gates, &place(call)));
+                    line.and_then(|line| Call::from_json(&line)).and_then(|call| judge(&mut service, &place(call)));
                 say!(
                     "{}",
                     output::json(
@@ -63,10 +63,10 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     let call = place(if text == "-" { read_input()?.parse()? } else { text.parse()? });
-    let mut answer = judge(&mut gates, &call)?;
+    let mut answer = judge(&mut service, &call)?;
     let must_ask = options.prompt && answer.decision.verdict == Verdict::Ask;
     if must_ask {
-        let (verdict, reason, message) = prompt::ask(&call, &answer.decision, &answer.offers, &mut gates)?;
+        let (verdict, reason, message) = prompt::ask(&call, &answer.decision, &answer.offers, &mut service)?;
         answer.decision = Decision { verdict, reason, message, ..answer.decision };
     }
     match (options.json, must_ask) {
@@ -82,8 +82,8 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     }))
 }
 
-fn judge(gates: &mut Gates, call: &Call) -> Result<Answer> {
-    let gate = gates.for_call(call)?;
+fn judge(service: &mut Service, call: &Call) -> Result<Answer> {
+    let gate = service.for_call(call)?;
     let decision = gate.decide(call);
     let offers =
         if matches!(decision.reason, Reason::Unmatched | Reason::Unattended) { gate.offers(call) } else { Vec::new() };

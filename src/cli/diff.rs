@@ -8,8 +8,8 @@ use super::impact::Impact;
 use super::output::{self, Progress};
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::hosts::history::History;
 use crate::policy::Policy;
-use crate::store::history::History;
 use crate::text::count;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -64,16 +64,16 @@ pub fn each_call(history: &History, shared: &Shared, warns: bool, mut visit: imp
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
-    let gates = shared.gates()?;
+    let service = shared.service()?;
     let load = |path: &Path| Policy::load(std::path::absolute(path)?);
     let (old, new) = (load(&options.old)?, load(&options.new)?);
     // A project's own file must not count twice when it is the file that is being compared.
     let compared = [&options.old, &options.new].map(|path| path.canonicalize().ok());
-    let (mut old, mut new) = (gates.with_policy(old), gates.with_policy(new));
+    let (mut old, mut new) = (service.with_policy(old), service.with_policy(new));
     let (mut impact, mut failure) = (Impact::default(), None);
     let total = each_call(&history(options.history.as_deref(), shared)?, shared, true, |call| {
-        let gate = |gates: &mut crate::store::gates::Gates| {
-            let mut gate = gates.for_call(&call)?;
+        let gate = |service: &mut crate::service::Service| {
+            let mut gate = service.for_call(&call)?;
             gate.project.take_if(|project| {
                 project.policy.source.path.is_some() && compared.contains(&project.policy.source.path)
             });

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::gate::Gate;
 use crate::lint::{self, Finding, Severity};
 use crate::policy::entry::Section;
-use crate::store::gates::Gates;
+use crate::service::Service;
 use crate::store::save;
 use crate::text::{count, home_as_tilde, visible};
 use crate::verdict::{Mode, Verdict};
@@ -32,10 +32,10 @@ pub struct Report {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
-    let mut gates = shared.gates()?;
-    let can_fix = options.fix && gates.for_call(&shared.here()).is_ok() && gates.store.rules.exists();
-    let removed = if can_fix { fix(&gates)? } else { Vec::new() };
-    let report = examine(&mut gates, &shared.here());
+    let mut service = shared.service()?;
+    let can_fix = options.fix && service.for_call(&shared.here()).is_ok() && service.store.rules.exists();
+    let removed = if can_fix { fix(&service)? } else { Vec::new() };
+    let report = examine(&mut service, &shared.here());
     if options.json {
         say!(
             "{}",
@@ -56,8 +56,8 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     })
 }
 
-pub fn examine(gates: &mut Gates, here: &Call) -> Report {
-    let mut report = match gates.for_call(here) {
+pub fn examine(service: &mut Service, here: &Call) -> Report {
+    let mut report = match service.for_call(here) {
         Ok(gate) => {
             let tests = gate.policy.tests.len() + gate.project.as_ref().map_or(0, |project| project.policy.tests.len());
             Report { findings: lint::examine(&gate, here.cwd.as_deref()), tests }
@@ -75,8 +75,8 @@ pub fn examine(gates: &mut Gates, here: &Call) -> Report {
 }
 
 /// The analysis runs under the file's lock, on the very text that is edited.
-fn fix(gates: &Gates) -> Result<Vec<Finding>> {
-    let edit = save::edit(&gates.store.rules, |policy, document| {
+fn fix(service: &Service) -> Result<Vec<Finding>> {
+    let edit = save::edit(&service.store.rules, |policy, document| {
         let mut removable = lint::examine(&Gate { mode: Mode::Normal, ..Gate::new(policy.clone()) }, None);
         removable.retain(|finding| finding.is_fixable);
         removable.dedup_by_key(|finding| finding.slot);
@@ -108,8 +108,11 @@ pub fn describe(finding: &Finding) -> String {
         let call = &example.call;
         let shown = if call.input.len() == 1 && call.tool == "exec" { render::call(call) } else { call.to_string() };
         let cwd = call.cwd.as_ref().map(|cwd| format!(" in {}", home_as_tilde(cwd))).unwrap_or_default();
-        let audience =
-            if call.audience == crate::Audience::Personal { String::new() } else { format!(" for {}", call.audience) };
+        let audience = if call.audience == crate::verdict::Audience::Personal {
+            String::new()
+        } else {
+            format!(" for {}", call.audience)
+        };
         lines.push(format!("  example: {shown}  gets {}{}{audience}", example.verdict, visible(&cwd)));
     }
     lines.extend(finding.help.iter().map(|help| format!("  help: {}", visible(help))));

@@ -87,20 +87,20 @@ pub fn run(options: &Options, shared: Shared) -> ExitCode {
 fn answer(options: &Options, shared: Shared) -> Result<()> {
     let cwd = shared.cwd.clone();
     let mut keeper = Doorkeeper::new(shared, options.behaviour.observe)?;
-    keeper.gates.settings.is_lazy = true;
+    keeper.service.settings.is_lazy = true;
     let id = ledger::new_id();
     let mut request = match super::check::read_input().and_then(|text| payload::read(&text, options.host)) {
         Ok(request) => request,
         Err(error) => {
             let error = Error::new(format!("the payload cannot be read: {}", error.message()));
             let (host, told) =
-                (options.host.map_or("unknown", Host::name), (!keeper.observes).then_some(Verdict::Deny));
+                (options.host.map_or("unknown", |host| host.name()), (!keeper.observes).then_some(Verdict::Deny));
             keeper.record(id, host, &Call::new("", Default::default()), &Decision::failure(&error), told, false);
             return Err(error);
         }
     };
     request.call = request.call.standing_in(cwd.as_deref());
-    let decision = keeper.gates.decide(&request.call);
+    let decision = keeper.service.decide(&request.call);
     let answer = reply::answer(&request, &decision, options.behaviour.unmatched == Unmatched::Ask, &id)
         .filter(|_| !keeper.observes);
     if let Some(reply) = reply::render(request.host, request.event, &answer) {

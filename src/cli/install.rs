@@ -34,7 +34,7 @@ pub struct Options {
 pub fn install(options: &Options, shared: &Shared) -> Result<()> {
     let Options { target, behaviour } = options;
     // With a policy that does not load, the new hook would block every call.
-    shared.gates()?.base()?;
+    shared.service()?.base()?;
     let command = hook_command(target.host, behaviour, shared)? + if behaviour.observe { "" } else { BLOCK_ON_FAILURE };
     change(target, shared, ["installed the hook in", "the hook is already installed in"], |settings| {
         settings.install(&command, !behaviour.observe)
@@ -127,7 +127,9 @@ fn importable(shared: &Shared) -> Vec<PathBuf> {
     files.retain(|file| {
         let settings = read_text(file).and_then(|text| Settings::parse(Host::Claude, text.as_deref(), file));
         let has_rules = |permissions: &serde_json::Value| {
-            crate::Verdict::WORDS.iter().any(|list| permissions.get(list).and_then(|list| list.get(0)).is_some())
+            crate::verdict::Verdict::WORDS
+                .iter()
+                .any(|list| permissions.get(list).and_then(|list| list.get(0)).is_some())
         };
         settings.is_ok_and(|settings| settings.json().get("permissions").is_some_and(has_rules))
     });

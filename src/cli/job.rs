@@ -10,7 +10,7 @@ use crate::call::Call;
 use crate::error::Result;
 use crate::gate::decision::Decision;
 use crate::gate::require_autonomy;
-use crate::store::gates::Gates;
+use crate::service::Service;
 use crate::store::ledger::Record;
 use crate::verdict::{Audience, Mode, Verdict};
 
@@ -35,7 +35,7 @@ pub struct Denial {
 
 /// The gate as an agent meets it.
 pub struct Doorkeeper {
-    pub gates: Gates,
+    pub service: Service,
     pub observes: bool,
     denials: Option<PathBuf>,
 }
@@ -54,7 +54,7 @@ impl Doorkeeper {
             shared.audience = job.audience.max(shared.audience);
         }
         let job_observes = job.as_ref().is_some_and(|job| job.observes) && require_autonomy("--observe").is_ok();
-        Ok(Self { gates: shared.gates()?, observes: observes || job_observes, denials: job.map(|job| job.denials) })
+        Ok(Self { service: shared.service()?, observes: observes || job_observes, denials: job.map(|job| job.denials) })
     }
 
     /// Neither file can change a verdict, so a failure to write is ignored.
@@ -67,11 +67,9 @@ impl Doorkeeper {
         told: Option<Verdict>,
         repeated: bool,
     ) {
-        let profiles = self.gates.profiles();
-        let audience = call.audience.max(self.gates.settings.audience);
-        let record =
-            Record { observed: self.observes, repeated, audience, ..Record::new(id, host, call, decision, &profiles) };
-        record.append_to(&self.gates.store.ledger).ok();
+        self.service
+            .append(&Record { observed: self.observes, repeated, ..self.service.draft(id, host, call, decision) })
+            .ok();
         if let Some(path) = self.denials.as_ref().filter(|_| told == Some(Verdict::Deny)) {
             let denial = Denial {
                 call: render::call(call),

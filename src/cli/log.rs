@@ -14,8 +14,8 @@ use serde_json::json;
 use super::output::{self, in_colour};
 use super::{Shared, one_of, render, time};
 use crate::error::{Error, Result};
-use crate::store::history::next_line;
 use crate::store::ledger::{self, Record};
+use crate::store::lines::next_line;
 use crate::text::{clip, home_as_tilde};
 use crate::verdict::Verdict;
 

@@ -58,7 +58,7 @@ impl Approver {
         let (call, mut decision) = match serde_json::from_value(arguments.into()) {
             Ok(Arguments { tool_name, input }) => {
                 let call = place(Call::new(tool_name, input));
-                let decision = keeper.gates.decide(&call);
+                let decision = keeper.service.decide(&call);
                 (call, decision)
             }
             Err(cause) => {
@@ -113,7 +113,7 @@ impl ServerHandler for Approver {
 }
 
 pub fn run(options: &Options, shared: Shared) -> Result<()> {
-    if options.observe || shared.mode() == Some(crate::Mode::Yolo) {
+    if options.observe || shared.mode() == Some(crate::verdict::Mode::Yolo) {
         require_autonomy(if options.observe { "--observe" } else { "yolo" })?;
     }
     let cwd = std::path::absolute(shared.cwd.as_deref().unwrap_or(".".as_ref())).ok();

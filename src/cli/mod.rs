@@ -24,7 +24,6 @@ mod run;
 mod saving;
 mod time;
 mod trust_project;
-mod tui;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -35,8 +34,8 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::service::{Service, Settings};
 use crate::store::Store;
-use crate::store::gates::{Gates, Settings};
 use crate::verdict::{Audience, Mode};
 
 /// An approval gate for AI agents' tool calls.
@@ -132,7 +131,7 @@ impl Shared {
         self.yolo.then_some(Mode::Yolo).or(self.approval)
     }
 
-    fn gates(&self) -> Result<Gates> {
+    fn service(&self) -> Result<Service> {
         let settings = Settings {
             mode: self.mode(),
             audience: self.audience.unwrap_or_default(),
@@ -140,7 +139,7 @@ impl Shared {
             needs_file: self.rules.is_some(),
             is_lazy: false,
         };
-        Ok(Gates::new(self.store()?, settings))
+        Ok(Service::new(self.store()?, settings))
     }
 
     /// An empty call in the working directory, which finds the project.

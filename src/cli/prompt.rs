@@ -3,15 +3,15 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, IsTerminal, Write};
 
-use super::saving::{self, Place};
+use super::saving;
 use super::{output, render};
 use crate::call::Call;
 use crate::error::Result;
 use crate::gate::decision::Decision;
 use crate::offer::Offer;
-use crate::store::gates::Gates;
+use crate::service::Service;
 use crate::text::home_as_tilde;
-use crate::verdict::{Reason, Verdict};
+use crate::verdict::{Keep, Reason, Verdict};
 
 /// Standard input may belong to the agent, so only a terminal is listened to.
 fn terminal() -> Option<(Box<dyn BufRead>, Box<dyn Write>)> {
@@ -24,7 +24,12 @@ fn terminal() -> Option<(Box<dyn BufRead>, Box<dyn Write>)> {
     }
 }
 
-pub fn ask(call: &Call, decision: &Decision, offers: &[Offer], gates: &mut Gates) -> Result<(Verdict, Reason, String)> {
+pub fn ask(
+    call: &Call,
+    decision: &Decision,
+    offers: &[Offer],
+    service: &mut Service,
+) -> Result<(Verdict, Reason, String)> {
     let Some((mut input, mut screen)) = terminal() else {
         return Ok((
             Verdict::Deny,
@@ -43,8 +48,7 @@ pub fn ask(call: &Call, decision: &Decision, offers: &[Offer], gates: &mut Gates
         let (word, rest) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
         let mut save = || {
             let (offer, place) = saving::pick(line.trim(), offers)?;
-            let place = place.unwrap_or(Place::Anywhere);
-            saving::keep(&saving::grants(offer, place, &gates.for_call(call)?, call)?, place, call, &gates.store)
+            service.save(call, offer, place.unwrap_or(Keep::Anywhere))
         };
         match word.to_lowercase().as_str() {
             "y" | "yes" | "o" | "once" => return Ok((Verdict::Allow, Reason::Approved, "approved once".to_owned())),

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
-use super::saving::{self, Grants};
+use super::saving;
 use super::{Shared, diff, log, output, render};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::offer::Offer;
 use crate::policy::entry::{Entry, Section};
 use crate::rule::{EFFECT, Rule};
+use crate::service::Service;
+use crate::service::saving::{grants, narrowest};
 use crate::store::document::entry_lines;
-use crate::store::gates::Gates;
 use crate::store::ledger::Record;
 use crate::store::save;
 use crate::text::{count, home_as_tilde, visible};
@@ -47,31 +48,33 @@ struct Group {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    let mut gates = shared.gates()?;
-    (gates.settings.is_unattended, gates.settings.needs_file) = (false, false);
-    gates.base()?;
+    let mut service = shared.service()?;
+    (service.settings.is_unattended, service.settings.needs_file) = (false, false);
+    service.base()?;
     if options.last || options.id.is_some() {
-        return review_one(options, &mut gates);
+        return review_one(options, &mut service);
     }
     let history = diff::history(options.history.as_deref(), shared)?;
     let (mut groups, mut prompts) = (IndexMap::new(), 0);
-    diff::each_call(&history, shared, true, |call| prompts += usize::from(add(&mut groups, call, &mut gates)))?;
+    diff::each_call(&history, shared, true, |call| prompts += usize::from(add(&mut groups, call, &mut service)))?;
     groups.sort_by(|_, left, _, right| right.count.cmp(&left.count));
     if options.print {
-        gates = print(groups.into_values(), &mut gates)?;
+        service = print(groups.into_values(), &mut service)?;
     } else {
         say!("{} would ask today, in {}", count(prompts, "past call"), count(groups.len(), "group"));
-        choose(groups.into_values(), &mut gates)?;
+        choose(groups.into_values(), &mut service)?;
     }
     let mut left = 0;
-    diff::each_call(&history, shared, false, |call| left += usize::from(gates.decide(&call).verdict == Verdict::Ask))?;
+    diff::each_call(&history, shared, false, |call| {
+        left += usize::from(service.decide(&call).verdict == Verdict::Ask)
+    })?;
     say!("{}{} would have been {left}", if options.print { "# " } else { "" }, count(prompts, "prompt"));
     Ok(())
 }
 
 /// True when the call asks.
-fn add(groups: &mut IndexMap<String, Group>, call: Call, gates: &mut Gates) -> bool {
-    let Ok(gate) = gates.for_call(&call) else { return false };
+fn add(groups: &mut IndexMap<String, Group>, call: Call, service: &mut Service) -> bool {
+    let Ok(gate) = service.for_call(&call) else { return false };
     let decision = gate.decide(&call);
     let offers = if decision.reason == Reason::Unmatched { gate.offers(&call) } else { Vec::new() };
     if let Some(first) = offers.first() {
@@ -99,9 +102,9 @@ fn add(groups: &mut IndexMap<String, Group>, call: Call, gates: &mut Gates) -> b
     decision.verdict == Verdict::Ask
 }
 
-fn review_one(options: &Options, gates: &mut Gates) -> Result<()> {
+fn review_one(options: &Options, service: &mut Service) -> Result<()> {
     let mut found = None;
-    log::each_record(options.history.as_ref().unwrap_or(&gates.store.ledger), |record: Record| {
+    log::each_record(options.history.as_ref().unwrap_or(&service.store.ledger), |record: Record| {
         let has_asked = record.verdict == Verdict::Ask || record.reason == Reason::Unattended;
         found =
             Some(record).filter(|record| options.id.as_ref().map_or(has_asked, |id| record.id == *id)).or(found.take());
@@ -118,7 +121,7 @@ fn review_one(options: &Options, gates: &mut Gates) -> Result<()> {
         );
     }
     let call = record.to_call();
-    let gate = gates.for_call(&call)?;
+    let gate = service.for_call(&call)?;
     let offers = gate.offers(&call);
     if offers.is_empty() {
         let explained = format!(
@@ -137,17 +140,16 @@ fn review_one(options: &Options, gates: &mut Gates) -> Result<()> {
         return Ok(());
     }
     let group = std::iter::once(Group { examples: vec![render::call(&call)], call, offers, count: 1 });
-    if options.print { print(group, gates).map(drop) } else { choose(group, gates) }
+    if options.print { print(group, service).map(drop) } else { choose(group, service) }
 }
 
-/// Prints each group's broadest offer at its narrowest scope. Returns the gates as they would be with them.
-fn print(groups: impl Iterator<Item = Group>, gates: &mut Gates) -> Result<Gates> {
-    let (base, mut entries, mut printed) = (gates.base()?, Vec::new(), std::collections::HashSet::new());
+/// Prints each group's broadest offer at its narrowest scope. Returns the service as they would be with them.
+fn print(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<Service> {
+    let (base, mut entries, mut printed) = (service.base()?, Vec::new(), std::collections::HashSet::new());
     say!("grants:");
     for group in groups {
         let Some(offer) = group.offers.first() else { continue };
-        let Ok(grants) = saving::grants(offer, saving::narrowest(offer), &gates.for_call(&group.call)?, &group.call)
-        else {
+        let Ok(grants) = grants(offer, narrowest(offer), &service.for_call(&group.call)?, &group.call) else {
             continue;
         };
         let new =
@@ -161,13 +163,13 @@ fn print(groups: impl Iterator<Item = Group>, gates: &mut Gates) -> Result<Gates
     }
     let all = base.policy.grants.entries.iter().cloned().chain(entries.into_iter().map(std::sync::Arc::new));
     let grants = crate::policy::list::List::new(all.collect(), &base.policy.profiles).into();
-    Ok(gates.with_policy(crate::Policy { grants, ..base.policy }))
+    Ok(service.with_policy(crate::policy::Policy { grants, ..base.policy }))
 }
 
-fn choose(groups: impl Iterator<Item = Group>, gates: &mut Gates) -> Result<()> {
+fn choose(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<()> {
     for group in groups {
         // An earlier choice may have settled it.
-        let gate = gates.for_call(&group.call)?;
+        let gate = service.for_call(&group.call)?;
         let offers = gate.offers(&group.call);
         let Some(first) = offers.first() else { continue };
         let place = first
@@ -182,7 +184,7 @@ fn choose(groups: impl Iterator<Item = Group>, gates: &mut Gates) -> Result<()> 
             group.examples.join("\n    "),
             render::offers(&offers)
         );
-        let default = format!("{:?}", saving::narrowest(first)).to_lowercase();
+        let default = narrowest(first);
         say!(
             "{}",
             output::dim(&format!(
@@ -191,7 +193,7 @@ fn choose(groups: impl Iterator<Item = Group>, gates: &mut Gates) -> Result<()> 
         );
         loop {
             let Some(answer) = read_answer()? else { return Ok(()) };
-            match act(&answer, &offers, &group.call, gates) {
+            match act(&answer, &offers, &group.call, service) {
                 Ok(outcome) => break say!("{outcome}"),
                 Err(error) => say!("{error}"),
             }
@@ -210,7 +212,7 @@ fn read_answer() -> Result<Option<String>> {
     Ok(Some(line.trim().to_lowercase()).filter(|answer| has_line && answer != "q" && answer != "quit"))
 }
 
-fn act(answer: &str, offers: &[Offer], call: &Call, gates: &mut Gates) -> Result<String> {
+fn act(answer: &str, offers: &[Offer], call: &Call, service: &mut Service) -> Result<String> {
     match answer.split_once(' ').unwrap_or((answer, "1")) {
         ("" | "s" | "skip", _) => Ok("skipped".to_owned()),
         ("d" | "deny", number) => {
@@ -222,7 +224,7 @@ fn act(answer: &str, offers: &[Offer], call: &Call, gates: &mut Gates) -> Result
                     ..rule.clone()
                 };
                 let save::Edit { after, outcome: (index, _), .. } =
-                    saving::write_rule(Verdict::Deny, &rule, Default::default(), &gates.store.rules)?;
+                    saving::write_rule(Verdict::Deny, &rule, Default::default(), &service.store.rules)?;
                 lines.push(format!(
                     "denied {rule} at {}:{}",
                     after.source.name(),
@@ -233,9 +235,7 @@ fn act(answer: &str, offers: &[Offer], call: &Call, gates: &mut Gates) -> Result
         }
         _ => {
             let (offer, place) = saving::pick(answer, offers)?;
-            let place = place.unwrap_or(saving::narrowest(offer));
-            let grants: Grants = saving::grants(offer, place, &gates.for_call(call)?, call)?;
-            saving::keep(&grants, place, call, &gates.store)
+            service.save(call, offer, place.unwrap_or(narrowest(offer)))
         }
     }
 }

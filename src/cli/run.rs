@@ -36,10 +36,10 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     if options.observe {
         require_autonomy("--observe")?;
     }
-    let mut gates = shared.gates()?;
-    gates.for_call(&shared.here())?;
+    let mut service = shared.service()?;
+    service.for_call(&shared.here())?;
     let denials = tempfile::NamedTempFile::with_prefix("callgate-run-")?;
-    let rules = shared.rules.as_ref().map(|_| gates.store.rules.clone());
+    let rules = shared.rules.as_ref().map(|_| service.store.rules.clone());
     let job = serde_json::to_string(&Job {
         denials: denials.path().to_owned(),
         rules,
@@ -62,7 +62,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     let prints_text = is_claude && wire_approver(&mut command, arguments.to_vec(), &job)?;
     if !is_claude {
         if let Some(name) =
-            host.filter(|host| !is_installed(*host, shared.project_root().ok().as_deref())).map(Host::name)
+            host.filter(|host| !is_installed(*host, shared.project_root().ok().as_deref())).map(|host| host.name())
         {
             warn!(
                 "callgate: warning: {name} has no callgate hook, so nothing gates this run; run `callgate install {name}`"

@@ -1,8 +1,7 @@
-//! Saving an offer or a written rule, for the REPL, `check --prompt` and `review`.
+//! Picking an offer and writing a rule, for the REPL, `check --prompt` and `review`.
 
 use std::path::Path;
 
-use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::lint::breadth::no_gate;
@@ -12,25 +11,11 @@ use crate::policy::Policy;
 use crate::policy::entry::{Entry, Section};
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
-use crate::store::Store;
 use crate::store::save::{self, Edit};
-use crate::text::{home_as_tilde, suggestion};
-use crate::verdict::{Mode, Verdict};
-
-pub const PLACES: [&str; 4] = ["session", "here", "repo", "anywhere"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    Session,
-    Here,
-    Repo,
-    Anywhere,
-}
-
-pub type Grants = Vec<(Rule, Scope)>;
+use crate::verdict::{Keep, Mode, Verdict};
 
 /// Reads `N [PLACE]`.
-pub fn pick<'o>(answer: &str, offers: &'o [Offer]) -> Result<(&'o Offer, Option<Place>)> {
+pub fn pick<'o>(answer: &str, offers: &'o [Offer]) -> Result<(&'o Offer, Option<Keep>)> {
     let (number, place) = answer.split_once(' ').map_or((answer, ""), |(number, place)| (number, place.trim()));
     let offer = number.parse::<usize>().ok().and_then(|number| offers.get(number.checked_sub(1)?));
     let help = if offers.is_empty() {
@@ -39,63 +24,7 @@ pub fn pick<'o>(answer: &str, offers: &'o [Offer]) -> Result<(&'o Offer, Option<
         format!("pick one from 1 to {}, as in `1 repo`", offers.len())
     };
     let offer = offer.ok_or_else(|| Error::new(format!("there is no offer `{number}`")).help(help))?;
-    let places = [Place::Session, Place::Here, Place::Repo, Place::Anywhere];
-    match PLACES.iter().zip(places).find(|(word, _)| **word == place) {
-        None if !place.is_empty() => {
-            Err(Error::new(format!("unknown scope `{place}`")).help(suggestion(place, &PLACES)))
-        }
-        found => Ok((offer, found.map(|(_, place)| place))),
-    }
-}
-
-/// The repository if there is one, else the folder, else anywhere.
-pub fn narrowest(offer: &Offer) -> Place {
-    offer.repo.as_ref().map(|_| Place::Repo).or(offer.folder.as_ref().map(|_| Place::Here)).unwrap_or(Place::Anywhere)
-}
-
-/// The grants to save, checked to make the call pass.
-pub fn grants(offer: &Offer, place: Place, gate: &Gate, call: &Call) -> Result<Grants> {
-    let refuse = |cause: &str| Error::new(cause).help("pick another scope, such as anywhere");
-    let scope = match place {
-        Place::Session | Place::Anywhere => offer.scope(),
-        Place::Here => offer
-            .scope()
-            .in_folder(offer.folder.clone().ok_or_else(|| refuse("`here` would be / or a top-level folder"))?),
-        Place::Repo => offer
-            .scope()
-            .in_repo(offer.repo.clone().ok_or_else(|| refuse("this call does not act inside one Git repository"))?),
-    };
-    if [&scope.folder, &scope.repo].into_iter().flatten().any(|path| path.to_str().is_none()) {
-        return Err(refuse("the folder's name is not UTF-8, so the file cannot hold it"));
-    }
-    let has_command = offer.rules.iter().any(|rule| rule.pattern("command").is_some());
-    let scope_of =
-        |rule: &Rule| if has_command && rule.pattern("path").is_some() { offer.scope() } else { scope.clone() };
-    let grants: Grants = offer.rules.iter().map(|rule| (rule.clone(), scope_of(rule))).collect();
-    let mut granted = Gate { mode: Mode::Normal, ..gate.clone() };
-    grants.iter().for_each(|(rule, scope)| granted.grant(rule.clone(), scope.clone()));
-    if granted.decide(call).verdict == Verdict::Allow {
-        Ok(grants)
-    } else {
-        Err(refuse("with that scope, the grant would not cover this call"))
-    }
-}
-
-/// Saves grants for the call's host session or in the user's file, and says where.
-pub fn keep(grants: &Grants, place: Place, call: &Call, store: &Store) -> Result<String> {
-    if place != Place::Session {
-        return Ok(where_saved(&save::grant(&store.rules, grants)?, &store.rules));
-    }
-    let session = call
-        .session
-        .as_ref()
-        .ok_or_else(|| Error::new("this call belongs to no session").help("pick another scope"))?;
-    store.grant_for_session(session, grants).map(|()| "saved for this session".to_owned())
-}
-
-pub fn where_saved(edit: &Edit<usize>, file: &Path) -> String {
-    let first = edit.after.grants.entries.iter().rev().take(edit.outcome).next_back();
-    first.map_or_else(|| format!("already in {}", home_as_tilde(file)), |entry| format!("saved to {}", entry.source()))
+    Ok((offer, (!place.is_empty()).then(|| place.parse()).transpose()?))
 }
 
 /// What to tell someone who has just saved a rule that reaches far.
@@ -145,7 +74,8 @@ pub fn write_rule(verdict: Verdict, rule: &Rule, scope: Scope, file: &Path) -> R
 
 /// The rule that keeps `entry` from deciding a call of its own kind, if there is one.
 pub fn hidden_by(entry: &Entry, gate: &Gate) -> Option<String> {
-    let gate = Gate { mode: Mode::Normal, is_unattended: false, audience: crate::Audience::Personal, ..gate.clone() };
+    let gate =
+        Gate { mode: Mode::Normal, is_unattended: false, audience: crate::verdict::Audience::Personal, ..gate.clone() };
     let decision = gate.decide(Comparer::new(&gate).examples(entry, entry).first()?);
     let other = decision.entry.filter(|other| other.verdict != entry.verdict && other.verdict == decision.verdict)?;
     Some(format!("the {} {} ({})", other.verdict, other.rule, other.source()))

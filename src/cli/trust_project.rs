@@ -19,9 +19,9 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    let mut gates = shared.gates()?;
-    gates.settings.mode = Some(Mode::Normal);
-    let project = gates.for_call(&shared.here())?.project;
+    let mut service = shared.service()?;
+    service.settings.mode = Some(Mode::Normal);
+    let project = service.for_call(&shared.here())?.project;
     let (project, file) = project
         .and_then(|project| project.policy.source.path.clone().map(|file| (project, file)))
         .ok_or_else(|| {
@@ -30,7 +30,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         })?;
     let name = visible(&home_as_tilde(&file)).into_owned();
     if options.revoke {
-        gates.store.set_trust(&file, None)?;
+        service.store.set_trust(&file, None)?;
         say!("the allows in {name} no longer count");
         return Ok(());
     }
@@ -52,7 +52,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         say!("this content is trusted already");
     } else if options.yes || is_confirmed()? {
         // The text that was shown is what gets trusted, whatever the file holds by now.
-        gates.store.set_trust(&file, Some(&project.policy.source.text))?;
+        service.store.set_trust(&file, Some(&project.policy.source.text))?;
         say!("trusted: they count as grants until the file changes");
     } else {
         return Err(Error::new("not trusted").help("answer y, or pass --yes"));

@@ -13,7 +13,7 @@ pub struct Decision {
     pub(crate) verdict: Verdict,
     pub(crate) reason: Reason,
     pub(crate) message: String,
-    pub(crate) parts: Vec<PartDecision>,
+    pub(crate) parts: Vec<JudgedPart>,
     /// The rule that decided.
     #[serde(skip)]
     pub(crate) entry: Option<Arc<Entry>>,
@@ -28,20 +28,21 @@ pub struct Decision {
     pub(crate) changes_things: bool,
 }
 
+/// One thing that a call would do, such as a command of a shell line, with its own verdict.
 #[derive(Debug, Clone)]
-pub(crate) struct PartDecision {
+pub struct JudgedPart {
     /// In rule notation.
-    pub call: String,
+    pub(crate) call: String,
     /// For people: a command as typed, or `write ~/app/x`.
-    pub label: String,
-    pub verdict: Verdict,
-    pub reason: Reason,
-    pub entry: Option<Arc<Entry>>,
+    pub(crate) label: String,
+    pub(crate) verdict: Verdict,
+    pub(crate) reason: Reason,
+    pub(crate) entry: Option<Arc<Entry>>,
     /// What the rule alone does not say.
-    pub note: Option<String>,
+    pub(crate) note: Option<String>,
     /// True for a part that passed and that a person need not see.
-    pub is_quiet: bool,
-    pub is_unmatched: bool,
+    pub(crate) is_quiet: bool,
+    pub(crate) is_unmatched: bool,
 }
 
 impl Decision {
@@ -58,6 +59,11 @@ impl Decision {
     /// A sentence for a person or an agent. Its wording may change between releases.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    /// What the call would do, part by part.
+    pub fn parts(&self) -> &[JudgedPart] {
+        &self.parts
     }
 
     pub(crate) fn plain(verdict: Verdict, reason: Reason, message: impl Into<String>) -> Self {
@@ -88,7 +94,22 @@ impl Decision {
     }
 }
 
-impl PartDecision {
+impl JudgedPart {
+    /// The part in rule notation, such as `write({'path': '/tmp/a'})`.
+    pub fn call(&self) -> &str {
+        &self.call
+    }
+
+    /// Allow, ask or deny.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// A stable code for why.
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
     /// Why it got its verdict, in a few words.
     pub fn why(&self) -> String {
         let rule = self.entry.as_ref().map(|entry| match entry.id() {
@@ -99,7 +120,7 @@ impl PartDecision {
     }
 }
 
-impl Serialize for PartDecision {
+impl Serialize for JudgedPart {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_map(None)?;
         object.serialize_entry("call", &self.call)?;

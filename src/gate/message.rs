@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::ruling::{Finding, Ruling};
-use crate::gate::decision::{Decision, PartDecision};
+use crate::gate::decision::{Decision, JudgedPart};
 use crate::part::{Part, Role, Value};
 use crate::policy::entry::{Entry, Origin};
 use crate::policy::matching::Matcher;
@@ -65,7 +65,7 @@ pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
     }
 }
 
-fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulings: &[Ruling]) -> PartDecision {
+fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulings: &[Ruling]) -> JudgedPart {
     let (mut verdict, mut reason) = (ruling.verdict, ruling.reason);
     let is_wrapper = part.command().is_some_and(|command| command.is_transparent && !command.inner.is_empty());
     let note = match &ruling.finding {
@@ -99,7 +99,7 @@ fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulin
         part.role != Role::Needed && (part.tool == ToolName::Read || matches!(ruling.finding, Finding::Free));
     let is_quiet = has_passed
         && (is_own_business || (is_wrapper && ruling.finding.entry().is_none_or(|entry| entry.id().is_some())));
-    PartDecision {
+    JudgedPart {
         call: as_call(part, split),
         label: label(part, split),
         verdict,
@@ -141,7 +141,7 @@ pub fn label(part: &Part, split: &Split<'_>) -> String {
     }
 }
 
-fn message(part: &Part, ruling: &Ruling, parts: &[PartDecision], split: &Split<'_>) -> String {
+fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>) -> String {
     let subject = clip(&label(part, split), LABEL_WIDTH);
     let cite = |entry: &Entry| format!("{} ({}).", entry.rule, entry.source());
     match (&ruling.finding, ruling.reason) {

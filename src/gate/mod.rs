@@ -15,11 +15,12 @@ use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::policy::entry::Entry;
+use crate::policy::layers::{Kind, Layer, Layers};
 use crate::policy::list::List;
 use crate::policy::matching::Matcher;
 use crate::policy::packaged::{self, GUARDED_TOOLS};
 use crate::policy::scope::Scope;
-use crate::rule::Rule;
+use crate::rule::{Rule, ToolName};
 use crate::split::Split;
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 use crate::world::World;
@@ -50,6 +51,7 @@ pub(crate) struct Project {
 
 impl Gate {
     /// A gate for this policy alone, in the mode that it sets. [`Gate::for_user`] also finds the project's file.
+    #[expect(clippy::disallowed_methods, reason = "this is where a gate takes its world")]
     pub fn new(policy: Policy) -> Self {
         Self {
             mode: policy.mode(),
@@ -116,23 +118,35 @@ impl Gate {
         work(&Matcher::new(&split, profiles))
     }
 
-    pub(crate) fn guards(&self, tool: &str) -> Option<&List> {
-        let (tool, list) = GUARDED_TOOLS.iter().zip(self.guards.iter()).find(|(guarded, _)| **guarded == tool)?;
-        Some(list.get_or_init(|| packaged::guards(tool, &self.policy.disabled_guards, &self.own_files)))
+    /// The lists, with the guards on the tools that are wanted. A hook builds only those that its call needs.
+    pub(crate) fn layers(&self, is_wanted: impl Fn(&ToolName) -> bool) -> Layers<'_> {
+        let project = self.project.as_ref().map(|project| (&*project.policy.rules, project.is_trusted));
+        let chain = [
+            (Kind::Rules, Some(&*self.policy.rules)),
+            (Kind::Defaults, Some(packaged::defaults())),
+            (Kind::Grants, Some(&*self.policy.grants)),
+            (Kind::Grants, project.filter(|(_, is_trusted)| *is_trusted).map(|(list, _)| list)),
+            (Kind::Grants, Some(&self.session)),
+        ];
+        let guards =
+            GUARDED_TOOLS.iter().zip(self.guards.iter()).filter(|(tool, _)| is_wanted(tool)).map(|(tool, list)| {
+                (
+                    Kind::Guards,
+                    Some(list.get_or_init(|| packaged::guards(tool, &self.policy.disabled_guards, &self.own_files))),
+                )
+            });
+        let ceilings = [(Kind::Project, project.map(|(list, _)| list))].into_iter().chain(guards);
+        let layer = |(kind, list): (Kind, Option<_>)| Some(Layer { kind, list: list? });
+        Layers { chain: chain.into_iter().filter_map(layer).collect(), ceilings: ceilings.filter_map(layer).collect() }
     }
 
-    /// Every entry: the main list in its order, then the project's, then the guards.
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        let main = [&*self.policy.rules, packaged::defaults(), &self.policy.grants, &self.session];
-        let project = self.project.iter().map(|project| &*project.policy.rules);
-        main.into_iter()
-            .chain(project)
-            .chain(GUARDED_TOOLS.iter().filter_map(|tool| self.guards(tool)))
-            .flat_map(|list| &list.entries)
+        self.layers(|_| true).entries().into_iter()
     }
 }
 
 /// Whatever lets every call through must be switched on in the environment too.
+#[expect(clippy::disallowed_methods, reason = "it sets a gate up, and judges nothing")]
 pub(crate) fn require_autonomy(what: &str) -> Result<()> {
     if std::env::var("ALLOW_AUTONOMOUS").is_ok_and(|value| value == "true") {
         return Ok(());

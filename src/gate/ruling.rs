@@ -1,4 +1,4 @@
-//! Each part meets the three lists, and the mode turns what they say into a verdict.
+//! Each part meets the layers, and the mode turns what they say into a verdict.
 
 use std::sync::Arc;
 
@@ -6,10 +6,9 @@ use super::Gate;
 use crate::doubt::Doubt;
 use crate::part::{Part, Role};
 use crate::policy::entry::{Entry, Origin};
-use crate::policy::keys::{self, Key};
-use crate::policy::list::List;
+use crate::policy::keys;
+use crate::policy::layers::{Kind, Layers};
 use crate::policy::matching::Matcher;
-use crate::policy::packaged;
 use crate::rule::pattern::Fit;
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 
@@ -35,7 +34,6 @@ pub struct Ruling {
 }
 
 /// The first entry that fits, and the first before it that might.
-#[derive(Default)]
 struct Search<'g> {
     hit: Option<&'g Arc<Entry>>,
     maybe: Option<&'g Arc<Entry>>,
@@ -61,73 +59,16 @@ impl Gate {
     /// A ruling for each part, in the parts' order.
     pub(crate) fn rule_on(&self, matcher: &Matcher<'_>) -> Vec<Ruling> {
         let mut rulings = Vec::<Ruling>::with_capacity(matcher.split.parts.len());
+        let layers = self.layers(|tool| matcher.split.parts.iter().any(|part| part.tool == *tool));
         for part in &matcher.split.parts {
             let stands_in = part
                 .parent
                 .and_then(|parent| rulings.get(parent))
                 .is_some_and(|command| matches!(command.finding, Finding::Free));
             let needs_cover = part.role == Role::Needed || (part.role == Role::Operand && stands_in);
-            rulings.push(self.ruling(self.find(part, needs_cover, matcher), matcher.split.audience));
+            rulings.push(self.ruling(find(&layers, part, needs_cover, matcher), matcher.split.audience));
         }
         rulings
-    }
-
-    fn find(&self, part: &Part, needs_cover: bool, matcher: &Matcher<'_>) -> Finding {
-        let keys = keys::of_part(part, matcher.split, matcher.profiles);
-        let written = [&*self.policy.rules, packaged::defaults()].into_iter().flat_map(|list| list.candidates(&keys));
-        let main = Search::through(written.chain(self.grants(&keys).filter(|_| needs_cover)), part, matcher);
-        let own = |list: Option<_>| {
-            list.map(|list: &List| Search::through(list.candidates(&keys), part, matcher)).unwrap_or_default()
-        };
-        let project = own(self.project.as_ref().map(|project| &*project.policy.rules));
-        let guards = own(self.guards(&part.tool));
-
-        let stops = |entry: &&Arc<Entry>| entry.verdict != Verdict::Allow;
-        let stop =
-            [main.hit, project.hit, guards.hit].into_iter().flatten().filter(stops).max_by_key(|entry| entry.verdict);
-        if part.role == Role::Mention {
-            return stop.map_or(Finding::Free, |entry| Finding::Mentions(entry.clone()));
-        } else if let Some(entry) = stop {
-            return Finding::Matched(entry.clone());
-        }
-        let maybe = [guards.maybe, project.maybe]
-            .into_iter()
-            .flatten()
-            .find(stops)
-            .or(main.maybe.filter(|entry| needs_cover || stops(entry)));
-        if let Some(doubt) = part.doubt.clone().map(Finding::Doubt).or(maybe.cloned().map(Finding::MayMatch)) {
-            let keys = keys::of_whole(matcher.split, matcher.profiles);
-            let covers = |entry: &&Arc<Entry>| {
-                let place = matcher.split.parts.iter().find(|first| first.command().is_some()).unwrap_or(part);
-                entry.verdict == Verdict::Allow
-                    && matcher.equals_line(entry)
-                    && matcher.scope_fit(entry, place) == Fit::Yes
-            };
-            return self.policy.rules.candidates(&keys).find(covers).cloned().map_or(doubt, Finding::Matched);
-        }
-        match main.hit {
-            Some(entry) if needs_cover || part.role != Role::Background => Finding::Matched(entry.clone()),
-            _ if !needs_cover || part.command().is_some_and(|command| command.is_transparent) => Finding::Free,
-            _ => {
-                let keys = keys::of_whole(matcher.split, matcher.profiles);
-                let covers =
-                    |entry: &&Arc<Entry>| matcher.covers_line(entry) && matcher.scope_fit(entry, part) == Fit::Yes;
-                self.policy
-                    .rules
-                    .candidates(&keys)
-                    .chain(self.grants(&keys))
-                    .find(covers)
-                    .cloned()
-                    .map_or(Finding::Unmatched, Finding::Matched)
-            }
-        }
-    }
-
-    /// The user's grants, a trusted project's allows, and the session's grants.
-    fn grants<'g>(&'g self, keys: &'g [Key]) -> impl Iterator<Item = &'g Arc<Entry>> {
-        let project = self.project.iter().filter(|project| project.is_trusted).map(|project| &*project.policy.rules);
-        let lists = [&*self.policy.grants].into_iter().chain(project).chain([&self.session]);
-        lists.flat_map(|list| list.candidates(keys)).filter(|entry| entry.verdict == Verdict::Allow)
     }
 
     fn ruling(&self, finding: Finding, audience: Audience) -> Ruling {
@@ -146,6 +87,48 @@ impl Gate {
         };
         Ruling { finding, verdict, reason }
     }
+}
+
+fn find(layers: &Layers<'_>, part: &Part, needs_cover: bool, matcher: &Matcher<'_>) -> Finding {
+    let keys = keys::of_part(part, matcher.split, matcher.profiles);
+    let main = Search::through(layers.in_chain(&keys, |kind| needs_cover || kind != Kind::Grants), part, matcher);
+    let ceilings: Vec<_> =
+        layers.ceilings.iter().map(|layer| Search::through(layer.candidates(&keys), part, matcher)).collect();
+
+    let stops = |entry: &&Arc<Entry>| entry.verdict != Verdict::Allow;
+    let hits = main.hit.into_iter().chain(ceilings.iter().filter_map(|search| search.hit));
+    let stop = hits.filter(stops).max_by_key(|entry| entry.verdict);
+    if part.role == Role::Mention {
+        return stop.map_or(Finding::Free, |entry| Finding::Mentions(entry.clone()));
+    } else if let Some(entry) = stop {
+        return Finding::Matched(entry.clone());
+    }
+    let maybe = ceilings.iter().rev().filter_map(|search| search.maybe).find(stops);
+    let maybe = maybe.or(main.maybe.filter(|entry| needs_cover || stops(entry)));
+    if let Some(doubt) = part.doubt.clone().map(Finding::Doubt).or(maybe.cloned().map(Finding::MayMatch)) {
+        return lifts_doubt(layers, part, matcher).map_or(doubt, Finding::Matched);
+    }
+    match main.hit {
+        Some(entry) if needs_cover || part.role != Role::Background => Finding::Matched(entry.clone()),
+        _ if !needs_cover || part.command().is_some_and(|command| command.is_transparent) => Finding::Free,
+        _ => covers_whole_line(layers, part, matcher).map_or(Finding::Unmatched, Finding::Matched),
+    }
+}
+
+/// A written allow that equals the whole line.
+fn lifts_doubt(layers: &Layers<'_>, part: &Part, matcher: &Matcher<'_>) -> Option<Arc<Entry>> {
+    let keys = keys::of_whole(matcher.split, matcher.profiles);
+    let place = matcher.split.parts.iter().find(|first| first.command().is_some()).unwrap_or(part);
+    let lifts = |entry: &&Arc<Entry>| {
+        entry.verdict == Verdict::Allow && matcher.equals_line(entry) && matcher.scope_fit(entry, place) == Fit::Yes
+    };
+    layers.in_chain(&keys, |kind| kind == Kind::Rules).find(lifts).cloned()
+}
+
+fn covers_whole_line(layers: &Layers<'_>, part: &Part, matcher: &Matcher<'_>) -> Option<Arc<Entry>> {
+    let keys = keys::of_whole(matcher.split, matcher.profiles);
+    let covers = |entry: &&Arc<Entry>| matcher.covers_line(entry) && matcher.scope_fit(entry, part) == Fit::Yes;
+    layers.in_chain(&keys, |kind| kind != Kind::Defaults).find(covers).cloned()
 }
 
 impl Finding {

@@ -1,6 +1,6 @@
 //! From a decision to what a host understands. `docs/agents.md` has the table of what each one honours.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Host;
 use super::payload::{Event, Request};
@@ -14,11 +14,6 @@ pub type Answer = Option<(Verdict, String)>;
 
 /// `id` is the call's line in the ledger.
 pub fn answer(request: &Request, decision: &Decision, asks_when_unmatched: bool, id: &str) -> Answer {
-    let can_prompt = match request.host {
-        Host::Claude | Host::Gemini | Host::Copilot => true,
-        Host::Codex => false,
-        Host::Cursor => request.event == Event::BeforeShell,
-    };
     match decision.verdict {
         Verdict::Deny => Some((Verdict::Deny, refusal(decision, id))),
         Verdict::Allow if is_the_hosts_to_approve(request, decision) => None,
@@ -28,7 +23,7 @@ pub fn answer(request: &Request, decision: &Decision, asks_when_unmatched: bool,
         Verdict::Ask if decision.reason == Reason::Unmatched && (!asks_when_unmatched || is_dialog(&request.call)) => {
             None
         }
-        Verdict::Ask if can_prompt => {
+        Verdict::Ask if request.host.can_prompt(request.event) => {
             Some((Verdict::Ask, format!("callgate: {} (`callgate review {id}` shows more)", decision.message)))
         }
         Verdict::Ask => Some((
@@ -66,31 +61,10 @@ fn is_the_hosts_to_approve(request: &Request, decision: &Decision) -> bool {
     let is_unexamined = decision.reason == Reason::Yolo;
     is_dialog(call)
         || (request.is_planning && (decision.changes_things || is_mcp || is_unexamined))
-        || (request.host == Host::Codex && (request.event == Event::BeforeTool || decision.opens_session))
-        || call.input.get("dangerouslyDisableSandbox").is_some_and(|leaves| leaves == true)
+        || !request.host.may_allow(request.event, call, decision)
 }
 
 /// The reply for standard output, if there is one.
 pub fn render(host: Host, event: Event, answer: &Answer) -> Option<Value> {
-    let Some((verdict, message)) = answer else {
-        // Cursor blocks on silence, and its allow only hands the call to its own approval.
-        return (host == Host::Cursor).then(|| json!({"permission": "allow"}));
-    };
-    Some(match (host, event) {
-        (Host::Claude | Host::Codex, Event::PermissionRequest) => {
-            let decision = if *verdict == Verdict::Allow {
-                json!({"behavior": "allow"})
-            } else {
-                json!({"behavior": "deny", "message": message})
-            };
-            json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}})
-        }
-        (Host::Claude | Host::Codex, _) => {
-            json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": message}})
-        }
-        (Host::Gemini, _) if *verdict == Verdict::Allow => json!({"decision": "allow"}),
-        (Host::Gemini, _) => json!({"decision": verdict, "reason": message, "systemMessage": message}),
-        (Host::Copilot, _) => json!({"permissionDecision": verdict, "permissionDecisionReason": message}),
-        (Host::Cursor, _) => json!({"permission": verdict, "user_message": message, "agent_message": message}),
-    })
+    answer.as_ref().map(|(verdict, message)| host.reply(event, *verdict, message)).or_else(|| host.no_opinion())
 }

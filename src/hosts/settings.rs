@@ -1,6 +1,6 @@
 //! Registering the hook in a host's settings, and finding it there again.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -9,54 +9,12 @@ use super::Host;
 use crate::error::{Error, Result};
 use crate::text::without_bom;
 
-/// Well past the gate's own deadline, since a host that times out lets the call through.
-const TIMEOUT_SECONDS: u64 = 30;
 /// Hosts let a call through when a hook crashes. This turns a crash into the exit code that blocks.
 pub const BLOCK_ON_FAILURE: &str = " || { echo 'callgate failed, so the call is blocked' >&2; exit 2; }";
 
 pub struct Settings {
     host: Host,
     json: Map<String, Value>,
-}
-
-impl Host {
-    /// The file that holds its hooks: a project's, or else the user's.
-    pub fn settings_file(self, project: Option<&Path>) -> Option<PathBuf> {
-        let folder = match (self, project) {
-            (Self::Copilot, Some(project)) => project.join(".github"),
-            (_, Some(project)) => project.join(format!(".{}", self.name())),
-            (_, None) => self.user_folder()?,
-        };
-        Some(folder.join(match self {
-            Self::Claude | Self::Gemini => "settings.json",
-            Self::Codex | Self::Cursor => "hooks.json",
-            Self::Copilot => "hooks/callgate.json",
-        }))
-    }
-
-    fn events(self) -> &'static [&'static str] {
-        match self {
-            Self::Claude => &["PreToolUse"],
-            Self::Codex => &["PreToolUse", "PermissionRequest"],
-            Self::Gemini => &["BeforeTool"],
-            Self::Copilot | Self::Cursor => &["preToolUse"],
-        }
-    }
-
-    fn registration(self, command: &str, blocks: bool) -> Value {
-        let on_failure = blocks.then(|| ("onFailure".to_owned(), json!("block")));
-        let group = |timeout: u64, more: Option<(String, Value)>| {
-            let hook = [("type", json!("command")), ("command", json!(command)), ("timeout", json!(timeout))];
-            let hook: Map<_, _> = hook.into_iter().map(|(key, value)| (key.to_owned(), value)).chain(more).collect();
-            json!({"matcher": ".*", "hooks": [hook]})
-        };
-        match self {
-            Self::Claude | Self::Codex => group(TIMEOUT_SECONDS, on_failure),
-            Self::Gemini => group(TIMEOUT_SECONDS * 1000, None),
-            Self::Copilot => json!({"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}),
-            Self::Cursor => json!({"command": command, "timeout": TIMEOUT_SECONDS, "failClosed": blocks}),
-        }
-    }
 }
 
 /// The program that a hook runs, if that is `callgate hook`.
@@ -106,7 +64,7 @@ impl Settings {
         let wanted = self.host.registration(command, blocks);
         let odd =
             |what| Error::new(format!("{what} in the settings has an unexpected form, so the file was left as it is"));
-        if matches!(self.host, Host::Copilot | Host::Cursor) {
+        if self.host.is_versioned() {
             self.json.entry("version").or_insert(json!(1));
         }
         let events =

@@ -10,8 +10,8 @@ use crate::world::with_home;
 
 fn settings_files(host: Host, project: Option<&Path>) -> Vec<PathBuf> {
     let shared = project.and_then(|root| host.settings_file(Some(root)));
-    let local = project.filter(|_| host == Host::Claude).map(|root| root.join(".claude/settings.local.json"));
-    let mut files: Vec<_> = [host.settings_file(None), shared, local].into_iter().flatten().collect();
+    let others = project.into_iter().flat_map(|root| host.other_project_files().iter().map(|file| root.join(file)));
+    let mut files: Vec<_> = [host.settings_file(None), shared].into_iter().flatten().chain(others).collect();
     files.dedup();
     files
 }

@@ -55,7 +55,7 @@ fn defeated(entry: &Entry, earlier: &[Arc<Entry>], comparer: &Comparer<'_>) -> O
         entry.verdict != Verdict::Allow && allow.verdict == Verdict::Allow && may_overlap(allow, entry)
     });
     let gets_through = |call: &Call| {
-        let gate = crate::Gate { mode: crate::Mode::Normal, ..comparer.gate.clone() };
+        let gate = crate::gate::Gate { mode: crate::verdict::Mode::Normal, ..comparer.gate.clone() };
         gate.decide(call).verdict == Verdict::Allow
     };
     let findings = allows.take(MOST_TRIED).filter_map(|allow| {

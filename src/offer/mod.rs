@@ -10,6 +10,7 @@ use crate::call::Call;
 use crate::gate::Gate;
 use crate::gate::ruling::Finding;
 use crate::part::{Part, Role};
+use crate::policy::entry::Entry;
 use crate::policy::exact::{exact_command, is_fit_to_save};
 use crate::policy::matching::Matcher;
 use crate::policy::scope::Scope;
@@ -66,6 +67,15 @@ impl Offer {
 struct Choice {
     label: String,
     rule: Rule,
+    width: Width,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Width {
+    ThisCommand,
+    /// This file, URL or call.
+    ThisThing,
+    Broad,
 }
 
 impl Gate {
@@ -100,25 +110,24 @@ impl Gate {
             folder: folder.filter(|folder| folder.components().count() > 2),
             audience: split.audience,
         };
-        let mut offers = Vec::<Offer>::new();
+        let (mut offers, mut has_exact) = (Vec::<Offer>::new(), false);
         let levels = choices.iter().map(Vec::len).max().unwrap_or(0);
-        let mut add = |offer: Option<Offer>| {
-            let is_new = |offer: &Offer| offers.iter().all(|other| other.rules != offer.rules);
-            let offer = offer.filter(is_new).filter(|offer| self.passes_with(offer, matcher));
-            offer.map(|offer| offers.push(offer)).is_some()
-        };
-        let mut has_exact = false;
         for level in 0..levels {
-            let is_last = level + 1 == levels;
-            let picked = choices
-                .iter()
-                .map(|own| if is_last { own.last() } else { own.get(level.min(own.len().saturating_sub(2))) });
-            let offer = self.combine(parts.iter().copied().zip(picked), &template, matcher);
-            has_exact = offer.as_ref().is_some_and(|offer| !offer.label.contains("any"));
-            has_exact &= add(offer) || levels > 1;
+            // Every part's narrowest choice is kept for the last offer.
+            let picked = choices.iter().map(|own| {
+                if level + 1 == levels { own.last() } else { own.get(level.min(own.len().saturating_sub(2))) }
+            });
+            let combined = self.combine(parts.iter().copied().zip(picked), &template, matcher);
+            let is_exact = combined.as_ref().is_some_and(|(_, width)| *width != Width::Broad);
+            let is_added = combined.is_some_and(|(offer, _)| self.add_if_it_works(offer, &mut offers, matcher));
+            has_exact = is_exact && (is_added || levels > 1);
         }
-        if !has_exact {
-            add(whole_line(split).map(|rule| Offer { label: "this line".to_owned(), rules: vec![rule], ..template }));
+        if let Some(rule) = whole_line(split).filter(|_| !has_exact) {
+            self.add_if_it_works(
+                Offer { label: "this line".to_owned(), rules: vec![rule], ..template },
+                &mut offers,
+                matcher,
+            );
         }
         offers
     }
@@ -129,28 +138,31 @@ impl Gate {
         picked: impl Iterator<Item = (&'p Part, Option<&'p Choice>)>,
         template: &Offer,
         matcher: &Matcher<'_>,
-    ) -> Option<Offer> {
-        let (mut offer, mut labels, mut granted) = (template.clone(), Vec::new(), Gate::new(self.policy.clone()));
+    ) -> Option<(Offer, Width)> {
+        let (mut taken, mut granted) = (Vec::<&Choice>::new(), Vec::<Entry>::new());
         for (part, choice) in picked {
-            if !granted.session.entries.iter().any(|entry| matcher.fit(entry, part) == true.into()) {
-                let choice = choice.filter(|_| offer.rules.len() < MOST_RULES)?;
-                granted.grant(choice.rule.clone(), template.scope());
-                offer.rules.push(choice.rule.clone());
-                labels.push(choice.label.as_str());
+            if !granted.iter().any(|entry| matcher.fit(entry, part) == true.into()) {
+                let choice = choice.filter(|_| taken.len() < MOST_RULES)?;
+                granted.push(Entry::new(Verdict::Allow, choice.rule.clone(), template.scope(), &self.policy.profiles));
+                taken.push(choice);
             }
         }
-        offer.label = match labels.as_slice() {
-            [_, _, ..] if labels.iter().all(|label| *label == "this command") => "these commands".to_owned(),
-            [_, _, ..] if labels.iter().all(|label| label.starts_with("this ")) => "exactly these".to_owned(),
-            _ => labels.join(", "),
+        let width = taken.iter().map(|choice| choice.width).max()?;
+        let label = match (taken.len(), width) {
+            (2.., Width::ThisCommand) => "these commands".to_owned(),
+            (2.., Width::ThisThing) => "exactly these".to_owned(),
+            _ => taken.iter().map(|choice| choice.label.as_str()).collect::<Vec<_>>().join(", "),
         };
-        Some(offer)
+        Some((Offer { label, rules: granted.into_iter().map(|entry| entry.rule).collect(), ..template.clone() }, width))
     }
 
-    fn passes_with(&self, offer: &Offer, matcher: &Matcher<'_>) -> bool {
+    fn add_if_it_works(&self, offer: Offer, offers: &mut Vec<Offer>, matcher: &Matcher<'_>) -> bool {
         let mut gate = self.clone();
         offer.rules.iter().for_each(|rule| gate.grant(rule.clone(), offer.scope()));
-        gate.rule_on(matcher).iter().all(|ruling| ruling.verdict == Verdict::Allow)
+        let works = offers.iter().all(|other| other.rules != offer.rules)
+            && gate.rule_on(matcher).iter().all(|ruling| ruling.verdict == Verdict::Allow);
+        offers.extend(works.then_some(offer));
+        works
     }
 }
 
@@ -167,7 +179,11 @@ fn choices_for(part: &Part, split: &Split<'_>, matcher: &Matcher<'_>) -> Vec<Cho
     let mut choices = match part.command() {
         Some(command) => {
             let broad = prefix::of(command, split, matcher.profiles).and_then(|prefix| prefix.choice());
-            let exact = exact_command(command).map(|rule| Choice { label: "this command".to_owned(), rule });
+            let exact = exact_command(command).map(|rule| Choice {
+                label: "this command".to_owned(),
+                rule,
+                width: Width::ThisCommand,
+            });
             let for_own_tool = |mut choice: Choice| {
                 choice.rule.tool = part.tool.to_string();
                 choice

@@ -20,7 +20,11 @@ impl Prefix {
         let text = shown(&self.words);
         let effect = self.has_risky_forms.then(|| (EFFECT, Effect::Ordinary.as_str().to_owned()));
         let rule = Rule::new("exec", [("command", Pattern::escape(&text) + " *")].into_iter().chain(effect)).ok()?;
-        Some(Choice { label: format!("any {}{text}", if self.has_risky_forms { "ordinary " } else { "" }), rule })
+        Some(Choice {
+            label: format!("any {}{text}", if self.has_risky_forms { "ordinary " } else { "" }),
+            rule,
+            width: super::Width::Broad,
+        })
     }
 }
 

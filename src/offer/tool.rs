@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use super::Choice;
+use super::{Choice, Width};
 use crate::part::url::UrlValue;
 use crate::part::{Part, Value};
 use crate::rule::Rule;
@@ -14,6 +14,7 @@ use crate::split::Split;
 use crate::text::with_tilde;
 
 type Fields = Vec<(String, String)>;
+type Draft = (String, Fields, Width);
 
 /// Broadest first.
 pub fn choices(part: &Part, split: &Split<'_>) -> Vec<Choice> {
@@ -25,17 +26,17 @@ pub fn choices(part: &Part, split: &Split<'_>) -> Vec<Choice> {
         _ => for_call(part, split),
     };
     choices.dedup_by(|later, earlier| later.1 == earlier.1);
-    let choice = |(label, fields): (String, Fields)| {
+    let choice = |(label, fields, width): Draft| {
         // A tool whose name does not read back as itself, such as `*`, gets no rule.
         let rule = Rule::new(&part.tool, fields)
             .ok()
             .filter(|rule| !rule.tool.contains('*') && Rule::parse_lazily(&rule.to_string()).is_ok())?;
-        Some(Choice { label, rule })
+        Some(Choice { label, rule, width })
     };
     choices.into_iter().filter_map(choice).collect()
 }
 
-fn for_path(tool: &ToolName, path: &Path, split: &Split<'_>) -> Vec<(String, Fields)> {
+fn for_path(tool: &ToolName, path: &Path, split: &Split<'_>) -> Vec<Draft> {
     let site = &split.site;
     let home = site.home().and_then(|home| site.real(home));
     let is_temporary = |folder: &Path| {
@@ -52,13 +53,14 @@ fn for_path(tool: &ToolName, path: &Path, split: &Split<'_>) -> Vec<(String, Fie
         (
             format!("any {tool} in {}", with_tilde(folder, site.home())),
             field(Pattern::escape(&folder.to_string_lossy()) + "/*"),
+            Width::Broad,
         )
     };
-    let exact = ("this file".to_owned(), field(Pattern::escape(&path.to_string_lossy())));
+    let exact = ("this file".to_owned(), field(Pattern::escape(&path.to_string_lossy())), Width::ThisThing);
     [project, folder].into_iter().flatten().filter(is_narrow).map(under).chain([exact]).collect()
 }
 
-fn for_url(url: &UrlValue, part: &Part) -> Vec<(String, Fields)> {
+fn for_url(url: &UrlValue, part: &Part) -> Vec<Draft> {
     let method = part.fields.iter().rfind(|(name, _)| name == "method").map(|(_, method)| method.shown());
     let fields = |glob: String| {
         method
@@ -68,12 +70,16 @@ fn for_url(url: &UrlValue, part: &Part) -> Vec<(String, Fields)> {
             .collect()
     };
     let origin = url.origin();
-    let any = (format!("any {} to {origin}", method.as_deref().unwrap_or("request")), fields(format!("{origin}/*")));
-    let exact = ("this URL".to_owned(), fields(origin.clone() + &Pattern::escape(&url.rest)));
+    let any = (
+        format!("any {} to {origin}", method.as_deref().unwrap_or("request")),
+        fields(format!("{origin}/*")),
+        Width::Broad,
+    );
+    let exact = ("this URL".to_owned(), fields(origin.clone() + &Pattern::escape(&url.rest)), Width::ThisThing);
     if url.host.is_empty() || url.host.contains(['*', '?']) { Vec::new() } else { vec![any, exact] }
 }
 
-fn for_call(part: &Part, split: &Split<'_>) -> Vec<(String, Fields)> {
+fn for_call(part: &Part, split: &Split<'_>) -> Vec<Draft> {
     let profile = &split.profile;
     let mut exact: Fields =
         part.fields.iter().map(|(name, value)| (name.clone(), Pattern::escape(&value.shown()))).collect();
@@ -86,8 +92,12 @@ fn for_call(part: &Part, split: &Split<'_>) -> Vec<(String, Fields)> {
     }
     let kept: Fields = exact.iter().filter(|(name, _)| profile.breadth.contains(name)).cloned().collect();
     let words: Vec<_> = [part.tool.as_str()].into_iter().chain(kept.iter().map(|(_, value)| value.as_str())).collect();
-    let broad = (kept.len() == profile.breadth.len()).then(|| (format!("any {} call", words.join(" ")), kept.clone()));
-    broad.into_iter().chain((is_whole && !exact.is_empty()).then(|| ("this call".to_owned(), exact))).collect()
+    let broad = (kept.len() == profile.breadth.len())
+        .then(|| (format!("any {} call", words.join(" ")), kept.clone(), Width::Broad));
+    broad
+        .into_iter()
+        .chain((is_whole && !exact.is_empty()).then(|| ("this call".to_owned(), exact, Width::ThisThing)))
+        .collect()
 }
 
 /// False when the value is a list of different things, which no one pattern can pin down.

@@ -95,7 +95,7 @@ impl Entry {
     /// True when both say the same thing, however they spell their tool.
     pub fn says_the_same(&self, other: &Self) -> bool {
         let audience = |entry: &Self| {
-            entry.scope.audience.or((entry.verdict == Verdict::Allow).then_some(crate::Audience::Personal))
+            entry.scope.audience.or((entry.verdict == Verdict::Allow).then_some(crate::verdict::Audience::Personal))
         };
         self.verdict == other.verdict
             && self.tool == other.tool

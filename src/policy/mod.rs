@@ -4,8 +4,10 @@ pub(crate) mod entry;
 pub(crate) mod exact;
 pub(crate) mod file;
 pub(crate) mod keys;
+pub(crate) mod layers;
 pub(crate) mod layout;
 pub(crate) mod list;
+#[deny(clippy::disallowed_methods)]
 pub(crate) mod matching;
 pub(crate) mod packaged;
 pub(crate) mod scope;

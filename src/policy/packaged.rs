@@ -69,7 +69,7 @@ pub fn guards(tool: &str, disabled: &[String], own_files: &[PathBuf]) -> List {
 }
 
 /// The tools that guards speak of.
-pub const GUARDED_TOOLS: [&str; 3] = ["exec", "read", "write"];
+pub const GUARDED_TOOLS: [ToolName; 3] = [ToolName::Exec, ToolName::Read, ToolName::Write];
 
 #[cfg(test)]
 mod tests {
@@ -81,9 +81,17 @@ mod tests {
         for rule in DEFAULTS.iter().chain(GUARDS) {
             assert_eq!(profiles.tool_name(rule.tool).as_str(), rule.tool.to_lowercase());
             assert!(rule.fields.iter().all(|(_, pattern)| !pattern.starts_with("re:")), "{}", rule.id);
-            assert!(rule.audience.is_none_or(|audience| audience.parse::<crate::Audience>().is_ok()), "{}", rule.id);
+            assert!(
+                rule.audience.is_none_or(|audience| audience.parse::<crate::verdict::Audience>().is_ok()),
+                "{}",
+                rule.id
+            );
         }
-        assert!(GUARDS.iter().all(|guard| guard.verdict != Verdict::Allow && GUARDED_TOOLS.contains(&guard.tool)));
+        assert!(
+            GUARDS
+                .iter()
+                .all(|guard| guard.verdict != Verdict::Allow && GUARDED_TOOLS.contains(&ToolName::new(guard.tool)))
+        );
     }
 
     #[test]

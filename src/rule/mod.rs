@@ -117,7 +117,7 @@ fn check_worked_out(name: &str, pattern: &Pattern) -> Result<()> {
 }
 
 fn point_at_field(error: Error, text: &str) -> Error {
-    let mark = if error.message().contains("regex") { text.find("re:") } else { text.find(['{', '<']) };
+    let mark = text.find("'re:").or(text.find("\"re:")).map(|quote| quote + 1).or(text.find(['{', '<']));
     error.at_offset(text, mark.unwrap_or(0))
 }
 

@@ -38,6 +38,7 @@ pub fn entry_lines(entry: &Entry) -> Vec<String> {
 
 fn refusal(key: &str) -> Error {
     Error::new(format!("cannot edit `{key}` without changing something else, so the file is left as it was"))
+        .about_a_file()
         .help("write it in block style, with one `- ` entry to a line and no anchors, or edit it by hand")
 }
 

@@ -7,7 +7,9 @@ use super::save::rehearse;
 use crate::error::Result;
 use crate::policy::Policy;
 use crate::policy::entry::{Entry, Section};
-use crate::{Mode, Rule, Scope, Verdict};
+use crate::policy::scope::Scope;
+use crate::rule::Rule;
+use crate::verdict::{Mode, Verdict};
 
 fn listed(policy: &Policy) -> Vec<String> {
     policy

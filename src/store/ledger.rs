@@ -72,7 +72,7 @@ impl Record {
         let mut truncated = false;
         let input = lasting_fields(&call.input, &tool, &mut truncated);
         let text = |path: &PathBuf| path.to_string_lossy().into_owned();
-        let masked = |rule: &crate::Rule| mask(&rule.to_string()).into_owned();
+        let masked = |rule: &crate::rule::Rule| mask(&rule.to_string()).into_owned();
         let used = decision
             .parts
             .iter()

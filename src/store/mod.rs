@@ -1,20 +1,14 @@
 //! The files that callgate keeps: finding them, reading them, and changing them safely.
 
-#[cfg(feature = "cli")]
 pub mod atomic;
-#[cfg(feature = "cli")]
 pub mod document;
 #[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub mod edit_check;
-pub mod gates;
-#[cfg(feature = "cli")]
-pub mod history;
-#[cfg(feature = "cli")]
 pub mod ledger;
-#[cfg(feature = "cli")]
+pub mod lines;
 pub mod save;
 pub mod trust;
-mod watched;
+pub mod watched;
 
 use std::path::{Path, PathBuf};
 
@@ -38,7 +32,7 @@ pub struct Store {
 impl Store {
     /// `rules` is the file that the command line names, if it names one.
     pub fn locate(rules: Option<&Path>) -> Result<Self> {
-        let home = std::env::home_dir().filter(|home| home.is_absolute());
+        let home = crate::world::home();
         let absolute = |path: &Path| {
             std::path::absolute(with_home(path, home.as_deref())).map_err(|cause| Error::io("find", path, cause))
         };

@@ -43,7 +43,6 @@ impl Store {
     }
 
     /// Trusts `content` for this file, or with `None` withdraws the trust.
-    #[cfg(feature = "cli")]
     pub fn set_trust(&self, project_file: &Path, content: Option<&str>) -> Result<()> {
         let path = self.trust_file();
         super::atomic::update(&path, |text| {

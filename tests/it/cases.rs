@@ -2,27 +2,52 @@
 //!
 //! A group starts with `=== title` and gets a sandbox of its own. Each line is a word and a text: `policy` and
 //! `project` add a line to those files, `flags` are passed to `check`, `file` and `link A -> B` are created, and
-//! `allow`, `ask`, `deny` or `ask|deny` is the verdict for a call. `⏎` is a newline and `⇥` a tab.
+//! `VERDICT:REASON` is the answer for a call. `file A = TEXT` gives a file its text. `approve` saves a line's first
+//! offer. `⏎` is a newline and `⇥` a tab.
 
 use callgate::Call;
 
 use crate::sandbox::{POLICY, Sandbox, json_lines};
 
+const TEXT_COLUMN: usize = 17;
+
+/// The text starts after the first word and the blanks that pad it.
+fn split_case(line: &str) -> (&str, &str) {
+    let word = line.split(' ').next().unwrap();
+    (word, line.get(TEXT_COLUMN.max(word.len() + 1)..).unwrap_or_default())
+}
+
+fn answer(decision: &serde_json::Value) -> String {
+    format!("{}:{}", decision["verdict"].as_str().unwrap(), decision["reason"].as_str().unwrap())
+}
+
 fn faults_in_group(group: &str) -> Vec<String> {
     let sandbox = Sandbox::new().autonomous();
     let lines = group.lines().skip(1).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let lines: Vec<_> = lines.map(|line| (line[..10].trim_end(), &line[10..])).collect();
+    let lines: Vec<_> = lines.map(|line| split_case(line)).collect();
     let texts = |word: &'static str| lines.iter().filter(move |(own, _)| *own == word).map(|(_, text)| *text);
     for (word, file) in [("policy", POLICY), ("project", ".callgate/approvals.yaml")] {
         if texts(word).next().is_some() {
             sandbox.write(file, &texts(word).collect::<Vec<_>>().join("\n"));
         }
     }
-    texts("file").for_each(|file| sandbox.write(file, ""));
+    for (file, text) in texts("file").map(|file| file.split_once(" = ").unwrap_or((file, ""))) {
+        sandbox.write(file, &text.replace('⏎', "\n"));
+    }
     texts("link").map(|link| link.split_once(" -> ").unwrap()).for_each(|(name, target)| sandbox.link(name, target));
+    for line in texts("approve") {
+        let offers = sandbox.decide(&line.replace('⏎', "\n"))["offers"].clone();
+        let rules = offers[0]["rules"].as_array().into_iter().flatten();
+        sandbox.write(
+            POLICY,
+            &format!("grants:\n{}", rules.map(|rule| format!("  - allow: {rule}\n")).collect::<String>()),
+        );
+    }
 
-    let cases: Vec<_> =
-        lines.iter().filter(|(word, _)| !["policy", "project", "flags", "file", "link"].contains(word)).collect();
+    let cases: Vec<_> = lines
+        .iter()
+        .filter(|(word, _)| !["policy", "project", "flags", "file", "link", "approve"].contains(word))
+        .collect();
     let as_json = |text: &str| {
         serde_json::to_string(&sandbox.fill(text).replace('⏎', "\n").replace('⇥', "\t").parse::<Call>().expect(text))
             .unwrap()
@@ -33,16 +58,14 @@ fn faults_in_group(group: &str) -> Vec<String> {
     let decisions =
         json_lines(&sandbox.feed(&arguments, &cases.iter().map(|(_, text)| as_json(text)).collect::<String>()).ok());
     assert_eq!(decisions.len(), cases.len());
-    let is_wrong = |((wanted, _), decision): &(&&(&str, &str), serde_json::Value)| {
-        decision["reason"] == "error" || !wanted.split('|').any(|verdict| decision["verdict"] == verdict)
-    };
+    let is_wrong = |((wanted, _), decision): &(&&(&str, &str), serde_json::Value)| *wanted != answer(decision);
     let mut faults: Vec<_> = cases
         .iter()
         .zip(decisions)
         .filter(is_wrong)
-        .map(|((wanted, text), got)| format!("wanted {wanted}: {text}\n    {}", got["message"]))
+        .map(|((wanted, text), got)| format!("wanted {wanted}: {text}\n    {}: {}", answer(&got), got["message"]))
         .collect();
-    if cases.iter().all(|(wanted, _)| *wanted == "allow") && !arguments.contains(&"yolo") {
+    if cases.iter().all(|(wanted, _)| wanted.starts_with("allow")) && !arguments.contains(&"yolo") {
         faults.push(format!("`{}` has no unsafe twin", group.lines().next().unwrap()));
     }
     faults
@@ -66,6 +89,11 @@ fn corners() {
 #[test]
 fn reports() {
     check(include_str!("../cases/reports.txt"));
+}
+
+#[test]
+fn shells() {
+    check(include_str!("../cases/shells.txt"));
 }
 
 #[test]

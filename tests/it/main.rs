@@ -9,6 +9,7 @@
     reason = "a test fails by panicking"
 )]
 
+mod api;
 mod approvals;
 mod cases;
 mod check;
@@ -26,4 +27,5 @@ mod released;
 mod repl;
 mod sandbox;
 mod saving;
+mod structure;
 mod unattended;

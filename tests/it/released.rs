@@ -47,3 +47,115 @@ fn a_version_1_trust_record_still_trusts() {
     sandbox.write("~/.callgate/trust.json", include_str!("../fixtures/v1/trust.json"));
     assert_eq!(sandbox.verdict("just build"), "allow");
 }
+
+const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/released-v1");
+
+fn frozen(name: &str) -> String {
+    std::fs::read_to_string(format!("{RELEASED}/{name}")).unwrap()
+}
+
+fn interface() -> Value {
+    frozen("interface.json").parse().unwrap()
+}
+
+/// The release's home folder, with each time moved on by the age of the release.
+fn released_home() -> Sandbox {
+    let age = jiff::Timestamp::now().duration_since(interface()["frozen"].as_str().unwrap().parse().unwrap());
+    let moved =
+        |word: &str| word.parse::<jiff::Timestamp>().map_or(word.to_owned(), |time| format!("{:.0}", time + age));
+    let sandbox = Sandbox::new();
+    let session = std::fs::read_dir(format!("{RELEASED}/home/sessions")).unwrap().next().unwrap().unwrap().file_name();
+    for name in ["approvals.yaml", "trust.json", "ledger.jsonl", &format!("sessions/{}", session.display())] {
+        let text = frozen(&format!("home/{name}"));
+        let pieces = text
+            .split_inclusive([' ', '"', '\n'])
+            .map(|piece| piece.split_at(piece.trim_end_matches([' ', '"', '\n']).len()));
+        sandbox.write(&format!("~/.callgate/{name}"), &pieces.map(|(word, end)| moved(word) + end).collect::<String>());
+    }
+    sandbox.write(".callgate/approvals.yaml", "");
+    std::fs::write(sandbox.path(".callgate/approvals.yaml"), frozen("project.yaml")).unwrap();
+    ["web/a", "~/notes/a", "~/other/a"].iter().for_each(|file| sandbox.write(file, ""));
+    sandbox
+}
+
+/// Every path into `value`, with and without its type, as `interface.json` writes them.
+fn keys(value: &Value, path: &str, found: &mut Vec<String>) {
+    let kind = match value {
+        Value::Object(fields) => {
+            (fields.iter().for_each(|(name, value)| keys(value, &format!("{path}.{name}"), found)), "dict").1
+        }
+        Value::Array(items) => (items.iter().for_each(|item| keys(item, &format!("{path}[]"), found)), "list").1,
+        Value::String(_) => "str",
+        Value::Number(_) => "int",
+        Value::Bool(_) => "bool",
+        Value::Null => "",
+    };
+    found.extend([path.to_owned(), format!("{path}: {kind}")]);
+}
+
+#[track_caller]
+fn assert_has_released_keys(output: &str, value: &Value) {
+    let (interface, mut found) = (interface(), Vec::new());
+    keys(value, "", &mut found);
+    let released = interface["json"][output].as_array().unwrap().iter().map(|key| key.as_str().unwrap());
+    let missing: Vec<_> = released.filter(|key| !found.iter().any(|own| own == key)).collect();
+    assert!(missing.is_empty(), "`{output}` lacks {missing:?} in {value}");
+}
+
+#[test]
+fn the_released_home_gives_the_released_verdicts() {
+    let (sandbox, expected) = (released_home(), json_lines(&frozen("expected.jsonl")));
+    let calls: String = expected.iter().map(|row| row["call"].to_string() + "\n").collect();
+    let decisions = json_lines(&sandbox.feed(&["check", "--batch"], &calls).ok());
+    assert_eq!(decisions.len(), expected.len());
+    for (row, decision) in expected.iter().zip(&decisions) {
+        assert_eq!((&decision["verdict"], &decision["reason"]), (&row["verdict"], &row["reason"]), "{row}");
+    }
+    assert_has_released_keys("check --batch", &decisions.into());
+    assert_eq!(sandbox.run(&["doctor", "--json"]).json()["tests"], interface()["tests"]);
+}
+
+#[test]
+fn the_released_flags_are_still_there() {
+    for (command, flags) in interface()["commands"].as_object().unwrap() {
+        let help = Sandbox::new().run(&command.split(' ').skip(1).chain(["--help"]).collect::<Vec<_>>()).ok();
+        for flag in flags.as_array().unwrap() {
+            assert!(help.split([' ', '\n', ',']).any(|word| word == flag), "`{command}` lacks {flag}");
+        }
+    }
+}
+
+#[test]
+fn the_released_json_keys_are_still_there() {
+    let sandbox = released_home();
+    assert_has_released_keys("log --json", &json_lines(&sandbox.run(&["log", "--json"]).ok()).into());
+    assert_has_released_keys("log --stats --json", &sandbox.run(&["log", "--stats", "--json"]).json());
+    assert_has_released_keys("approvals list --json", &sandbox.run(&["approvals", "list", "--json"]).json());
+    assert_has_released_keys(
+        "check --json",
+        &json!([sandbox.decide("shipit destroy prod"), sandbox.decide("frob new")]),
+    );
+    sandbox.write("empty.yaml", "");
+    assert_has_released_keys(
+        "diff --json",
+        &sandbox.run(&["diff", "empty.yaml", "{home}/.callgate/approvals.yaml", "--json"]).json(),
+    );
+    sandbox.write(POLICY, &crate::sandbox::rules("rules", &["allow frob *", "allow frob it *"]));
+    assert_has_released_keys("doctor --json", &sandbox.run(&["doctor", "--json"]).json());
+}
+
+#[test]
+fn the_released_hook_commands_still_block() {
+    let sandbox = released_home();
+    for name in ["claude", "claude-ask", "claude-unattended", "codex", "gemini", "copilot", "cursor"] {
+        let settings: Value =
+            frozen(&format!("hooks/{name}.json")).replace("{callgate}", crate::sandbox::BINARY).parse().unwrap();
+        let (event, groups) = settings["hooks"].as_object().unwrap().iter().next().unwrap();
+        let hook = groups[0].get("hooks").map_or(&groups[0], |hooks| &hooks[0]);
+        let command = sandbox.fill(hook.get("command").unwrap_or(&hook["bash"]).as_str().unwrap());
+        let payload = json!({"hook_event_name": event, "cwd": sandbox.cwd, "tool_name": "Bash", "tool_input": {"command": "sudo id"}});
+        let ran = crate::sandbox::finish(sandbox.program("/bin/sh").args(["-c", &command]), payload.to_string().into());
+        assert_has(&ran.out, "\"deny\"");
+        assert_has_released_keys(&format!("hook {}", name.split('-').next().unwrap()), &json!([ran.json()]));
+    }
+}

@@ -62,7 +62,7 @@ fn describes(shown: &str, run: &[&str]) -> bool {
             ' ' if !is_quoted => words.extend(word.take()),
             '\\' if !is_quoted && chars.as_str().starts_with('\'') => word.get_or_insert_default().extend(chars.next()),
             // From a run-time word or a glob on, the gate claims nothing.
-            _ if !is_quoted && "$`\"*?[{<…\\".contains(c) => {
+            _ if !is_quoted && "$`\"*?[{<…\\".contains(c) || ("=~".contains(c) && !is_quoted && word.is_none()) => {
                 is_open = true;
                 break;
             }
@@ -70,7 +70,9 @@ fn describes(shown: &str, run: &[&str]) -> bool {
         }
     }
     words.extend(word.filter(|_| !is_open));
-    let words: Vec<_> = words.iter().map(String::as_str).skip_while(|word| word.contains('=')).collect();
+    let words = words.iter().map(String::as_str).skip_while(|word| word.contains('='));
+    // The stubs are scripts, so a shell can also be given one to read.
+    let words: Vec<_> = words.skip_while(|word| [".", "source", "sh", "bash", "zsh"].contains(word)).collect();
     let is_after_open_assignment = is_open && words.is_empty() && shown.contains('=') && shown.contains(run[0]);
     let is_same = |(known, real): (&&str, &&str)| known == real || known.contains("/dev/fd/");
     is_after_open_assignment

@@ -4,10 +4,11 @@ pub mod grant;
 mod list;
 mod revoke;
 mod trust_verb;
+mod tui;
 
 use std::io::IsTerminal;
 
-use super::{Shared, tui};
+use super::Shared;
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -36,6 +37,8 @@ pub fn run(options: Options, shared: &Shared) -> Result<()> {
         Command::Revoke(options) => revoke::run(&options, shared),
         Command::TrustVerb(options) => trust_verb::run(&options, shared),
         Command::Tui if is_on_terminal => tui::run(&shared.store()?),
-        Command::Tui => Err(crate::Error::new("the table needs a terminal").help("use `callgate approvals list`")),
+        Command::Tui => {
+            Err(crate::error::Error::new("the table needs a terminal").help("use `callgate approvals list`"))
+        }
     }
 }

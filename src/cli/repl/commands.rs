@@ -65,7 +65,7 @@ impl Repl {
             "/yolo" => self.switch(Some(Mode::Yolo)),
             "/audience" => self.set_audience(rest),
             "/cd" => self.change_directory(rest),
-            "/doctor" => Ok(doctor::examine(&mut self.gates.clone(), &self.here()).text()),
+            "/doctor" => Ok(doctor::examine(&mut self.service.clone(), &self.here()).text()),
             "/edit" => self.open_editor(),
             "/help" | "/?" => Ok(help()),
             "/quit" | "/exit" | "/q" => {
@@ -82,10 +82,7 @@ impl Repl {
         };
         // A mistake in the arguments gets its caret here.
         let is_about_arguments = |error: &Error| {
-            error.line().is_none()
-                && error.file().is_none()
-                && !rest.is_empty()
-                && !error.message().starts_with("cannot")
+            error.line().is_none() && error.file().is_none() && !rest.is_empty() && !error.is_about_a_file()
         };
         say!(
             "{}",
@@ -102,17 +99,17 @@ impl Repl {
     fn switch(&mut self, mode: Option<Mode>) -> Result<String> {
         if mode == Some(Mode::Yolo) && self.mode() != Mode::Yolo {
             require_autonomy("yolo")?;
-            self.mode_before_yolo = self.gates.settings.mode;
+            self.mode_before_yolo = self.service.settings.mode;
         }
-        self.gates.settings.mode = mode;
+        self.service.settings.mode = mode;
         Ok(format!("the mode is {} until you quit", self.mode()))
     }
 
     fn set_audience(&mut self, audience: &str) -> Result<String> {
         if !audience.is_empty() {
-            self.gates.settings.audience = audience.parse()?;
+            self.service.settings.audience = audience.parse()?;
         }
-        Ok(format!("the audience is {}", self.gates.settings.audience))
+        Ok(format!("the audience is {}", self.service.settings.audience))
     }
 
     fn change_directory(&mut self, folder: &str) -> Result<String> {
@@ -132,7 +129,7 @@ impl Repl {
     }
 
     fn open_editor(&mut self) -> Result<String> {
-        let file = self.gates.store.rules.clone();
+        let file = self.service.store.rules.clone();
         file.parent().map(atomic::create_private_folder).transpose()?;
         let editor = ["VISUAL", "EDITOR"]
             .into_iter()
@@ -143,7 +140,7 @@ impl Repl {
         if !status.success() {
             return Err(Error::new(format!("the editor failed: {status}")).help("set EDITOR to your editor's command"));
         }
-        let policy = self.gates.base()?.policy;
+        let policy = self.service.base()?.policy;
         self.seen = Some(policy.source.text.clone());
         Ok(format!("loaded {} from {}", crate::text::count(policy.entries().count(), "rule"), policy.source.name()))
     }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use rustyline::completion::Completer;
 
 use super::commands::COMMANDS;
-use crate::cli::saving::PLACES;
 use crate::profile::Profiles;
-use crate::verdict::{Audience, Mode};
+use crate::verdict::{Audience, Keep, Mode};
 
 pub struct Completion(pub Arc<Profiles>);
 
@@ -20,7 +19,7 @@ impl Completion {
             None if line.starts_with('/') => (line, COMMANDS.iter().map(|(name, ..)| (*name).to_owned()).collect()),
             Some(("/approval", _)) => (last, owned(Mode::WORDS)),
             Some(("/audience", _)) => (last, owned(Audience::WORDS)),
-            Some(("/save", rest)) if rest.contains(' ') => (last, owned(&PLACES)),
+            Some(("/save", rest)) if rest.contains(' ') => (last, owned(Keep::WORDS)),
             Some(("/allow" | "/ask" | "/deny", rule)) => self.in_call(rule),
             _ => self.in_call(line),
         }

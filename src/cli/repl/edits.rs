@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Repl, listing};
 use crate::cli::doctor;
-use crate::cli::saving::{self, Place};
+use crate::cli::saving;
 use crate::error::{Error, Result};
 use crate::lint::breadth::no_gate;
 use crate::lint::cover::Comparer;
@@ -15,10 +15,11 @@ use crate::policy::list::List;
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
 use crate::rule::notation::looks_like_notation;
+use crate::service::saving::{grants, where_saved};
 use crate::store::atomic;
 use crate::store::save::{self, Edit};
 use crate::text::visible;
-use crate::verdict::{Audience, Verdict};
+use crate::verdict::{Audience, Keep, Verdict};
 
 pub enum Undo {
     /// The file's text before and after.
@@ -29,11 +30,11 @@ pub enum Undo {
 impl Repl {
     /// Runs `change`, and adds a line about its effect on past calls.
     fn with_impact(&mut self, change: impl FnOnce(&mut Self) -> Result<Vec<String>>) -> Result<String> {
-        let before = (self.gates.base()?.policy, self.session.clone());
+        let before = (self.service.base()?.policy, self.session.clone());
         let mut lines = change(self)?;
-        let after = (self.gates.base()?.policy, self.session.clone());
+        let after = (self.service.base()?.policy, self.session.clone());
         self.seen = Some(after.0.source.text.clone());
-        self.impact = self.past.impact(&self.gates, before, after, self.cwd.as_deref());
+        self.impact = self.past.impact(&self.service, before, after, self.cwd.as_deref());
         lines.extend(self.impact.as_ref().map(|impact| impact.summary()));
         Ok(lines.iter().flat_map(|line| line.lines()).collect::<Vec<_>>().join("\n"))
     }
@@ -52,11 +53,11 @@ impl Repl {
             return Err(Error::new("/save needs the number of an offer").help("as in /save 1 repo").at("/save ", 1, 6));
         }
         let (offer, place) = saving::pick(arguments, &offers)?;
-        let place = place.unwrap_or(Place::Anywhere);
-        let grants = saving::grants(offer, place, &self.gate_for(&call)?, &call)?;
+        let place = place.unwrap_or(Keep::Anywhere);
+        let grants = grants(offer, place, &self.gate_for(&call)?, &call)?;
         self.with_impact(|repl| {
-            let policy = repl.gates.base()?.policy;
-            let saved = if place == Place::Session {
+            let policy = repl.service.base()?.policy;
+            let saved = if place == Keep::Session {
                 repl.undo.push(Undo::Session(repl.session.clone()));
                 let new = grants
                     .iter()
@@ -66,9 +67,9 @@ impl Repl {
                 repl.session.entries.extend(new.into_iter().map(Arc::new));
                 "saved for this session".to_owned()
             } else {
-                let edit = save::grant(&repl.gates.store.rules, &grants)?;
+                let edit = save::grant(&repl.service.store.rules, &grants)?;
                 repl.remember(&edit);
-                saving::where_saved(&edit, &repl.gates.store.rules)
+                where_saved(&edit, &repl.service.store.rules)
             };
             let verdict = repl.gate_for(&call)?.decide(&call).verdict;
             let outcome = if verdict == Verdict::Allow {
@@ -92,11 +93,11 @@ impl Repl {
         }
         let rule: Rule =
             if looks_like_notation(text) { text.parse()? } else { Rule::command(text)?.to_string().parse()? };
-        let audience = Some(self.gates.settings.audience)
+        let audience = Some(self.service.settings.audience)
             .filter(|audience| *audience != Audience::Personal && verdict == Verdict::Allow);
         self.with_impact(|repl| {
             let edit =
-                saving::write_rule(verdict, &rule, Scope { audience, ..Scope::default() }, &repl.gates.store.rules)?;
+                saving::write_rule(verdict, &rule, Scope { audience, ..Scope::default() }, &repl.service.store.rules)?;
             repl.remember(&edit);
             let ((index, is_new), rules) = (edit.outcome, &edit.after.rules.entries);
             let Some(entry) = rules.get(index) else { return Ok(Vec::new()) };
@@ -141,7 +142,7 @@ impl Repl {
         let entry = self.numbered(number)?;
         self.with_impact(|repl| {
             if let Some((section, index)) = entry.slot() {
-                let edit = save::edit(&repl.gates.store.rules, |policy, document| {
+                let edit = save::edit(&repl.service.store.rules, |policy, document| {
                     unmoved(policy, &entry).and_then(|()| document.remove(section, &[index]))
                 })?;
                 repl.remember(&edit);
@@ -162,7 +163,7 @@ impl Repl {
                 .help("a grant comes after every rule, wherever it stands"));
         };
         self.with_impact(|repl| {
-            let edit = save::edit(&repl.gates.store.rules, |policy, document| {
+            let edit = save::edit(&repl.service.store.rules, |policy, document| {
                 unmoved(policy, &entry).and_then(|()| document.shift(Section::Rules, from, to))
             })?;
             repl.remember(&edit);
@@ -175,7 +176,7 @@ impl Repl {
         self.with_impact(|repl| {
             match step {
                 Undo::Session(before) => repl.session = before,
-                Undo::File(before, after) => atomic::update(&repl.gates.store.rules, |now| {
+                Undo::File(before, after) => atomic::update(&repl.service.store.rules, |now| {
                     let changed = Error::new("the file has changed since, so undoing would lose that change")
                         .help("use /remove or /edit");
                     if now == Some(after.as_str()) { Ok((Some(before), ())) } else { Err(changed) }

@@ -15,7 +15,7 @@ use crate::profile::Profiles;
 use crate::rule::notation::looks_like_notation;
 use crate::secret::holds_secret;
 use crate::shell::syntax::is_unfinished;
-use crate::store::history::next_line;
+use crate::store::lines::next_line;
 use crate::store::{Store, atomic};
 
 pub struct Input {

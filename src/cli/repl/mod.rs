@@ -18,12 +18,12 @@ use crate::error::Result;
 use crate::gate::Gate;
 use crate::offer::Offer;
 use crate::policy::list::List;
-use crate::store::gates::Gates;
+use crate::service::Service;
 use crate::verdict::{Audience, Mode};
 use input::Input;
 
 struct Repl {
-    gates: Gates,
+    service: Service,
     cwd: Option<PathBuf>,
     /// Grants that last until the REPL exits.
     session: List,
@@ -39,14 +39,14 @@ struct Repl {
 }
 
 pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
-    let mut gates = shared.gates()?;
-    gates.settings.needs_file = false;
+    let mut service = shared.service()?;
+    service.settings.needs_file = false;
     Gate::new(Default::default()).with_mode(shared.mode().unwrap_or_default())?;
-    let mut input = Input::new(&gates.store)?;
-    let past = past::Past::new(history, &gates.store)?;
+    let mut input = Input::new(&service.store)?;
+    let past = past::Past::new(history, &service.store)?;
     let cwd = shared.cwd.as_ref().map(std::path::absolute).transpose()?;
     let mut repl = Repl {
-        gates,
+        service,
         cwd,
         session: List::default(),
         mode_before_yolo: None,
@@ -65,7 +65,7 @@ pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
         say!("error: {error}");
     }
     while !repl.is_done {
-        let Some(line) = input.read(&repl.prompt(), repl.gates.profiles())? else { break };
+        let Some(line) = input.read(&repl.prompt(), repl.service.profiles())? else { break };
         if let Err(error) = line.and_then(|line| repl.handle(&line)) {
             say!("error: {error}");
         }
@@ -75,11 +75,11 @@ pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
 
 impl Repl {
     fn mode(&mut self) -> Mode {
-        self.gates.settings.mode.or_else(|| Some(self.gates.base().ok()?.mode)).unwrap_or_default()
+        self.service.settings.mode.or_else(|| Some(self.service.base().ok()?.mode)).unwrap_or_default()
     }
 
     fn prompt(&mut self) -> String {
-        let audience = self.gates.settings.audience;
+        let audience = self.service.settings.audience;
         format!(
             "{}{} › ",
             self.mode(),
@@ -92,14 +92,14 @@ impl Repl {
     }
 
     fn gate_for(&mut self, call: &Call) -> Result<Gate> {
-        let mut gate = self.gates.for_call(call)?;
+        let mut gate = self.service.for_call(call)?;
         gate.session.entries.extend(self.session.entries.iter().cloned());
         Ok(gate)
     }
 
     /// Says so when someone else has changed the file.
     fn notice_changes(&mut self) -> Result<()> {
-        let source = self.gates.base()?.policy.source;
+        let source = self.service.base()?.policy.source;
         if self.seen.replace(source.text.clone()).is_some_and(|seen| seen != source.text) {
             say!("{}", output::dim(&format!("reloaded {}", source.name())));
         }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use crate::call::Call;
 use crate::cli::impact::Impact;
 use crate::error::Result;
+use crate::hosts::history::History;
 use crate::policy::Policy;
 use crate::policy::list::List;
+use crate::service::Service;
 use crate::store::Store;
-use crate::store::gates::Gates;
-use crate::store::history::History;
 use crate::verdict::{Audience, Mode};
 
 /// An edit must answer at once, so only the newest of a long history are used. `callgate diff` uses it all.
@@ -55,25 +55,25 @@ impl Past {
     /// `None` when there is no history. Each side is a policy and the session's grants.
     pub fn impact(
         &mut self,
-        gates: &Gates,
+        service: &Service,
         before: (Policy, List),
         after: (Policy, List),
         cwd: Option<&Path>,
     ) -> Option<Impact> {
-        self.refresh(&gates.store).ok().filter(|()| !self.calls.is_empty())?;
+        self.refresh(&service.store).ok().filter(|()| !self.calls.is_empty())?;
         let mut sides = [before, after].map(|(policy, session)| {
-            let mut gates = gates.with_policy(policy);
+            let mut service = service.with_policy(policy);
             // Past calls have their own audience, and yolo would show no change at all.
-            gates.settings.audience = Audience::Personal;
-            gates.settings.mode.take_if(|mode| *mode == Mode::Yolo);
-            (gates, session)
+            service.settings.audience = Audience::Personal;
+            service.settings.mode.take_if(|mode| *mode == Mode::Yolo);
+            (service, session)
         });
         let mut impact = Impact::default();
         for call in self.calls.iter().map(|call| call.clone().standing_in(cwd)) {
-            let gates = sides.each_mut().map(|(gates, session)| {
-                gates.for_call(&call).map(|gate| crate::Gate { session: session.clone(), ..gate })
+            let service = sides.each_mut().map(|(service, session)| {
+                service.for_call(&call).map(|gate| crate::gate::Gate { session: session.clone(), ..gate })
             });
-            if let [Ok(old), Ok(new)] = gates {
+            if let [Ok(old), Ok(new)] = service {
                 impact.add(&call, &old, &new);
             }
         }

@@ -5,6 +5,9 @@
 #[path = "../../../tests/shells/generate.rs"]
 mod generate;
 
+use std::sync::LazyLock;
+
+use fancy_regex::Regex;
 use shuck_ast as ast;
 
 use super::tree::{Kind, Node};
@@ -101,11 +104,16 @@ fn theirs(statement: &ast::Stmt, source: &str, out: &mut Outline) {
     out.push(format!("; {} inside, {redirects} redirects", !inside.is_empty()));
 }
 
+/// The library's known faults. It expands aliases, takes the `0` of `0<<` for a word, starts a heredoc's body at a
+/// continued line, and loses its place in a word that goes on after a leading `]` or `{...}`.
+static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"expand_aliases|0<<|(?s:<<.*\\\n|\\\n.*<<)|(^|[\s<>|;&(=])(\]\]?[^\s\];&|)]|\{\S*\}[^\s;&|)])").unwrap()
+});
+
 /// `None` where the reader is in doubt, or the library refuses the line.
 fn agree(line: &str) -> Option<bool> {
     let (read, doubts) = super::parse(line, false);
-    // The library expands aliases, and starts a heredoc's body at a continued line.
-    let is_misread = line.contains("expand_aliases") || (line.contains("<<") && line.contains("\\\n"));
+    let is_misread = MISREAD.is_match(line).unwrap();
     let parsed = (doubts.iter().next().is_none() && !is_misread)
         .then(|| shuck_parser::parser::Parser::new(line).parse())
         .filter(|parsed| !parsed.is_err())?;

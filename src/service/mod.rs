@@ -1,15 +1,19 @@
-//! The gate for a call: the user's policy, its project's file and its session's grants, as they are on disk now.
+//! The one door for front ends: load the policy for a call, decide, record and save.
+
+pub(crate) mod saving;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::Store;
-use super::watched::Watched;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::decision::Decision;
 use crate::gate::{Gate, Project};
+use crate::offer::Offer;
 use crate::policy::Policy;
+use crate::store::Store;
+use crate::store::ledger::{self, Record};
+use crate::store::watched::Watched;
 use crate::verdict::{Audience, Mode};
 use crate::world::site::Site;
 
@@ -17,7 +21,7 @@ use crate::world::site::Site;
 const MOST_CACHED: usize = 256;
 
 #[derive(Debug, Clone, Default)]
-pub struct Settings {
+pub(crate) struct Settings {
     /// Overrides the file's mode.
     pub mode: Option<Mode>,
     pub audience: Audience,
@@ -28,10 +32,12 @@ pub struct Settings {
     pub is_lazy: bool,
 }
 
+/// The gate as the `callgate` command runs it: the user's policy, each call's project file and its session's grants,
+/// as they are on disk when the call is judged.
 #[derive(Debug, Clone)]
-pub struct Gates {
-    pub store: Store,
-    pub settings: Settings,
+pub struct Service {
+    pub(crate) store: Store,
+    pub(crate) settings: Settings,
     /// Used in place of the user's file.
     fixed: Option<Gate>,
     user: Watched<Gate>,
@@ -42,7 +48,7 @@ impl Gate {
     /// The gate that the `callgate` command uses for calls made in `folder`: the user's `approvals.yaml`, and the
     /// rule file of the project there. The files are read now; call it again to see later edits.
     pub fn for_user(folder: impl AsRef<Path>) -> Result<Self> {
-        Gates::new(Store::locate(None)?, Settings::default()).for_call(&Call::shell("").with_cwd(folder.as_ref()))
+        Service::for_user()?.for_call(&Call::shell("").with_cwd(folder.as_ref()))
     }
 }
 
@@ -53,18 +59,23 @@ impl Store {
     }
 }
 
-impl Gates {
-    pub fn new(store: Store, settings: Settings) -> Self {
+impl Service {
+    /// Uses the user's files, where `CALLGATE_HOME` and the other variables put them.
+    pub fn for_user() -> Result<Self> {
+        Ok(Self::new(Store::locate(None)?, Settings::default()))
+    }
+
+    pub(crate) fn new(store: Store, settings: Settings) -> Self {
         Self { store, settings, fixed: None, user: Watched::default(), others: HashMap::new() }
     }
 
-    /// The same gates, with `policy` in place of the user's file.
-    pub fn with_policy(&self, policy: Policy) -> Self {
+    /// The same service, with `policy` in place of the user's file.
+    pub(crate) fn with_policy(&self, policy: Policy) -> Self {
         Self { fixed: Some(self.store.gate(policy)), ..Self::new(self.store.clone(), self.settings.clone()) }
     }
 
     /// The gate without any project or session.
-    pub fn base(&mut self) -> Result<Gate> {
+    pub(crate) fn base(&mut self) -> Result<Gate> {
         let Self { store, settings, .. } = self;
         let load = |text: Option<&str>| {
             if text.is_none() && settings.needs_file {
@@ -79,7 +90,7 @@ impl Gates {
         gate.with_audience(settings.audience).with_unattended(settings.is_unattended).with_mode(mode)
     }
 
-    pub fn for_call(&mut self, call: &Call) -> Result<Gate> {
+    pub(crate) fn for_call(&mut self, call: &Call) -> Result<Gate> {
         let mut gate = self.base()?;
         if gate.mode == Mode::Yolo {
             return Ok(gate);
@@ -91,7 +102,7 @@ impl Gates {
                 return Err(Error::io("read", &file, "it is not a plain file inside the project"));
             }
             let policy = self.other(&file, &gate.policy)?;
-            let has_allows = policy.rules.entries.iter().any(|entry| entry.verdict == crate::Verdict::Allow);
+            let has_allows = policy.rules.entries.iter().any(|entry| entry.verdict == crate::verdict::Verdict::Allow);
             gate.project =
                 Some(Project { is_trusted: has_allows && self.store.is_trusted(&file, &policy.source.text), policy });
         }
@@ -128,11 +139,31 @@ impl Gates {
     }
 
     /// The profiles of the policy that was last loaded, or the packaged ones.
-    pub fn profiles(&self) -> std::sync::Arc<crate::profile::Profiles> {
+    pub(crate) fn profiles(&self) -> std::sync::Arc<crate::profile::Profiles> {
         self.user.last().map(|gate| gate.policy.profiles.clone()).unwrap_or_default()
     }
 
-    /// A policy that cannot be loaded denies.
+    /// What may be saved so that the call passes, broadest first.
+    pub fn offers(&mut self, call: &Call) -> Vec<Offer> {
+        self.for_call(call).map(|gate| gate.offers(call)).unwrap_or_default()
+    }
+
+    /// Appends a decision to the ledger, with its secrets masked, and returns the id that `callgate review` takes.
+    pub fn record(&self, host: &str, call: &Call, decision: &Decision) -> Result<String> {
+        let record = self.draft(ledger::new_id(), host, call, decision);
+        self.append(&record).map(|()| record.id)
+    }
+
+    pub(crate) fn draft(&self, id: String, host: &str, call: &Call, decision: &Decision) -> Record {
+        let audience = call.audience.max(self.settings.audience);
+        Record { audience, ..Record::new(id, host, call, decision, &self.profiles()) }
+    }
+
+    pub(crate) fn append(&self, record: &Record) -> Result<()> {
+        record.append_to(&self.store.ledger).map_err(|cause| Error::io("write", &self.store.ledger, cause))
+    }
+
+    /// Judges a call, and writes nothing. A policy that cannot be loaded denies.
     pub fn decide(&mut self, call: &Call) -> Decision {
         self.for_call(call).map_or_else(
             |error| Decision::failure(format!("the policy cannot be loaded: {error}")),

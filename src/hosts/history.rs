@@ -1,17 +1,16 @@
 //! Past calls, streamed from the ledger, from Claude Code transcripts, or from a file in `check --batch` form.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::Store;
-use super::ledger::{self, Record};
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::limits;
-use crate::text::without_bom;
+use crate::store::Store;
+use crate::store::ledger::{self, Record};
+use crate::store::lines::next_line;
 
 #[derive(Debug, Clone, Default)]
 pub struct History {
@@ -23,22 +22,6 @@ pub struct History {
 pub struct Tally {
     pub calls: usize,
     pub skipped_lines: usize,
-}
-
-/// Reads one line, of which no more than the size limit is kept. `None` at the end.
-pub fn next_line(input: &mut impl BufRead) -> std::io::Result<Option<Result<String>>> {
-    let mut bytes = Vec::new();
-    if input.take(limits::CALL_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
-        return Ok(None);
-    }
-    if let Err(error) = crate::call::check_size(bytes.len()) {
-        if !bytes.ends_with(b"\n") {
-            input.skip_until(b'\n')?;
-        }
-        return Ok(Some(Err(error)));
-    }
-    let line = String::from_utf8(bytes).map_err(|_| Error::new("the line is not UTF-8 text"));
-    Ok(Some(line.map(|line| without_bom(&line).trim_end_matches(['\r', '\n']).to_owned())))
 }
 
 impl History {
@@ -54,7 +37,7 @@ impl History {
             Some(missing) => return Err(Error::io("read", missing, "there is no such file")),
             None => files = ledger::files(&store.ledger),
         }
-        if let Some(folder) = crate::hosts::Host::Claude.user_folder().filter(|_| named.is_none() && files.is_empty()) {
+        if let Some(folder) = super::Host::Claude.user_folder().filter(|_| named.is_none() && files.is_empty()) {
             collect(&folder.join("projects"), 0, &mut files);
         }
         Ok(Self { files })
