@@ -17,10 +17,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    std::fs::write(out.join("profiles.rs"), commands()? + &tools()? + &lists()?)?;
+    std::fs::write(out.join("profiles.rs"), commands()? + &tools()? + &lists()? + &names()?)?;
     std::fs::write(
         out.join("rules.rs"),
-        rules("DEFAULTS", "rules/defaults.yaml")? + &rules("GUARDS", "rules/guards.yaml")?,
+        rules("DEFAULTS", "rules/defaults.yaml")?
+            + &rules("GUARDS", "rules/guards.yaml")?
+            + &rules("CAUTIONS", "rules/cautions.yaml")?,
     )?;
     Ok(())
 }
@@ -80,13 +82,15 @@ fn commands() -> Result<String> {
     let mut files = std::fs::read_dir("rules/commands")?.map(|file| Ok(file?.path())).collect::<Result<Vec<_>>>()?;
     files.sort();
     let mut table = TableBuilder::default();
+    let mut faults = Vec::new();
     for file in files {
         // A key that starts with `_` only holds YAML anchors.
         for (key, entry) in read(file)?.iter().filter(|(key, _)| !key.starts_with('_')) {
-            table.add(keys::expand(key), entry)?;
+            let entry = if entry.is_string() { &serde_json::json!({"does": entry}) } else { entry };
+            table.add(keys::expand(key), entry).map_err(|fault| faults.push(fault.to_string())).ok();
         }
     }
-    Ok(table.finish("COMMANDS"))
+    if faults.is_empty() { Ok(table.finish("COMMANDS")) } else { Err(faults.join("; ").into()) }
 }
 
 fn tools() -> Result<String> {
@@ -102,8 +106,16 @@ fn tools() -> Result<String> {
 
 fn lists() -> Result<String> {
     let mut code = String::new();
-    for (name, words) in &read("rules/lists.yaml")? {
+    for (name, words) in read("rules/lists.yaml")?.iter().chain(&read("rules/verbs.yaml")?) {
         writeln!(code, "pub const {}: Words = Words({:?});", name.to_uppercase(), strings(Some(words)).join(" "))?;
+    }
+    Ok(code)
+}
+
+fn names() -> Result<String> {
+    let mut code = String::new();
+    for (name, groups) in &read("rules/names.yaml")? {
+        writeln!(code, "pub const {}: &str = {:?};", name.to_uppercase(), strings(Some(groups)).join("\n"))?;
     }
     Ok(code)
 }
@@ -112,21 +124,39 @@ fn rules(name: &str, path: &str) -> Result<String> {
     let mut code = format!("static {name}: &[Packaged] = &[\n");
     for entry in read(path)?.get("rules").and_then(Value::as_array).ok_or("no `rules` list")? {
         let text = |key| entry.get(key).and_then(Value::as_str);
-        let id = text("id").ok_or("a packaged rule needs an id")?;
+        let (id, reason, audience) =
+            (text("id").ok_or("a packaged rule needs an id")?, text("reason"), text("audience"));
         for verdict in ["Allow", "Ask", "Deny"] {
             for rule in strings(entry.get(verdict.to_lowercase())) {
-                let (tool, fields) =
-                    syntax::parse(rule).map_err(|fault| format!("{rule}: {} at {}", fault.message, fault.offset))?;
-                let fields: Vec<_> =
-                    fields.iter().map(|(name, value)| (name, value.as_str().unwrap_or("true"))).collect();
-                let (reason, audience) = (text("reason"), text("audience"));
-                write!(
-                    code,
-                    "Packaged {{ id: {id:?}, verdict: Verdict::{verdict}, tool: {tool:?}, fields: &{fields:?}, "
-                )?;
-                writeln!(code, "reason: {reason:?}, audience: {audience:?} }},")?;
+                for (tool, fields) in single_rules(rule, entry)? {
+                    write!(
+                        code,
+                        "Packaged {{ id: {id:?}, verdict: Verdict::{verdict}, tool: {tool:?}, fields: &{fields:?}, "
+                    )?;
+                    writeln!(code, "reason: {reason:?}, audience: {audience:?} }},")?;
+                }
             }
         }
     }
     Ok(code + "];\n")
+}
+
+type Fields = Vec<(String, String)>;
+
+/// A rule for each choice of its lists. The pattern `$name` stands for the words under the entry's key `name`.
+fn single_rules(rule: &str, entry: &Value) -> Result<Vec<(String, Fields)>> {
+    let (tool, fields) =
+        syntax::parse(rule).map_err(|fault| format!("{rule}: {} at {}", fault.message, fault.offset))?;
+    let mut rules = vec![Fields::new()];
+    for (name, value) in &fields {
+        let named = value.as_str().and_then(|text| entry.get(text.strip_prefix('$')?));
+        let globs: Vec<_> = match named {
+            Some(words) => strings(Some(words)).into_iter().flat_map(str::split_whitespace).collect(),
+            None if value.is_boolean() => vec!["true"],
+            None => strings(Some(value)),
+        };
+        let with = |start: &Fields, glob: &str| [start.clone(), vec![(name.clone(), glob.to_owned())]].concat();
+        rules = rules.iter().flat_map(|start| globs.iter().map(move |glob| with(start, glob))).collect();
+    }
+    Ok(rules.into_iter().map(|fields| (tool.clone(), fields)).collect())
 }

@@ -1,4 +1,4 @@
-# Consulted after the user's rules and before grants. Ids are stable. No rule here holds a regex.
+# The denies come after the user's rules and before grants, and the allows last of all. Ids are stable. No rule here holds a regex.
 rules:
   - id: rm-rf
     reason: Forced recursive removal cannot be undone.

@@ -1,5 +1,5 @@
 # Guards hold above every rule; only `disable_guards: [id]` in the user's file lifts one.
-# Ids are stable. No rule here holds a regex.
+# Ids are stable. No rule here holds a regex. `$name` stands for the words under the entry's key `name`.
 rules:
   - id: remove-root
     reason: It removes the whole disk or the home folder.
@@ -10,94 +10,62 @@ rules:
       - "exec({'command': 'rm -r ~/[*]'})"
   - id: block-device
     reason: It writes straight to a disk.
-    deny:
-      - "write({'path': '/dev/sd*'})"
-      - "write({'path': '/dev/hd*'})"
-      - "write({'path': '/dev/vd*'})"
-      - "write({'path': '/dev/xvd*'})"
-      - "write({'path': '/dev/nvme*'})"
-      - "write({'path': '/dev/mmcblk*'})"
-      - "write({'path': '/dev/disk*'})"
-      - "write({'path': '/dev/rdisk*'})"
-      - "write({'path': '/dev/mapper/*'})"
-      - "write({'path': '/dev/dm-*'})"
-      - "write({'path': '/dev/md*'})"
-      - "write({'path': '/dev/loop*'})"
+    deny: "write({'path': '$paths'})"
+    paths: /dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/dm-* /dev/md* /dev/loop*
   - id: fork-bomb
     reason: It starts processes without end.
     deny:
       - "exec({'@fork-bomb': true})"
   - id: credentials
     reason: Credentials are kept there.
-    deny:
-      - "read({'path': '~/.ssh/*'})"
-      - "read({'path': '~/.aws/*'})"
-      - "read({'path': '~/.kube/*'})"
-      - "read({'path': '~/.gnupg/*'})"
-      - "read({'path': '~/.azure/*'})"
-      - "read({'path': '~/.config/gcloud/*'})"
-      - "read({'path': '~/.password-store/*'})"
-      - "read({'path': '~/Library/Keychains/*'})"
-      - "read({'path': '~/.config/gh/hosts.yml'})"
-      - "read({'path': '~/.docker/config.json'})"
-      - "read({'path': '~/.netrc'})"
-      - "read({'path': '~/.git-credentials'})"
-      - "read({'path': '~/.pypirc'})"
-      - "read({'path': '~/.npmrc'})"
-      - "read({'path': '~/.cargo/credentials*'})"
-      - "read({'path': '~/.claude/.credentials.json'})"
-      - "read({'path': '~/.codex/auth.json'})"
-      - "read({'path': '~/.gemini/oauth_creds.json'})"
-      - "write({'path': '~/.ssh/*'})"
-      - "write({'path': '~/.aws/*'})"
-      - "write({'path': '~/.kube/*'})"
-      - "write({'path': '~/.gnupg/*'})"
-      - "write({'path': '~/.azure/*'})"
-      - "write({'path': '~/.config/gcloud/*'})"
-      - "write({'path': '~/.password-store/*'})"
-      - "write({'path': '~/Library/Keychains/*'})"
-      - "write({'path': '~/.config/gh/hosts.yml'})"
-      - "write({'path': '~/.docker/config.json'})"
-      - "write({'path': '~/.netrc'})"
-      - "write({'path': '~/.git-credentials'})"
-      - "write({'path': '~/.pypirc'})"
-      - "write({'path': '~/.npmrc'})"
-      - "write({'path': '~/.cargo/credentials*'})"
-      - "write({'path': '~/.claude/.credentials.json'})"
-      - "write({'path': '~/.codex/auth.json'})"
-      - "write({'path': '~/.gemini/oauth_creds.json'})"
-  # $CALLGATE_FILES stands for the callgate folder, the rule file and the ledger that are in use.
+    ask:
+      - "read({'@opens': 'content', 'path': '$public'})"
+      - "read({'@opens': 'names', 'path': '$paths'})"
+      - "write({'path': '~/.claude.json'})"
+    deny: ["read({'@opens': 'content', 'path': '$paths'})", "write({'path': '$paths'})"]
+    public: ~/.ssh/*.pub ~/.ssh/known_hosts ~/.ssh/known_hosts.old ~/.ssh/config
+    paths:
+      - ~/.ssh/* ~/.aws/* ~/.kube/* ~/.gnupg/* ~/.azure/* ~/.config/gcloud/* ~/.password-store/* ~/Library/Keychains/*
+      - ~/.oci/* ~/.local/share/keyrings/* ~/.config/sops/age/* ~/.config/op/* ~/.netrc ~/.git-credentials
+      - ~/.config/git/credentials ~/.config/gh/hosts.yml ~/.config/glab-cli/config.yml ~/.config/hub
+      - ~/.docker/config.json ~/.config/containers/auth.json ~/.config/helm/registry/config.json
+      - ~/.pypirc ~/.npmrc ~/.yarnrc.yml ~/.cargo/credentials* ~/.gem/credentials ~/.bundle/config ~/.m2/settings*.xml
+      - ~/.gradle/gradle.properties ~/.config/composer/auth.json ~/.composer/auth.json ~/.config/pypoetry/auth.toml
+      - ~/.pgpass ~/.my.cnf ~/.mylogin.cnf ~/.databrickscfg ~/.snowsql/config ~/.dbt/profiles.yml ~/.s3cfg ~/.boto
+      - ~/.vault-token ~/.terraformrc ~/.terraform.d/credentials* ~/.pulumi/credentials.json ~/.config/rclone/rclone.conf
+      - ~/.config/doctl/config.yaml ~/.fly/config.yml ~/.config/netlify/config.json ~/.local/share/com.vercel.cli/auth.json
+      - ~/.config/.wrangler/config/* ~/.config/stripe/config.toml ~/.cache/huggingface/*token* ~/.huggingface/token ~/.kaggle/*.json
+      - ~/.claude.json ~/.claude/.credentials.json ~/.codex/auth.json ~/.gemini/oauth_creds.json
+      - ~/.local/share/opencode/auth.json ~/.config/github-copilot/*.json
+  # $CALLGATE_FILES stands for the callgate folder, and the ledger and the policy files that are in use.
   - id: callgate-files
     reason: Only the user may change the policy.
     deny:
       - "write({'path': '~/.callgate/*'})"
-      - "write({'path': '$CALLGATE_FILES'})"
+      - "write({'path': '$CALLGATE_FILES/*'})"
+      - "write({'path': '/etc/callgate/*'})"
       - "exec({'command': 'callgate *', '@effect': 'risky'})"
   - id: project-rules
     reason: It changes the project's rules.
     ask:
       - "write({'path': '.callgate/*'})"
       - "write({'path': '*/.callgate/*'})"
+      - "write({'path': '$PROJECT_FILES'})"
+  # $HOST_FOLDERS stands for an agent's folder that a variable has moved.
   - id: host-settings
     reason: It changes an agent's settings, which can switch the gate off.
     ask:
-      - "write({'path': '*/.claude/settings*.json'})"
-      - "write({'path': '~/.claude/settings.json'})"
-      - "write({'path': '.claude/settings.json'})"
-      - "write({'path': '~/.claude.json'})"
-      - "write({'path': '*/.mcp.json'})"
-      - "write({'path': '*/.codex/hooks.json'})"
-      - "write({'path': '*/.codex/config.toml'})"
-      - "write({'path': '*/.codex/rules/*'})"
-      - "write({'path': '*/.gemini/settings.json'})"
-      - "write({'path': '*/.gemini/policies/*'})"
-      - "write({'path': '~/.gemini/trustedFolders.json'})"
-      - "write({'path': '*/.cursor/hooks.json'})"
-      - "write({'path': '*/.github/hooks/*'})"
-      - "write({'path': '~/.copilot/hooks/*'})"
-      - "write({'path': '/etc/claude-code/*'})"
-      - "write({'path': '/etc/codex/*'})"
-      - "write({'path': '/etc/gemini-cli/*'})"
+      - "write({'path': '$paths'})"
+      - "write({'path': '$HOST_FOLDERS/*'})"
+    paths:
+      - '*/.claude/settings*.json ~/.claude/settings.json .claude/settings.json */.claude/hooks/* */.claude/plugins/* */.mcp.json'
+      - '*/.claude/skills/approval/* */.claude/commands/approval.md */.claude/scheduled_tasks.json ~/.claude/projects/*.jsonl'
+      - '*/.codex/hooks.json */.codex/*.toml */.codex/rules/* */.codex/hooks/* */.codex/plugins/* ~/.codex/sessions/*'
+      - '*/.gemini/settings.json */.gemini/policies/* */.gemini/extensions/* */.gemini/hooks/* ~/.gemini/trusted*.json'
+      - '*/.cursor/hooks.json */.cursor/hooks/* */.cursor/cli*.json */.cursor/mcp.json */.cursor/permissions.json'
+      - '*/.github/hooks/* */.github/copilot/settings*.json ~/.copilot/hooks/* ~/.copilot/*.json ~/.copilot/installed-plugins/*'
+      - '*/.vscode/mcp.json */.vscode/settings.json */opencode.json */opencode.jsonc */.opencode/plugin* ~/.config/opencode/plugin*'
+      - '*/.factory/settings*.json */.factory/hooks* */.factory/mcp.json /etc/claude-code/* /etc/codex/* /etc/gemini-cli/*'
   - id: git-internals
     reason: Git runs what is written there.
     ask:

@@ -1,7 +1,7 @@
 # Lists of globs that hold for every program and tool.
 
 # An allow sees past these folders in a program's path.
-system_folders: /bin /usr/bin /sbin /usr/sbin /usr/local/bin /opt/homebrew/bin
+system_folders: /bin /usr/bin /sbin /usr/sbin /usr/local/bin /opt/homebrew/bin /usr/local/go/bin
 
 # An allow sees past these assignments.
 harmless_assignments:
@@ -58,6 +58,9 @@ free_paths: /dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev
 common_subcommands:
   - test install diff sync link unlink set unset export source read env type file find sort split join help time wait
   - kill stat top tree watch format open history hash local eval exec patch date id strings script service task
+  - pass secret security defaults log reset clear size print enable disable mount halt at more less make go code serve
+  - limit jobs users groups host free last tar zip cut fmt expand fold paste bundle swift spring console meson knex generate
+  - migrate schema default next
 
 # With these subcommands an unknown program probably runs code or destroys, so only the exact command is offered.
 open_subcommands: eval exec execute run shell sh ssh rm remove delete destroy drop purge wipe
@@ -69,3 +72,42 @@ volatile_fields:
 
 # Tools through which a host talks to the person. A hook never answers for them.
 dialog_tools: askuserquestion exitplanmode enterplanmode ask_user exit_plan_mode enter_plan_mode request_user_input request_permissions
+
+# Variables that move an agent's own folder.
+host_folder_variables: CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME OPENCODE_CONFIG_DIR
+
+# Tools that read only the names of files.
+listing_tools: glob ls list list_directory list_dir file_search
+
+# A build with one of these set is not vouched for, beside the influential ones.
+build_variables: '*FLAGS AR AS LD CPP MAKE* *_WRAPPER *_RUNNER *_COMMAND *_CMD *_BIN *_EXE* *_PLUGINS *_ADDOPTS PIP_* UV_*INDEX* BUNDLE_*'
+
+# A build with one of these set still builds, as long as the value stays in the project or a temporary folder.
+project_path_variables:
+  - PYTHONPATH MYPYPATH NODE_PATH CARGO_TARGET_DIR TMPDIR RUST_TEST_* RUST_MIN_STACK PYTHONWARNINGS PYTHONFAULTHANDLER
+  - XDG_CACHE_HOME
+
+# Folders in which a project keeps the tools that it depends on.
+tool_folders: '*/.venv/bin */venv/bin */env/bin */node_modules/.bin */vendor/bin */.tox/*/bin'
+
+# A launcher such as `uv run` takes a name like these for a file of the project.
+script_files: '*.py *.js *.mjs *.cjs *.ts *.rb *.sh'
+
+# Removing one of these loses nothing: a build or an install makes it again. The second kind counts only outside
+# a folder of sources.
+cache_folders:
+  - node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .hypothesis .venv *.egg-info .eggs .next .nuxt
+  - .svelte-kit .turbo .parcel-cache .vite .astro .docusaurus .angular .expo .nyc_output .gradle .dart_tool .build _build
+  - .stack-work dist-newstyle .zig-cache zig-out DerivedData CMakeFiles cmake-build-* .sass-cache .ipynb_checkpoints
+build_folders: target dist build out obj coverage htmlcov venv .cache .output storybook-static playwright-report test-results Pods
+source_folders: src lib app internal pkg cmd docs test tests scripts tools
+scratch_files: '*.pyc *.pyo *.o *.class *.log *.tmp *.orig *.rej *.profraw *.tsbuildinfo .DS_Store .coverage .coverage.*'
+
+local_hosts: localhost 127.0.0.1 0.0.0.0 *.localhost
+
+# An offer keeps these, even for a program that the catalog does not know.
+rehearsal_flags: --dry-run --dry-run=* --dryrun --dry --noop --no-op --check --what-if --preview --simulate --pretend --help
+
+# By the pieces of its name, a field of an unknown tool that holds a command, or a path.
+command_fields: -command- -commands- -cmd- -shell-command- -command-line- -argv-
+path_fields: '*path* *-file- *-files- *filename* *-file-name- *-dir- *directory* *-folder- -source- -destination- -dest- -dst- -src-'

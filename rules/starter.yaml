@@ -4,6 +4,9 @@
 # strict asks about everything, normal asks where no rule matches, and permissive allows there.
 mode: normal
 
+# Remove the # to let agents edit, build, test and commit inside the project. `callgate preset coding` shows its rules.
+# use: [coding]
+
 # Your own rules. They are tried in order, and the first match wins.
 rules:
   # - deny: "exec({'command': 'git push --force *'})"

@@ -30,3 +30,6 @@ pub const BACKTRACKING_BYTES: usize = 8 << 10;
 pub const BACKTRACKING_STEPS: usize = 1_000_000;
 /// Time that one call may spend in regexes.
 pub const REGEX_TIME: Duration = Duration::from_millis(400);
+/// Files that `use` one another in a chain, and all the files of one policy. Together they may hold `FILE_BYTES`.
+pub const USE_DEPTH: usize = 8;
+pub const USED_FILES: usize = 64;

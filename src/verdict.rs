@@ -113,6 +113,20 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// What is saved from a person's answers to an agent's own prompts.
+    #[derive(Default)]
+    Learn, "way to learn" {
+        /// Nothing.
+        Never = "never",
+        /// "Don't ask again" saves a grant for the repository.
+        #[default]
+        WhenTold = "when-told",
+        /// A plain yes also saves a grant, for that session.
+        Session = "session",
+    }
+}
+
+vocabulary! {
     /// Where a saved offer holds.
     #[non_exhaustive]
     Keep, "scope" {
@@ -131,7 +145,6 @@ vocabulary! {
     /// A stable code for why a call got its verdict.
     #[non_exhaustive]
     Reason, "reason" {
-        // Of parts with the same verdict, the reason that is listed last explains the call.
         /// An allow rule or a grant matched.
         Allowed = "allowed",
         /// Nothing matched, and the mode is permissive.
@@ -158,5 +171,19 @@ vocabulary! {
         Refused = "refused",
         /// The call or the policy could not be read, or the gate failed.
         Error = "error",
+        /// A packaged caution matched, and no grant covers the call.
+        Caution = "caution",
+    }
+}
+
+impl Reason {
+    /// Of parts with the same verdict, the heaviest reason explains the call.
+    pub(crate) fn weight(self) -> (Self, bool) {
+        if self == Self::Caution { (Self::Unmatched, true) } else { (self, false) }
+    }
+
+    /// True for an ask that a grant can answer.
+    pub(crate) fn yields_to_a_grant(self) -> bool {
+        matches!(self, Self::Unmatched | Self::Caution)
     }
 }

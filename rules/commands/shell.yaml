@@ -1,20 +1,25 @@
 # Shell builtins, shells and wrappers. docs/catalog.md explains the fields.
-'echo, printf, true, false, :, test, [, cd, pushd, popd, dirs, pwd, exit, return, break, continue, shift, let':
+'true, false, :, cd, pushd, popd, dirs, pwd, exit, return, break, continue, shift, let':
   safe: '*'
   style: posix
   operands: text
+echo, printf: {safe: '*', style: posix, operands: text, traits: [prints]}
+'test, [': {safe: '*', style: posix, operands: probe}
 read, mapfile, readarray, getopts, unset, wait, trap, type, times, which, whereis, sleep, seq, expr, yes, basename, dirname:
   safe: '*'
   style: posix
   operands: text
 export, declare, typeset, local, readonly:
   safe: -r -x -g
+  known: -p -f -F
   operands: text
+  when: {'#0': {does: exposes}, -f -F: {does: unknown}}
   offer: exact
 set:
   safe: -e -u -x -v -E -C -f -o=
   known: -o=allexport
   operands: text
+  when: {'#0': {does: exposes}, -e -u -x -v -E -C -f -o: {does: reads}}
 jobs: {safe: -l -p -r -s, operands: text}
 umask, ulimit: {safe: -a -n -S -H, operands: none}
 alias, unalias, hash, shopt, history, disown, chdir: {offer: exact}
@@ -26,7 +31,7 @@ integer, float, private, vared, getln, pushln, zparseopts, zformat, zregexparse,
 emulate: {known: -L -R, runs: -c=, traits: [unfollowed]}
 'nocorrect, noglob, -': {operands: command, traits: [unfollowed]}
 repeat: {operands: text command, traits: [unfollowed]}
-source|.: {effect: ordinary, operands: script, offer: exact}
+source|.: {does: builds, operands: script, offer: exact, traits: [no-help]}
 eval: {operands: line, traits: [builtin]}
 builtin: {operands: command, traits: [builtin]}
 command:
@@ -36,11 +41,11 @@ command:
   traits: [builtin]
 exec: {safe: -c, known: -l -a=, operands: command}
 bash, sh, zsh, dash, ksh, ash, mksh:
-  safe: -c -l|--login -e -u -x -v -s -o=errexit,nounset,pipefail,xtrace --noprofile --norc
-  known: -i -n -f -a -r -O= --rcfile|--init-file= --posix
+  style: shell
+  safe: -n -c -l|--login -e -u -x -v -s -o=errexit,nounset,pipefail,xtrace --noprofile --norc
+  known: -i -f -a -r -O= --rcfile|--init-file= --posix
   about: --version --help
   operands: script
-  offer: exact
   traits: [shell]
 fish, csh, tcsh, nu, pwsh, powershell, powershell.exe, cmd, cmd.exe:
   code: -c|--command|-Command=
@@ -53,6 +58,7 @@ env:
   runs: -S|--split-string=
   known: -v -P= -a|--argv0=
   operands: environment
+  when: {'#0': {does: exposes}, -S: {does: unknown}}
   offer: exact
 timeout|gtimeout:
   safe: -k|--kill-after= -s|--signal= --preserve-status --foreground -v|--verbose
@@ -98,43 +104,36 @@ rtk lint, rtk init, rtk gain, rtk config, rtk discover: {}
 
 # These are opened, and still need cover of their own.
 sudo:
+  does: administers
   effect: ordinary
   known:
     - -u|--user= -g|--group= -E --preserve-env=? -H|--set-home -n|--non-interactive -S|--stdin -b|--background -k -K -v
     - -i|--login -s|--shell -l|--list -A|--askpass -p|--prompt= -C|--close-from= -P -T= -U=
   chdir: -D|--chdir=
   operands: environment
-doas: {effect: ordinary, known: -u= -n -s -C=, operands: command}
-pkexec: {effect: ordinary, known: --user= --keep-cwd, operands: command}
-su, runuser: {effect: risky, runs: -c|--command=, known: -l|--login -s|--shell= -u|--user=, traits: [command-after-dashes]}
-chroot: {effect: risky, known: --userspec= --groups=, operands: other command}
+doas: {does: administers, effect: ordinary, known: -u= -n -s -C=, operands: command}
+pkexec: {does: administers, effect: ordinary, known: --user= --keep-cwd, operands: command}
+su, runuser: {does: administers, runs: -c|--command=, known: -l|--login -s|--shell= -u|--user=, traits: [command-after-dashes]}
+chroot: {does: administers, known: --userspec= --groups=, operands: other command}
 unshare, nsenter: {effect: risky, known: -r -n -m -p -u -i -U -f -a -t|--target=, operands: command}
 strace, ltrace: {effect: ordinary, known: -f -c -t -T -y -q -e= -s= -p=, writes: -o=, operands: command}
 ssh-agent, dbus-run-session, fakeroot, proxychains, proxychains4, torsocks, nocache, eatmydata: {effect: ordinary, operands: command}
 sshpass: {effect: ordinary, known: -e -p= -d= -P=, reads: -f=, operands: command}
 entr: {effect: ordinary, known: -a -c -d -n -p -r -z, operands: command}
-systemd-run: {effect: risky, known: --user --scope --wait -t|--pty -P|--pipe -u|--unit= -p|--property=, operands: command}
-valgrind: {effect: ordinary, known: -q -v, operands: command}
-xvfb-run: {effect: ordinary, known: -a|--auto-servernum -s|--server-args=, operands: command}
+systemd-run: {does: administers, known: --user --scope --wait -t|--pty -P|--pipe -u|--unit= -p|--property=, operands: command}
+valgrind: {does: builds, safe: -q -v --tool= --*, operands: command}
+xvfb-run: {does: builds, safe: -a|--auto-servernum, known: -s|--server-args=, operands: command}
 script: {effect: risky, runs: -c|--command=, known: -q -e -a -f, operands: write command}
 hyperfine: {effect: risky, known: -w|--warmup= -r|--runs= -N, runs: -p|--prepare= -s|--setup=, operands: line}
-doppler run, op run, infisical run, dotenvx run, aws-vault exec, chamber exec, devbox run, nix develop:
+(doppler, op, infisical, dotenvx, bws, teller) run, (aws-vault, chamber, berglas) exec:
   effect: ordinary
   runs: --command=
   traits: [command-after-dashes]
 dotenv: {effect: ordinary, known: -e= -f= -v=, operands: command}
 dotenv run: {effect: ordinary, known: --override --no-override, operands: command}
-cross-env: {effect: ordinary, operands: environment}
+cross-env: {does: builds, operands: environment, traits: [launches]}
 direnv exec: {effect: ordinary, operands: other command}
-nix-shell: {effect: risky, runs: --run|--command=}
-mise: {about: --version --help, chdir: -C|--cd=, offer: task}
-mise run|r: {known: -f|--force -q|--quiet -j|--jobs=, chdir: -C|--cd=, offer: task}
-mise exec|x: {effect: ordinary, runs: -c|--command=, chdir: -C|--cd=, traits: [command-after-dashes]}
-asdf exec, pyenv exec, rbenv exec, nvm exec, fnm exec, bundle exec, poetry run, pipenv run, pdm run, hatch run, rye run, pixi run:
-  effect: ordinary
-  operands: command
-conda run, micromamba run: {effect: ordinary, known: -n|--name= -p|--prefix= --no-capture-output, operands: command}
-xcrun: {effect: ordinary, known: --sdk=, operands: command}
+xcrun: {does: builds, safe: --sdk= -f|--find --show-sdk-path --show-sdk-version, operands: command, traits: [launches], when: {-f --show-sdk-path --show-sdk-version: {does: reads, operands: text}}}
 
 # The gate's own command. A guard denies its risky forms, which are those that change the policy or the hooks.
 callgate:
@@ -142,13 +141,13 @@ callgate:
   safe: --rules= --approval= --audience= --unattended --cwd= --yolo
   about: --help --version -h -V
   traits: [shares-flags]
-callgate check: {effect: read-only, safe: --json --batch --session=, risky: --prompt, operands: text}
+callgate check: {effect: read-only, safe: --json --batch --session=, risky: --prompt --record --wait=, operands: text}
 callgate doctor: {effect: read-only, safe: --json, risky: --fix, operands: none}
-callgate mode: {effect: read-only, operands: none, risky_operands: '*'}
+callgate mode: {effect: read-only, safe: --session=, operands: none, risky_operands: '*'}
 callgate review: {effect: risky, safe: --print --last, reads: --history=, operands: text, when: {--print: {effect: read-only}}}
 callgate log: {safe: --verdict= --tool= --since= -f|--follow --json --stats, operands: none}
 callgate diff: {safe: --json --fail-on=, reads: --history=, operands: read}
-callgate schema, callgate completions, callgate man, callgate help: {operands: text}
+callgate schema, callgate preset, callgate completions, callgate man, callgate help: {operands: text}
 callgate approvals: {effect: risky}
 callgate approvals list: {safe: --tool= --json, operands: none}
-callgate run: {effect: ordinary, operands: command}
+callgate run, callgate proxy: {effect: ordinary, known: --name= --wait=, operands: command}

@@ -4,10 +4,12 @@ grep|ggrep, egrep, fgrep, zgrep:
     - -E|--extended-regexp -F|--fixed-strings -G -P|--perl-regexp -i|--ignore-case -v|--invert-match -w|--word-regexp -x|--line-regexp
     - -c|--count -L|--files-without-match -l|--files-with-matches -m|--max-count= -o|--only-matching -q|--quiet|--silent
     - -s|--no-messages -b|--byte-offset -H|--with-filename -h|--no-filename -n|--line-number -T -Z|--null -z|--null-data -U
-    - -A|--after-context= -B|--before-context= -C= --context=? -# -a|--text -I --binary-files= --color|--colour=? --line-buffered
-    - --include= --exclude= --exclude-dir= --label= --no-group-separator --group-separator=
+    - -A|--after-context= -B|--before-context= -C|--context= -# -a|--text -I --binary-files= --color|--colour=? --line-buffered
+    - --label= --no-group-separator --group-separator=
   instead: -e|--regexp= -f|--file=
   reads: -f|--file= --exclude-from=
+  includes: --include=
+  excludes: --exclude= --exclude-dir=
   recursive: -r|--recursive -R|--dereference-recursive -d|--directories=
   follows: -R|--dereference-recursive
   operands: text read
@@ -18,14 +20,19 @@ rg:
   safe:
     - -i|--ignore-case -S|--smart-case -s|--case-sensitive -F|--fixed-strings -w|--word-regexp -x|--line-regexp -v|--invert-match
     - -U|--multiline --multiline-dotall -P|--pcre2 -a|--text -m|--max-count= -E|--encoding= --engine= --crlf --binary -j|--threads=
-    - -g|--glob= --iglob= -t|--type= -T|--type-not= --type-add= --type-list -.|--hidden -u|--unrestricted -L|--follow -d|--max-depth=
-    - --no-ignore --no-ignore-vcs --no-ignore-parent --no-ignore-dot --no-ignore-global --no-config --max-filesize= --one-file-system
+    - -T|--type-not= --type-list -L|--follow -d|--max-depth=
+    - --no-config --max-filesize= --one-file-system
     - -A|--after-context= -B|--before-context= -C|--context= -n|--line-number -N|--no-line-number -H|--with-filename -I|--no-filename
     - -o|--only-matching -r|--replace= -c|--count --count-matches -l|--files-with-matches --files-without-match -q|--quiet -0|--null
     - -p|--pretty --heading --no-heading --column --vimgrep --json --color= --colors= --trim --passthru --stats -b|--byte-offset
-    - -M|--max-columns= --max-columns-preview --sort= --sortr= --no-messages --line-buffered --context-separator= --glob-case-insensitive
+    - -M|--max-columns= --max-columns-preview --sort= --sortr= --no-messages --line-buffered --context-separator=
   instead: -e|--regexp= -f|--file= --files
   reads: -f|--file= --ignore-file=
+  includes: -g|--glob=
+  unhides:
+    - -.|--hidden -u|--unrestricted --no-ignore --no-ignore-vcs --no-ignore-parent --no-ignore-dot --no-ignore-global --iglob=
+    - -t|--type= --type-add= --glob-case-insensitive
+  traits: [skips-hidden, skips-ignored]
   known: -z|--search-zip --pre-glob=
   risky: --pre= --hostname-bin=
   runs: --pre= --hostname-bin=
@@ -33,15 +40,19 @@ rg:
   recursive: always
   operands: text read
   implicit: .
-  when: {-l --files --files-without-match: {lists: paths}}
+  when: {-l --files-without-match: {lists: paths}, --files: {lists: paths, operands: text list}}
 ag:
-  safe: -i -s -S -l -L -c -w -v -Q -o -u -G= -A= -B= -m= --hidden --ignore= --depth=
+  # -A and -B take the next word only if that is a number.
+  safe: -i -s -S -l -L -c -w -v -Q -o -G= -m= --ignore= --depth=
+  unhides: -u --hidden
+  traits: [skips-hidden]
   recursive: always
   operands: text read
   implicit: .
 sed|gsed:
   language: sed
-  safe: -n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -u|--unbuffered -z|--null-data --posix --sandbox -i|--in-place=?
+  safe: -n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -u|--unbuffered -z|--null-data --posix --sandbox
+  suffix: -i|--in-place=?
   script: -e|--expression=
   instead: -e|--expression= -f|--file=
   code: -f|--file=
@@ -65,14 +76,14 @@ jq|gojq:
   known: -f|--from-file -L= --args --jsonargs
   operands: inline read
 yq:
-  language: jq
+  language: yq
+  traits: [script-or-file]
   safe: -r -P|--prettyPrint -o|--output-format= -p|--input-format= -I|--indent= -N|--no-doc -e|--exit-status -C -M -n -i|--inplace
-  # With one operand, yq takes it for a file if there is such a file.
-  known_operands: '*.env *.env.*'
   operands: inline read
   when: {-i: {operands: inline edit, offer: operands}}
 yq eval|e, yq eval-all|ea:
-  language: jq
+  language: yq
+  traits: [script-or-file]
   safe: -r -P -o|--output-format= -I|--indent= -N -e -i|--inplace
   operands: inline read
   when: {-i: {operands: inline edit, offer: operands}}
@@ -110,3 +121,7 @@ bc: {safe: -l|--mathlib -q|--quiet, operands: read}
 cloc, tokei, scc: {recursive: always, operands: read, implicit: .}
 xmllint: {safe: --format --noout --nonet --xpath=, writes: -o|--output=, known_operands: '*://*', operands: read, offer: operands}
 envsubst: {offer: exact}
+json.tool: {safe: --sort-keys --indent= --compact --no-ensure-ascii --json-lines, operands: read write}
+sd: {safe: -F|--fixed-strings -s -f|--flags= -n=, operands: text text edit}
+col: {safe: -b -x, operands: none}
+pr, look: {operands: read}

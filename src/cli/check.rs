@@ -85,8 +85,11 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
 fn judge(service: &mut Service, call: &Call) -> Result<Answer> {
     let gate = service.for_call(call)?;
     let decision = gate.decide(call);
-    let offers =
-        if matches!(decision.reason, Reason::Unmatched | Reason::Unattended) { gate.offers(call) } else { Vec::new() };
+    let offers = if decision.reason.yields_to_a_grant() || decision.reason == Reason::Unattended {
+        gate.offers(call)
+    } else {
+        Vec::new()
+    };
     Ok(Answer { decision, offers })
 }
 

@@ -59,7 +59,14 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
 pub fn examine(service: &mut Service, here: &Call) -> Report {
     let mut report = match service.for_call(here) {
         Ok(gate) => {
-            let tests = gate.policy.tests.len() + gate.project.as_ref().map_or(0, |project| project.policy.tests.len());
+            let tests = gate.policy.tests.len()
+                + gate
+                    .project
+                    .iter()
+                    .map(|project| &project.policy)
+                    .chain(gate.system.iter())
+                    .map(|policy| policy.tests.len())
+                    .sum::<usize>();
             Report { findings: lint::examine(&gate, here.cwd.as_deref()), tests }
         }
         Err(error) => {

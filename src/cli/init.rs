@@ -1,12 +1,15 @@
-//! `callgate init` and `callgate schema`
+//! `callgate init`, `callgate preset` and `callgate schema`
 
 use super::Shared;
 use crate::error::{Error, Result};
+use crate::policy::compose;
 use crate::policy::file::File;
 use crate::store::atomic;
 use crate::text::home_as_tilde;
 
 const STARTER: &str = include_str!("../../rules/starter.yaml");
+pub const CODING: &str = "the `coding` preset lets an agent edit, build, test and commit inside the project without asking;\n\
+it stops accidents, but not a hostile agent, which could write code and run it";
 const SCHEMA_FILE: &str = "approvals.schema.json";
 
 pub fn schema() -> Result<String> {
@@ -25,8 +28,20 @@ pub fn run(shared: &Shared) -> Result<()> {
     })?;
     atomic::update(&file.with_file_name(SCHEMA_FILE), |_| Ok((Some(schema()? + "\n"), ())))?;
     say!(
-        "wrote {}\nnext: try calls with `callgate`, then gate an agent with `callgate install claude`",
+        "wrote {}\n{CODING}\nto take it, remove the # before `use: [coding]`\n\
+next: try calls with `callgate`, then gate your agents with `callgate setup`",
         home_as_tilde(&file)
     );
+    Ok(())
+}
+
+pub fn preset(name: Option<&str>) -> Result<()> {
+    let summary = |(name, text): &(&str, &str)| {
+        format!("{name:10} {}", text.lines().next().unwrap_or_default().trim_start_matches("# "))
+    };
+    match name {
+        Some(name) => say!("{}", compose::preset(name)?.trim_end()),
+        None => say!("{}", compose::PRESETS.iter().map(summary).collect::<Vec<_>>().join("\n")),
+    }
     Ok(())
 }

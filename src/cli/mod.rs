@@ -82,6 +82,8 @@ enum Command {
     Check(check::Options),
     /// Write a starter rule file
     Init,
+    /// Print a preset, or list them
+    Preset { name: Option<String> },
     /// Show the mode, or save one
     Mode(mode::Options),
     /// Show a project's allows, and trust that exact file
@@ -186,6 +188,7 @@ fn dispatch(Cli { shared, history, command }: Cli) -> Result<ExitCode> {
         Command::Doctor(options) => return doctor::run(&options, &shared),
         Command::Diff(options) => return diff::run(&options, &shared),
         Command::Init => init::run(&shared)?,
+        Command::Preset { name } => init::preset(name.as_deref())?,
         Command::Mode(options) => mode::run(&options, &shared)?,
         Command::TrustProject(options) => trust_project::run(&options, &shared)?,
         Command::Install(options) => install::install(&options, &shared)?,

@@ -21,6 +21,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
             return Err(Error::new("yolo cannot be saved").help("pass --yolo for one run, with ALLOW_AUTONOMOUS=true"));
         }
         Some(mode) => {
+            shared.service()?.permit(mode)?;
             save::edit(&store.rules, |_, document| document.set_mode(mode))?;
             say!("the mode in {} is now {mode}", home_as_tilde(&store.rules));
         }

@@ -10,7 +10,12 @@ use crate::verdict::Reason;
 pub fn decision(decision: &Decision) -> String {
     let mut lines = vec![in_colour(decision.verdict, decision.verdict.as_str())];
     let parts = decision.parts.iter().filter(|part| !part.is_quiet);
-    let rows: Vec<_> = parts.map(|part| vec![part.verdict.to_string(), part.label.clone(), part.why()]).collect();
+    let rows: Vec<_> = parts
+        .map(|part| {
+            let does = part.does.map(|does| format!(" ({does})")).unwrap_or_default();
+            vec![part.verdict.to_string(), format!("{}{does}", part.label), part.why()]
+        })
+        .collect();
     if !rows.is_empty() {
         lines.push(table("  ", &rows));
     }

@@ -11,7 +11,8 @@ use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::offer::Offer;
 use crate::policy::entry::{Entry, Section};
-use crate::rule::{EFFECT, Rule};
+use crate::rule::Rule;
+use crate::rule::worked_out::EFFECT;
 use crate::service::Service;
 use crate::service::saving::{grants, narrowest};
 use crate::store::document::entry_lines;
@@ -76,7 +77,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
 fn add(groups: &mut IndexMap<String, Group>, call: Call, service: &mut Service) -> bool {
     let Ok(gate) = service.for_call(&call) else { return false };
     let decision = gate.decide(&call);
-    let offers = if decision.reason == Reason::Unmatched { gate.offers(&call) } else { Vec::new() };
+    let offers = if decision.reason.yields_to_a_grant() { gate.offers(&call) } else { Vec::new() };
     if let Some(first) = offers.first() {
         let rules: Vec<_> = first.rules.iter().map(Rule::to_string).collect();
         let key = format!("{rules:?}{:?}{}", first.repo.as_ref().or(first.folder.as_ref()), first.audience);

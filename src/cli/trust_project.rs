@@ -37,10 +37,18 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let allows = project.policy.entries().filter(|entry| entry.verdict == Verdict::Allow);
     let row = |entry: &std::sync::Arc<crate::policy::entry::Entry>| {
         let warning = no_gate(entry, &project.policy.profiles).map(|(reach, _)| format!("warning: it {reach}"));
-        [format!("line {}", entry.line().unwrap_or_default()), entry.rule.to_string(), entry.scope.to_string()]
-            .into_iter()
-            .chain(warning)
-            .collect()
+        [
+            if project.policy.used.is_empty() {
+                format!("line {}", entry.line().unwrap_or_default())
+            } else {
+                entry.source()
+            },
+            entry.rule.to_string(),
+            entry.scope.to_string(),
+        ]
+        .into_iter()
+        .chain(warning)
+        .collect()
     };
     let rows: Vec<_> = allows.map(row).collect();
     if rows.is_empty() {
@@ -52,8 +60,8 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         say!("this content is trusted already");
     } else if options.yes || is_confirmed()? {
         // The text that was shown is what gets trusted, whatever the file holds by now.
-        service.store.set_trust(&file, Some(&project.policy.source.text))?;
-        say!("trusted: they count as grants until the file changes");
+        service.store.set_trust(&file, Some(&project.policy.content()))?;
+        say!("trusted: they count as grants while the content stays the same");
     } else {
         return Err(Error::new("not trusted").help("answer y, or pass --yes"));
     }

@@ -1,6 +1,6 @@
 //! One argument, after expansion.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::assignment;
@@ -69,13 +69,30 @@ impl Arg {
 
 /// The arguments as a person would write them: resolved where that is certain, with globs left as globs.
 pub fn shown<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
+    shown_words(args).join(" ")
+}
+
+/// As `shown`, with `~` for the home folder, so that a saved rule holds on another machine.
+pub fn shown_from<'a>(args: impl IntoIterator<Item = &'a Arg>, home: Option<&Path>) -> String {
+    let with_tilde = |word: &str| Some(format!("~/{}", word.strip_prefix(home?.to_str()?)?.strip_prefix('/')?));
+    shown_words(args)
+        .iter()
+        .map(|word| with_tilde(word).unwrap_or_else(|| word.to_string()))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn shown_words<'a>(args: impl IntoIterator<Item = &'a Arg>) -> Vec<std::borrow::Cow<'a, str>> {
     let mut words = Vec::<std::borrow::Cow<'_, str>>::new();
-    let mut last_glob = None;
+    let (mut last_glob, mut is_shown_raw) = (None, false);
     for arg in args {
         let is_further_match = arg.raw.is_empty() && arg.glob.is_some() && arg.glob == last_glob;
         last_glob.clone_from(&arg.glob);
+        is_shown_raw = if arg.raw.is_empty() { is_shown_raw } else { !arg.is_known() };
         match &arg.glob {
-            _ if is_further_match || (!arg.is_known() && arg.raw.is_empty()) => {}
+            _ if is_further_match => {}
+            // A later result of a word that has been shown as it was written is part of that.
+            _ if !arg.is_known() && arg.raw.is_empty() => words.extend((!is_shown_raw).then_some("…".into())),
             _ if !arg.is_known() => words.push(arg.raw.as_str().into()),
             Some(glob) if arg.is_computed || arg.raw.is_empty() || arg.raw.contains('{') => {
                 words.push(glob.replace(' ', "\\ ").into())
@@ -87,5 +104,5 @@ pub fn shown<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
             }),
         }
     }
-    words.join(" ")
+    words
 }

@@ -36,6 +36,9 @@ pub fn doubt_about(builtin: &str, words: &[Arg]) -> Option<Doubt> {
             (operands.iter().all(is_about_globs) && has_only("suq"), Doubt::Unsupported("this shell option"))
         }
         "source" | "." => (!operands.first().is_some_and(is_unseen), Doubt::RunTime("the code that `source` runs")),
+        "trap" | "eval" => {
+            (["", "-p", "-l"].contains(&flags.as_str()), Doubt::ShellsDiffer("code that starts like a flag"))
+        }
         "unset" => (has_only("vf"), Doubt::Unsupported("these flags of `unset`")),
         "alias" | "hash" => (
             has_only("r") && operands.iter().all(|name| name.is_known() && !name.text.contains('=')),

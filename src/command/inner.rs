@@ -55,10 +55,14 @@ pub fn open(args: &[Arg], options: &Options) -> Opened {
             let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
             opened.inner.push(Inner::Line { text, arguments: Vec::new() });
         }
+        _ if place(args, options).is_some() => opened.inner.push(Inner::ShellInput),
         _ => {
             let has_script =
                 words.first().is_some_and(|script| script.text != "-" && !FREE_PATHS.contains(&script.text));
-            let reads_code = options.has(Trait::Interactive) && options.flag(Class::Code).is_none() && !has_script;
+            let reads_code = options.has(Trait::Interactive)
+                && options.flag(Class::Code).is_none()
+                && !has_script
+                && options.form(|form| form.does).is_none();
             opened.inner.extend(reads_code.then_some(Inner::OtherInput));
         }
     }
@@ -86,6 +90,9 @@ impl Opened {
             }
             _ => self.inner.push(Inner::ShellInput),
         }
+        if options.has_flag("-i") {
+            self.doubt = Some(Doubt::Unsupported("an interactive shell, with its aliases and its history"));
+        }
     }
 
     fn words(&mut self, at: usize, kind: Operand, words: &[Arg], options: &Options) {
@@ -107,14 +114,26 @@ impl Opened {
 
 fn each(flag: &Flag, args: &[Arg], options: &Options) -> Inner {
     let mut words = args.get(flag.span.start + 1..flag.span.end).unwrap_or_default().to_vec();
-    words.pop_if(|end| end.text == ";" || end.text == "+");
+    let is_find = options.entry().is_some_and(|entry| entry.style == Style::Words);
+    words.pop_if(|end| end.text == ";" || (is_find && end.text == "+"));
+    words.extend(flag.value.clone());
     // fd has more placeholders than find, and adds the file when there is none.
-    if options.entry().is_some_and(|entry| entry.style != Style::Words) {
+    if !is_find {
         let has_placeholder = words.iter().any(|word| word.text.contains('{'));
         ["{/}", "{//}", "{.}", "{/.}"].iter().for_each(|mark| fill(&mut words, mark, &Arg::unknown(mark)));
         words.extend((!has_placeholder).then(|| Arg::literal("{}")));
     }
     Inner::Each { words, moves: flag.names.iter().any(|name| name.ends_with("dir")) }
+}
+
+/// Where the inner command runs, as `@on` spells it, if that is not here.
+pub fn place(args: &[Arg], options: &Options) -> Option<String> {
+    let kind = options.entry()?.place.as_ref()?;
+    let name = options.given(args).find(|(_, kind)| *kind == Operand::Place)?.0.text.as_str();
+    let name = name.trim_start_matches("ssh://").trim_start_matches("pods/").trim_start_matches("pod/");
+    let name = name.rsplit('@').next()?.split(':').next()?;
+    // Host names ignore case.
+    Some(format!("{kind}:{}", if kind == "ssh" { name.to_lowercase() } else { name.to_owned() }))
 }
 
 /// The line in a variable or setting that holds a command, such as `GIT_SSH_COMMAND`.

@@ -5,12 +5,15 @@ pub mod builtins;
 pub mod effect;
 pub mod files;
 pub mod inner;
+pub mod names;
 pub mod options;
 mod scripts;
+pub mod verbs;
 
 use crate::doubt::Doubt;
 use crate::profile::Profiles;
-use crate::profile::program::{Operand, Trait};
+use crate::profile::program::{Effect, Operand, Trait};
+use crate::rule::does::Does;
 use arg::Arg;
 use effect::Assessment;
 use files::Named;
@@ -28,7 +31,7 @@ pub struct Reading {
 
 pub fn read(args: &[Arg], profiles: &Profiles) -> Reading {
     let options = Options::read(args, profiles);
-    let mut assessment = effect::assess(args, &options);
+    let mut assessment = effect::assess(args, &options, profiles);
     if assessment.is_about {
         return Reading {
             doubt: doubt_about(args, &options),
@@ -40,7 +43,11 @@ pub fn read(args: &[Arg], profiles: &Profiles) -> Reading {
     }
     let opened = inner::open(args, &options);
     if opened.runs_more {
-        assessment.effect = assessment.effect.max(crate::profile::program::Effect::Ordinary);
+        assessment.effect = assessment.effect.max(Effect::Ordinary);
+        if assessment.does.is_only(Does::LOOKS) {
+            let is_script = options.has(Trait::Shell) && options.rest().is_some();
+            assessment.does = if is_script { Does::BUILDS } else { Does::UNKNOWN };
+        }
     }
     let doubt = opened.doubt.or_else(|| doubt_about(args, &options));
     Reading { files: files::named(args, &options), inner: opened.inner, doubt, options, assessment }
@@ -55,6 +62,10 @@ fn doubt_about(args: &[Arg], options: &Options) -> Option<Doubt> {
         Some(Doubt::RunTime("the program"))
     } else if options.has(Trait::Unfollowed) {
         Some(Doubt::Unsupported("this builtin"))
+    } else if options.entries.iter().any(|entry| entry.has(Trait::Chains))
+        && args.iter().any(|arg| arg.text.ends_with(';'))
+    {
+        Some(Doubt::Unsupported("a chain of this program's commands"))
     } else if takes_files && splits {
         Some(Doubt::RunTime("a word that may name files"))
     } else if wraps && (splits || options.has_hidden_flags || options.flags.iter().any(|flag| flag.may_take_next())) {

@@ -8,6 +8,7 @@ pub fn only_reads(language: Language, script: &str) -> bool {
         Language::Sed => sed(&mut Cursor::new(script)).is_some(),
         Language::Awk => awk(script),
         Language::Jq => jq(script),
+        Language::Yq => jq(script) && yq(script),
     }
 }
 
@@ -113,6 +114,16 @@ fn jq(script: &str) -> bool {
     };
     let words = script.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.');
     !words.filter_map(|path| path.split('.').next()).any(reaches_out)
+}
+
+/// yq needs no gap between operators, and runs the content of a `.yq` file.
+fn yq(script: &str) -> bool {
+    let words = script.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.');
+    let operators = words.filter_map(|word| {
+        if word.starts_with(|c: char| c.is_ascii_digit()) { Some(word) } else { word.split('.').next() }
+    });
+    !script.ends_with(".yq")
+        && !operators.into_iter().any(|word| ["env", "load", "eval", "system"].iter().any(|name| word.contains(name)))
 }
 
 #[cfg(test)]

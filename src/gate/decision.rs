@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use crate::policy::entry::Entry;
+use crate::rule::does::Does;
 use crate::verdict::{Reason, Verdict};
 
 /// The answer to one call. It serializes as the object that `callgate check --json` prints, less `offers`.
@@ -43,6 +44,7 @@ pub struct JudgedPart {
     /// True for a part that passed and that a person need not see.
     pub(crate) is_quiet: bool,
     pub(crate) is_unmatched: bool,
+    pub(crate) does: Option<Does>,
 }
 
 impl Decision {
@@ -110,10 +112,16 @@ impl JudgedPart {
         self.reason
     }
 
+    /// For a command, its classes, such as `builds` or `destroys`.
+    pub fn does(&self) -> Vec<&'static str> {
+        self.does.into_iter().flat_map(Does::names).collect()
+    }
+
     /// Why it got its verdict, in a few words.
     pub fn why(&self) -> String {
         let rule = self.entry.as_ref().map(|entry| match entry.id() {
             Some(id) if entry.verdict == Verdict::Allow => id.to_owned(),
+            Some(_) if self.reason == Reason::Caution => entry.source(),
             _ => format!("{} ({})", entry.rule, entry.source()),
         });
         [self.note.clone(), rule].into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -129,6 +137,9 @@ impl Serialize for JudgedPart {
         object.serialize_entry("rule", &self.entry.as_ref().map(|entry| entry.rule.to_string()))?;
         object.serialize_entry("source", &self.entry.as_ref().map(|entry| entry.source()))?;
         object.serialize_entry("note", &self.note)?;
+        if self.does.is_some() {
+            object.serialize_entry("does", &self.does())?;
+        }
         object.end()
     }
 }

@@ -27,7 +27,7 @@ pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
     let judged = || split.parts.iter().zip(rulings);
     // Of equals `max_by_key` keeps the last, and the first part is the one to name.
     let Some((part, ruling)) = judged().rev().max_by_key(|(part, ruling)| {
-        (ruling.verdict, ruling.reason, part.role == Role::Needed, ruling.finding.entry().is_some())
+        (ruling.verdict, ruling.reason.weight(), part.role == Role::Needed, ruling.finding.entry().is_some())
     }) else {
         return Decision::failure("the call has no parts");
     };
@@ -35,7 +35,7 @@ pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
     let mut parts = Vec::new();
     for (index, (part, ruling)) in judged().enumerate() {
         let is_stopped = ruling.verdict != Verdict::Allow && ruling.reason != Reason::Strict;
-        if is_stopped || !matches!(part.role, Role::Background | Role::Mention) {
+        if is_stopped || !part.role.is_hidden() {
             let described = describe(index, part, ruling, split, rulings);
             if seen.insert((described.call.clone(), described.verdict, described.reason == Reason::Doubt)) {
                 parts.push(described);
@@ -46,7 +46,7 @@ pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
     let reason = stop.and_then(|entry| entry.reason.as_ref()).map(|reason| clip(reason.trim(), 8 * LABEL_WIDTH));
     let way_round = stop.filter(|_| ruling.verdict == Verdict::Deny).and_then(|entry| way_round(entry, part, split));
     let advice: Vec<_> = reason.into_iter().chain(way_round).collect();
-    let commands = || split.parts.iter().filter_map(Part::command);
+    let commands = || split.parts.iter().filter(|part| !part.role.is_hidden()).filter_map(Part::command);
     Decision {
         verdict: ruling.verdict,
         reason: ruling.reason,
@@ -60,7 +60,7 @@ pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
         advice,
         entry: ruling.finding.entry().cloned(),
         opens_session: commands().any(|command| command.reads_code),
-        changes_things: split.parts.iter().any(|part| part.tool == ToolName::Write)
+        changes_things: split.parts.iter().any(|part| part.tool == ToolName::Write && part.role != Role::Mention)
             || commands().any(|command| command.effect != Effect::ReadOnly),
     }
 }
@@ -71,11 +71,12 @@ fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulin
     let note = match &ruling.finding {
         Finding::Doubt(doubt) => Some(doubt.to_string()),
         Finding::MayMatch(_) => Some("may match".to_owned()),
-        Finding::Mentions(_) => Some("names a path that may not be read, by".to_owned()),
+        Finding::Mentions(_) => Some("is named in the call, and stopped by".to_owned()),
         _ if reason == Reason::Strict => {
             Some(if ruling.finding.entry().is_some() { "strict mode ignores" } else { "strict mode" }.to_owned())
         }
         Finding::Matched(_) => None,
+        _ if reason == Reason::Yolo => Some("yolo mode".to_owned()),
         Finding::Unmatched if verdict == Verdict::Allow => {
             Some("no rule matches, and the mode is permissive".to_owned())
         }
@@ -88,8 +89,10 @@ fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulin
                 .zip(rulings)
                 .skip(index + 1)
                 .take_while(|(operand, _)| operand.parent == Some(index));
-            (verdict, reason) =
-                operands.map(|(_, ruling)| (ruling.verdict, ruling.reason)).max().unwrap_or((verdict, reason));
+            (verdict, reason) = operands
+                .map(|(_, ruling)| (ruling.verdict, ruling.reason))
+                .max_by_key(|(verdict, reason)| (*verdict, reason.weight()))
+                .unwrap_or((verdict, reason));
             Some("takes the verdict of what it writes or fetches".to_owned())
         }
         Finding::Free => Some("needs no rule of its own".to_owned()),
@@ -107,6 +110,7 @@ fn describe(index: usize, part: &Part, ruling: &Ruling, split: &Split<'_>, rulin
         entry: ruling.finding.entry().cloned(),
         note,
         is_quiet,
+        does: part.command().map(|command| command.does),
         is_unmatched: matches!(ruling.finding, Finding::Unmatched),
     }
 }
@@ -126,6 +130,12 @@ fn as_call(part: &Part, split: &Split<'_>) -> String {
 }
 
 pub fn label(part: &Part, split: &Split<'_>) -> String {
+    let place =
+        part.on.as_ref().map(|on| format!("on {}: ", on.replace(crate::rule::wildcard::HOLE, "…"))).unwrap_or_default();
+    place + &bare_label(part, split)
+}
+
+fn bare_label(part: &Part, split: &Split<'_>) -> String {
     match part.fields.as_slice() {
         [(_, value @ (Value::Command(_) | Value::Line { .. })), ..] => value.shown(),
         [(_, Value::Path(path))] if matches!(part.tool, ToolName::Read | ToolName::Write) => {
@@ -146,6 +156,8 @@ fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>
     let cite = |entry: &Entry| format!("{} ({}).", entry.rule, entry.source());
     match (&ruling.finding, ruling.reason) {
         (_, Reason::Strict) => "strict mode asks about every call".to_owned(),
+        (_, Reason::Yolo) => "yolo mode allows all that the system file does".to_owned(),
+        (Finding::Matched(entry), Reason::Caution) => format!("`{subject}` needs approval ({}).", entry.source()),
         (Finding::Unmatched, _) => {
             let unmatched = parts.iter().filter(|part| part.is_unmatched && part.reason == ruling.reason);
             let labels: Vec<_> = unmatched.map(|part| clip(&part.label, LABEL_WIDTH)).collect();
@@ -164,9 +176,9 @@ fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>
         (Finding::Doubt(doubt), _) => format!("cannot tell what `{subject}` does: {doubt}"),
         (Finding::MayMatch(entry), _) => format!("`{subject}` may match the {} {}", entry.verdict, cite(entry)),
         (Finding::Mentions(entry), _) => {
-            format!("the call names a path that it may not read: `{subject}` matches {}", cite(entry))
+            format!("the call names something that is closed: `{subject}` matches {}", cite(entry))
         }
-        (Finding::Matched(entry), _) if entry.verdict == Verdict::Ask => {
+        (Finding::Matched(entry), _) if ruling.verdict == Verdict::Ask => {
             format!("`{subject}` needs approval by {}", cite(entry))
         }
         (Finding::Matched(entry), _) if entry.verdict == Verdict::Deny => {
@@ -186,7 +198,7 @@ fn way_round(entry: &Entry, part: &Part, split: &Split<'_>) -> Option<String> {
     match entry.origin {
         Origin::Guard(id) => Some(format!("Only `disable_guards: [{id}]` in the user's file lifts this.")),
         Origin::Default(_) => {
-            let rule = crate::policy::exact::exact_command(part.command()?)?;
+            let rule = crate::policy::exact::exact_command(part.command()?, split.site.home())?;
             let audience =
                 entry.scope.audience.map(|_| format!(" with `audience: {}`", split.audience)).unwrap_or_default();
             Some(format!(
@@ -194,6 +206,6 @@ fn way_round(entry: &Entry, part: &Part, split: &Split<'_>) -> Option<String> {
                 double_quoted(&rule.to_string())
             ))
         }
-        Origin::File { .. } | Origin::Session => None,
+        Origin::File { .. } | Origin::Caution(_) | Origin::Session => None,
     }
 }

@@ -1,6 +1,7 @@
 //! The one place where a verdict is made.
 
 pub(crate) mod decision;
+mod finding;
 mod message;
 pub(crate) mod ruling;
 
@@ -18,9 +19,10 @@ use crate::policy::entry::Entry;
 use crate::policy::layers::{Kind, Layer, Layers};
 use crate::policy::list::List;
 use crate::policy::matching::Matcher;
-use crate::policy::packaged::{self, GUARDED_TOOLS};
+use crate::policy::packaged::{self, GATES_FILES, GUARDED_TOOLS, HOSTS_FOLDERS, OwnFiles, Stops};
 use crate::policy::scope::Scope;
-use crate::rule::{Rule, ToolName};
+use crate::profile::table::HOST_FOLDER_VARIABLES;
+use crate::rule::Rule;
 use crate::split::Split;
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 use crate::world::World;
@@ -38,8 +40,10 @@ pub struct Gate {
     pub(crate) audience: Audience,
     pub(crate) is_unattended: bool,
     pub(crate) world: Arc<World>,
-    pub(crate) own_files: Vec<PathBuf>,
-    pub(crate) guards: Arc<[OnceLock<List>; GUARDED_TOOLS.len()]>,
+    /// The organisation's files.
+    pub(crate) system: Arc<[Policy]>,
+    pub(crate) own_files: OwnFiles,
+    pub(crate) guards: Arc<[OnceLock<Stops>; GUARDED_TOOLS.len()]>,
 }
 
 /// A project's own rule file.
@@ -53,9 +57,17 @@ impl Gate {
     /// A gate for this policy alone, in the mode that it sets. [`Gate::for_user`] also finds the project's file.
     #[expect(clippy::disallowed_methods, reason = "this is where a gate takes its world")]
     pub fn new(policy: Policy) -> Self {
+        let host_folders =
+            HOST_FOLDER_VARIABLES.0.split(' ').filter_map(std::env::var_os).filter(|folder| !folder.is_empty());
+        let host_folders = host_folders.filter_map(|folder| Some((HOSTS_FOLDERS, std::path::absolute(folder).ok()?)));
         Self {
             mode: policy.mode(),
-            own_files: policy.source.path.iter().filter_map(|path| std::path::absolute(path).ok()).collect(),
+            own_files: policy
+                .files()
+                .filter_map(|path| Some((GATES_FILES, std::path::absolute(path).ok()?)))
+                .chain(host_folders)
+                .collect(),
+            system: Arc::default(),
             policy,
             project: None,
             session: List::default(),
@@ -70,6 +82,13 @@ impl Gate {
     pub fn with_mode(self, mode: Mode) -> Result<Self> {
         if mode == Mode::Yolo {
             require_autonomy("yolo")?;
+        }
+        if let Some(file) =
+            self.system.iter().find(|file| file.modes.as_ref().is_some_and(|modes| !modes.contains(&mode)))
+        {
+            let modes: Vec<_> = file.modes.iter().flatten().map(|mode| mode.as_str()).collect();
+            let error = Error::new(format!("{mode} mode is not among the `modes` of {}", file.source.name()));
+            return Err(error.help(format!("use one of: {}", modes.join(", "))));
         }
         Ok(Self { mode, ..self })
     }
@@ -95,14 +114,17 @@ impl Gate {
     }
 
     /// Guards these files and folders as the gate's own.
-    pub(crate) fn guarding(mut self, files: impl IntoIterator<Item = PathBuf>) -> Self {
-        self.own_files.extend(files);
-        Self { guards: Arc::default(), ..self }
+    pub(crate) fn guarding(mut self, mark: &'static str, files: impl IntoIterator<Item = PathBuf>) -> Self {
+        for file in files {
+            self.own_files.push((mark, file));
+            self.guards = Arc::default();
+        }
+        self
     }
 
     /// Judges a call. It never runs the call, prints nothing, writes nothing, and cannot fail: a fault is a deny.
     pub fn decide(&self, call: &Call) -> Decision {
-        if self.mode == Mode::Yolo {
+        if self.mode == Mode::Yolo && self.system.is_empty() {
             return Decision::plain(Verdict::Allow, Reason::Yolo, "yolo mode allows everything");
         }
         let judge = || self.matching(call, |matcher| message::decision(matcher, &self.rule_on(matcher)));
@@ -119,25 +141,32 @@ impl Gate {
     }
 
     /// The lists, with the guards on the tools that are wanted. A hook builds only those that its call needs.
-    pub(crate) fn layers(&self, is_wanted: impl Fn(&ToolName) -> bool) -> Layers<'_> {
-        let project = self.project.as_ref().map(|project| (&*project.policy.rules, project.is_trusted));
-        let chain = [
-            (Kind::Rules, Some(&*self.policy.rules)),
-            (Kind::Defaults, Some(packaged::defaults())),
-            (Kind::Grants, Some(&*self.policy.grants)),
-            (Kind::Grants, project.filter(|(_, is_trusted)| *is_trusted).map(|(list, _)| list)),
-            (Kind::Grants, Some(&self.session)),
+    pub(crate) fn layers(&self, is_wanted: impl Fn(&str) -> bool) -> Layers<'_> {
+        let layer = |kind, list| Layer { kind, list };
+        let system = self.system.iter().map(|file| layer(Kind::System, &*file.rules));
+        if self.mode == Mode::Yolo {
+            return Layers { chain: Vec::new(), ceilings: system.collect() };
+        }
+        let wanted = GUARDED_TOOLS.iter().zip(self.guards.iter()).filter(|(tool, _)| is_wanted(tool));
+        let stops = wanted.map(|(tool, stops)| {
+            stops.get_or_init(|| packaged::stops(tool, &self.policy.disabled_guards, &self.own_files))
+        });
+        let trusted = self.project.iter().filter(|project| project.is_trusted);
+
+        let mut chain = vec![
+            layer(Kind::Rules, &*self.policy.rules),
+            layer(Kind::Rules, &*self.policy.used_rules),
+            layer(Kind::DefaultDenies, packaged::defaults(Verdict::Deny)),
+            layer(Kind::Grants, &*self.policy.grants),
         ];
-        let guards =
-            GUARDED_TOOLS.iter().zip(self.guards.iter()).filter(|(tool, _)| is_wanted(tool)).map(|(tool, list)| {
-                (
-                    Kind::Guards,
-                    Some(list.get_or_init(|| packaged::guards(tool, &self.policy.disabled_guards, &self.own_files))),
-                )
-            });
-        let ceilings = [(Kind::Project, project.map(|(list, _)| list))].into_iter().chain(guards);
-        let layer = |(kind, list): (Kind, Option<_>)| Some(Layer { kind, list: list? });
-        Layers { chain: chain.into_iter().filter_map(layer).collect(), ceilings: ceilings.filter_map(layer).collect() }
+        chain.extend(trusted.map(|project| layer(Kind::Grants, &*project.policy.rules)));
+        chain.push(layer(Kind::Grants, &self.session));
+        chain.extend(stops.clone().map(|stops| layer(Kind::Cautions, &stops.cautions)));
+        chain.push(layer(Kind::DefaultAllows, packaged::defaults(Verdict::Allow)));
+
+        let project = self.project.iter().map(|project| layer(Kind::Project, &*project.policy.rules));
+        let guards = stops.map(|stops| layer(Kind::Guards, &stops.guards));
+        Layers { chain, ceilings: project.chain(guards).chain(system).collect() }
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {

@@ -28,7 +28,7 @@ pub fn rule(phrase: &str, shell: Shell, profiles: &Profiles) -> Result<Rule> {
             match profiles.program(name) {
                 Some(entry)
                     if profiles.has_subcommands(name)
-                        && entry.operands.as_ref().is_none_or(|kinds| kinds.kinds() != [Operand::Read]) =>
+                        && entry.operands.as_ref().is_none_or(|kinds| !matches!(kinds.kinds(), [Operand::Read | Operand::Script])) =>
                 {
                     Pattern::escape(program)
                 }

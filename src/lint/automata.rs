@@ -32,6 +32,14 @@ pub struct Automata {
 pub fn language(pattern: &Pattern, is_command: bool) -> String {
     let glob = match pattern {
         Pattern::Regex(regex) => return format!("(?s:.*)(?:{})(?s:.*)", regex.source()),
+        Pattern::List(_) => {
+            return pattern
+                .items()
+                .iter()
+                .map(|item| format!("(?:{})", language(item, is_command)))
+                .collect::<Vec<_>>()
+                .join("|");
+        }
         Pattern::Glob(glob) => glob.as_str(),
     };
     let (glob, end) = glob.strip_suffix(" *").filter(|_| is_command).map_or((glob, ""), |bare| (bare, "(?: .*)?"));

@@ -8,6 +8,7 @@ use crate::profile::Profiles;
 use crate::profile::program::{Class, Effect, Operand, Trait};
 use crate::profile::tool::Kind;
 use crate::rule::pattern::Pattern;
+use crate::rule::worked_out::DOES;
 use crate::rule::{wildcard, words};
 use crate::verdict::Verdict;
 
@@ -24,7 +25,19 @@ pub fn no_gate(entry: &Entry, profiles: &Profiles) -> Option<(String, &'static s
         ));
     }
     let tool = profiles.tool(&entry.tool).unwrap_or_default();
-    entry.rule.fields.iter().find_map(|(name, pattern)| match (tool.field(name).1, pattern) {
+    let mut patterns =
+        entry.rule.fields.iter().flat_map(|(name, pattern)| pattern.items().iter().map(move |item| (name, item)));
+    if entry.rule.has_only_worked_out_fields()
+        && entry.rule.pattern(DOES).is_some_and(|does| {
+            does.items().iter().filter_map(Pattern::glob).any(|glob| wildcard::matches(glob, "unknown"))
+        })
+    {
+        return Some((
+            "allows every program that the catalog does not know".to_owned(),
+            "name the command too, or leave `unknown` out",
+        ));
+    }
+    patterns.find_map(|(name, pattern)| match (tool.field(name).1, pattern) {
         (Kind::Shell | Kind::Url | Kind::Path, Pattern::Regex(regex)) if !is_anchored(regex.source()) => Some((
             "has an unanchored regex, which also matches in the middle of something else".to_owned(),
             "start the regex, and each of its alternatives, with ^",
@@ -79,7 +92,7 @@ fn arbitrary_code(glob: &str, profiles: &Profiles) -> Option<String> {
             _ => {
                 let takes_code =
                     options.operand_kinds().is_some_and(|kinds| kinds.kinds().iter().any(|kind| kind.takes_the_rest()));
-                let is_open_door = entry.has(Trait::Interactive)
+                let is_open_door = (entry.has(Trait::Interactive) && !entry.has(Trait::RunsTasks))
                     || (entry.base_effect() == Effect::Risky
                         && (options.name.ends_with(" run") || options.name.ends_with(" exec")));
                 let is_task_runner = profiles.has_subcommands(&options.name)

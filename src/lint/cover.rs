@@ -14,7 +14,8 @@ use crate::policy::matching::url::Pieces;
 use crate::profile::tool::Kind;
 use crate::rule::ToolName;
 use crate::rule::pattern::{Fit, Pattern};
-use crate::rule::{EFFECT, wildcard, words};
+use crate::rule::worked_out::EFFECT;
+use crate::rule::{wildcard, words};
 use crate::verdict::Verdict;
 
 pub struct Comparer<'g> {
@@ -44,6 +45,20 @@ impl<'g> Comparer<'g> {
             return None;
         }
         let (wide, narrow) = (self.fields(outer), self.fields(inner));
+        // What these cover depends on more than a text.
+        let is_conditional = |(name, _, pattern): &(String, Kind, Pattern)| {
+            (name.starts_with('@') && name != EFFECT) || pattern.items().len() > 1
+        };
+        let is_alike = outer.verdict == inner.verdict && outer.rule.has_the_fields_of(&inner.rule);
+        let vouches_less = outer.verdict == Verdict::Allow
+            && (outer.rule.has_only_worked_out_fields() || inner.rule.pattern("@on").is_some());
+        if !is_alike
+            && (wide.iter().any(is_conditional)
+                || narrow.iter().any(|(name, _, pattern)| !name.starts_with('@') && pattern.items().len() > 1)
+                || vouches_less)
+        {
+            return None;
+        }
         let is_sound = |(name, kind, pattern): &(String, Kind, Pattern)| {
             narrow.iter().filter(|(own, ..)| own == name).all(|(.., own)| match kind {
                 _ if own.as_str() == pattern.as_str() => true,
@@ -108,7 +123,8 @@ impl<'g> Comparer<'g> {
     fn confirms(&self, outer: &Entry, inner: &Entry, call: &Call) -> bool {
         self.gate.matching(call, |matcher| {
             let parts = &matcher.split.parts;
-            let is_same = outer.rule.fields.is_empty() || outer.rule.has_the_fields_of(&inner.rule);
+            let is_same_rule = outer.rule.has_the_fields_of(&inner.rule);
+            let is_same = outer.rule.fields.is_empty() || is_same_rule;
             // An allow also speaks for a line that it equals and for an inner command that it names.
             let is_one_thing =
                 |part: &Part| part.doubt.is_none() && part.command().is_none_or(|command| command.inner.is_empty());
@@ -131,7 +147,18 @@ impl<'g> Comparer<'g> {
                 || outer.verdict == Verdict::Deny
                 || (is_same && outer.verdict == Verdict::Allow)
                 || is_simple;
+            // Only a grant that names a secret file opens it.
+            let opens_secret = || {
+                Gate::new(Default::default())
+                    .rule_on(matcher)
+                    .iter()
+                    .any(|ruling| ruling.finding.entry().is_some_and(|entry| entry.id() == Some("secret-files")))
+            };
             has_say
+                && (inner.verdict != Verdict::Allow
+                    || outer.verdict != Verdict::Allow
+                    || is_same_rule
+                    || !opens_secret())
                 && is_plain_allow
                 && !lifts_doubt
                 && fitted.all(|part| {

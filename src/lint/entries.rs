@@ -76,7 +76,7 @@ fn copied_default(entry: &Entry, policy: &Policy, gate: &Gate) -> Option<(&'stat
     let (Section::Rules, index) = entry.slot().filter(|_| Arc::ptr_eq(&policy.source, &gate.policy.source))? else {
         return None;
     };
-    let default = packaged::defaults().entries.iter().find(|default| default.says_the_same(entry))?;
+    let default = packaged::all_defaults().find(|default| default.says_the_same(entry))?;
     let shields = policy
         .rules
         .entries
@@ -84,7 +84,8 @@ fn copied_default(entry: &Entry, policy: &Policy, gate: &Gate) -> Option<(&'stat
         .skip(index + 1)
         .any(|later| later.verdict != entry.verdict && wildcard::matches(&later.tool, &entry.tool));
     // A written deny also reads lines that do not parse, which the packaged one leaves to ask.
-    Some((default, entry.verdict == Verdict::Allow && !shields))
+    // A written allow for reading also lifts the caution on secret files.
+    Some((default, entry.verdict == Verdict::Allow && !shields && entry.tool != crate::rule::ToolName::Read))
 }
 
 fn misspelling(entry: &Entry, gate: &Gate) -> Option<(String, String)> {
@@ -93,7 +94,7 @@ fn misspelling(entry: &Entry, gate: &Gate) -> Option<(String, String)> {
         (format!("names the {kind} `{word}`, which looks misspelt"), format!("did you mean `{choice}`?"))
     };
     let Some(tool) = profiles.tool(&entry.tool) else {
-        let defaults = packaged::defaults().entries.iter().map(|default| default.tool.as_str());
+        let defaults = packaged::all_defaults().map(|default| default.tool.as_str());
         let choice = closest(&entry.tool, profiles.tool_spellings().chain(defaults))
             .filter(|choice| *choice != entry.tool.as_str() && !entry.tool.contains(['/', '*']))?;
         return Some(meant("tool", &entry.rule.tool, choice));

@@ -13,8 +13,8 @@ use serde::Serialize;
 
 use crate::call::Call;
 use crate::gate::Gate;
-use crate::policy::Policy;
 use crate::policy::entry::{Entry, Origin, Section};
+use crate::policy::{Policy, Test};
 use crate::verdict::Verdict;
 use cover::Comparer;
 
@@ -85,6 +85,7 @@ pub fn examine(gate: &Gate, cwd: Option<&Path>) -> Vec<Finding> {
         entries::check(policy, gate, &mut findings);
         findings.get_mut(first..).unwrap_or_default().sort_by_key(|finding| finding.line);
     }
+    gate.system.iter().for_each(|file| run_tests(file, gate, cwd, &mut findings));
     if let Some(project) = gate.project.as_ref().filter(|project| !project.is_trusted) {
         let allow = project.policy.entries().find(|entry| entry.verdict == Verdict::Allow);
         let untrusted = |allow: &std::sync::Arc<Entry>| {
@@ -96,14 +97,14 @@ pub fn examine(gate: &Gate, cwd: Option<&Path>) -> Vec<Finding> {
 }
 
 fn run_tests(policy: &Policy, gate: &Gate, cwd: Option<&Path>, findings: &mut Vec<Finding>) {
-    for (index, (wanted, call)) in policy.tests.iter().enumerate() {
+    for Test { wanted, call, source, index } in policy.tests.iter() {
         let placed = call.clone().standing_in(cwd);
         let decision = gate.decide(&placed);
         if decision.verdict != *wanted {
             let message = format!("test failed: wanted {wanted}, got {}: {}", decision.verdict, decision.message);
-            let finding = Finding::new(policy.source.path.as_deref(), Severity::Error, "test-failed", message);
+            let finding = Finding::new(source.path.as_deref(), Severity::Error, "test-failed", message);
             let example = Some(Example { call: placed, verdict: decision.verdict });
-            findings.push(Finding { line: policy.source.line_of(Section::Tests.key(), index), example, ..finding });
+            findings.push(Finding { line: source.line_of(Section::Tests.key(), *index), example, ..finding });
         }
     }
 }

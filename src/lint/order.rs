@@ -27,7 +27,11 @@ pub fn check(policy: &Policy, comparer: &Comparer<'_>, findings: &mut Vec<Findin
             .iter()
             .skip(index + 1)
             .filter(|other| may_overlap(other, grant) && !comparer.includes_as_text(grant, other));
-        let before = rules.iter().chain(&packaged::defaults().entries).chain(grants.iter().take(index));
+        let before = rules
+            .iter()
+            .chain(&policy.used_rules.entries)
+            .chain(&packaged::defaults(Verdict::Deny).entries)
+            .chain(grants.iter().take(index));
         findings.extend(dead(grant, before.chain(later), comparer));
     }
 }

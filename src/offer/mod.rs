@@ -8,15 +8,18 @@ use std::path::{Path, PathBuf};
 
 use crate::call::Call;
 use crate::gate::Gate;
-use crate::gate::ruling::Finding;
+use crate::part::command::Command;
 use crate::part::{Part, Role};
 use crate::policy::entry::Entry;
 use crate::policy::exact::{exact_command, is_fit_to_save};
 use crate::policy::matching::Matcher;
 use crate::policy::scope::Scope;
-use crate::profile::program::Breadth;
+use crate::profile::program::{Breadth, Effect};
 use crate::rule::Rule;
+use crate::rule::does::Does;
 use crate::rule::pattern::Pattern;
+use crate::rule::wildcard::Glob;
+use crate::rule::worked_out::{DOES, ON};
 use crate::split::Split;
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 use crate::world::git;
@@ -79,7 +82,7 @@ enum Width {
 }
 
 impl Gate {
-    /// What may be saved for a call that asks only because no rule matches, broadest first.
+    /// What may be saved for a call that asks only because no rule matches, or for a caution; broadest first.
     ///
     /// Strict mode, doubt and ask rules make no offer. Each offer has been checked to make the call pass.
     pub fn offers(&self, call: &Call) -> Vec<Offer> {
@@ -94,15 +97,16 @@ impl Gate {
     fn offers_for(&self, matcher: &Matcher<'_>) -> Vec<Offer> {
         let split = matcher.split;
         let rulings = self.rule_on(matcher);
-        if rulings.iter().map(|ruling| (ruling.verdict, ruling.reason)).max() != Some((Verdict::Ask, Reason::Unmatched))
-        {
+        let stopped: Vec<_> =
+            split.parts.iter().zip(&rulings).filter(|(_, ruling)| ruling.verdict != Verdict::Allow).collect();
+        if stopped.is_empty() || !stopped.iter().all(|(_, ruling)| ruling.reason.yields_to_a_grant()) {
             return Vec::new();
         }
-        let unmatched =
-            split.parts.iter().zip(&rulings).filter(|(_, ruling)| matches!(ruling.finding, Finding::Unmatched));
-        let parts: Vec<_> = unmatched.map(|(part, _)| part_to_cover(part, split)).collect();
-        let choices: Vec<_> = parts.iter().map(|part| choices_for(part, split, matcher)).collect();
-        let folder = common_folder(&parts, &split.site);
+        let parts: Vec<_> = stopped.iter().map(|(part, ruling)| part_to_cover(part, ruling.reason, split)).collect();
+        let choices = parts.iter().zip(&stopped).map(|(part, (_, ruling))| choices_for(part, ruling.reason, matcher));
+        let choices: Vec<_> = choices.collect();
+        let is_remote = parts.iter().any(|part| part.on.is_some());
+        let folder = common_folder(&parts, &split.site).filter(|_| !is_remote);
         let template = Offer {
             label: String::new(),
             rules: Vec::new(),
@@ -166,41 +170,61 @@ impl Gate {
     }
 }
 
-/// A file that `mkdir` writes is covered by covering `mkdir`, unless the catalog says to offer the operands.
-fn part_to_cover<'p>(part: &'p Part, split: &'p Split<'_>) -> &'p Part {
-    let command = part.parent.and_then(|parent| split.parts.get(parent)).filter(|_| part.role == Role::Operand);
-    command
-        .filter(|parent| parent.command().is_some_and(|command| prefix::breadth(command) != Some(Breadth::Operands)))
+/// A command that only edits is covered through its files, and so is one whose entry says so.
+/// On another machine, a file is covered through the command that opened it.
+fn part_to_cover<'p>(part: &'p Part, reason: Reason, split: &'p Split<'_>) -> &'p Part {
+    let parent = part.parent.and_then(|parent| split.parts.get(parent));
+    let is_through_files = |command: &Command| {
+        command.own_does == Does::EDITS && command.effect != Effect::Risky
+            || prefix::breadth(command) == Some(Breadth::Operands)
+    };
+    let is_operand = part.role == Role::Operand && reason == Reason::Unmatched;
+    parent
+        .filter(|parent| is_operand && parent.command().is_some_and(|command| !is_through_files(command)))
         .unwrap_or(part)
 }
 
-/// Broadest first.
-fn choices_for(part: &Part, split: &Split<'_>, matcher: &Matcher<'_>) -> Vec<Choice> {
-    let mut choices = match part.command() {
-        Some(command) => {
-            let broad = prefix::of(command, split, matcher.profiles).and_then(|prefix| prefix.choice());
-            let exact = exact_command(command).map(|rule| Choice {
-                label: "this command".to_owned(),
-                rule,
-                width: Width::ThisCommand,
-            });
-            let for_own_tool = |mut choice: Choice| {
-                choice.rule.tool = part.tool.to_string();
-                choice
-                    .rule
-                    .fields
-                    .iter_mut()
-                    .zip(&part.fields)
-                    .take(1)
-                    .for_each(|((name, _), (own, _))| name.clone_from(own));
-                choice
-            };
-            broad.into_iter().chain(exact).map(for_own_tool).collect()
-        }
-        None => tool::choices(part, split),
-    };
+/// Broadest first. What a caution asks about gets its narrowest choice alone.
+fn choices_for(part: &Part, reason: Reason, matcher: &Matcher<'_>) -> Vec<Choice> {
+    let split = matcher.split;
+    let mut choices =
+        part.command().map_or_else(|| tool::choices(part, split), |command| for_command(command, part, matcher));
+    if reason == Reason::Caution {
+        let has_exact = choices.iter().any(|choice| choice.width != Width::Broad);
+        choices.retain(|choice| choice.width != Width::Broad || (!has_exact && part.tool.is_mcp()));
+    }
+    if let Some(on) = &part.on {
+        let place = Pattern::Glob(Glob::new(Pattern::escape(on)));
+        let there = |choice: Choice| Choice {
+            label: format!("{} on {on}", choice.label),
+            rule: choice.rule.with(ON, place.clone()),
+            ..choice
+        };
+        choices = choices.into_iter().map(there).collect();
+    }
     choices.retain(|choice| is_fit_to_save(&choice.rule));
     choices
+}
+
+fn for_command(command: &Command, part: &Part, matcher: &Matcher<'_>) -> Vec<Choice> {
+    let broad = if part.on.is_some() && command.does.is_only(Does::LOOKS) {
+        let rule = Rule::whole_tool("exec").with(DOES, Pattern::any_word(Does::LOOKS.names()));
+        Some(Choice { label: "looking around".to_owned(), rule, width: Width::Broad })
+    } else {
+        prefix::choice(command, matcher.split, matcher.profiles)
+    };
+    let exact = exact_command(command, matcher.split.site.home()).map(|rule| Choice {
+        label: "this command".to_owned(),
+        rule,
+        width: Width::ThisCommand,
+    });
+    let for_own_tool = |mut choice: Choice| {
+        choice.rule.tool = part.tool.to_string();
+        let names = choice.rule.fields.iter_mut().filter(|(name, _)| name == "command").zip(&part.fields);
+        names.for_each(|((name, _), (own, _))| name.clone_from(own));
+        choice
+    };
+    broad.into_iter().chain(exact).map(for_own_tool).collect()
 }
 
 fn whole_line(split: &Split<'_>) -> Option<Rule> {

@@ -1,54 +1,67 @@
 //! The prefix of a command: its words through the subcommand, task or script.
 
 use super::Choice;
-use crate::command::arg::{Arg, shown};
+use crate::command::arg::{Arg, shown_from};
+use crate::command::names;
+use crate::command::options::is_program;
+use crate::command::verbs::{self, DEEPEST_VERB, is_subcommand};
 use crate::part::command::{Command, is_harmless, is_system_program};
 use crate::profile::Profiles;
-use crate::profile::program::{Breadth, Effect, Operand};
-use crate::profile::table::{COMMON_SUBCOMMANDS, OPEN_SUBCOMMANDS};
+use crate::profile::program::{Breadth, Class, Effect, Operand};
+use crate::profile::table::{OPEN_SUBCOMMANDS, PLAIN_VERBS, REHEARSAL_FLAGS};
+use crate::rule::Rule;
+use crate::rule::does::Does;
 use crate::rule::pattern::Pattern;
-use crate::rule::{EFFECT, Rule};
+use crate::rule::worked_out::{DOES, EFFECT};
 use crate::split::Split;
 
-pub struct Prefix {
+struct Prefix {
     words: Vec<Arg>,
     has_risky_forms: bool,
 }
 
-impl Prefix {
-    pub(super) fn choice(self) -> Option<Choice> {
-        let text = shown(&self.words);
-        let effect = self.has_risky_forms.then(|| (EFFECT, Effect::Ordinary.as_str().to_owned()));
-        let rule = Rule::new("exec", [("command", Pattern::escape(&text) + " *")].into_iter().chain(effect)).ok()?;
-        Some(Choice {
-            label: format!("any {}{text}", if self.has_risky_forms { "ordinary " } else { "" }),
-            rule,
-            width: super::Width::Broad,
-        })
+/// `None` where only the exact command may be offered. The classes are pinned, since other words may change them.
+pub(super) fn choice(command: &Command, split: &Split<'_>, profiles: &Profiles) -> Option<Choice> {
+    let Prefix { words, has_risky_forms } = bare(command, split, profiles)?;
+    let words: Vec<_> =
+        command.assignments.iter().filter(|assignment| !is_harmless(assignment)).chain(&words).collect();
+    if !words.iter().all(|word| word.is_known() && word.glob.is_none()) {
+        return None;
     }
+    let text = shown_from(words, split.site.home());
+    let mut rule =
+        Rule::command(Pattern::escape(&text) + " *").ok()?.with(DOES, Pattern::any_word(command.does.names()));
+    // A risky form is `unknown` too, so there the class alone does not leave it out.
+    if has_risky_forms && command.does.has(Does::UNKNOWN) {
+        rule = rule.with(EFFECT, Pattern::any_word([Effect::Ordinary.as_str()].into_iter()));
+    }
+    Some(Choice {
+        label: format!("any {}{text}", if has_risky_forms { "ordinary " } else { "" }),
+        rule,
+        width: super::Width::Broad,
+    })
 }
 
 pub fn breadth(command: &Command) -> Option<Breadth> {
     command.options.form(|form| form.offer).or(command.options.entry()?.offer)
 }
 
-/// `None` where only the exact command may be offered.
-pub fn of(command: &Command, split: &Split<'_>, profiles: &Profiles) -> Option<Prefix> {
-    let mut prefix = bare(command, split, profiles)?;
-    prefix.words.splice(..0, command.assignments.iter().filter(|assignment| !is_harmless(assignment)).cloned());
-    prefix.words.iter().all(|word| word.is_known() && word.glob.is_none()).then_some(prefix)
-}
-
 fn bare(command: &Command, split: &Split<'_>, profiles: &Profiles) -> Option<Prefix> {
     let (options, program) = (&command.options, command.args.first()?);
     let is_exact_only =
         matches!(breadth(command), Some(Breadth::Exact | Breadth::Operands)) && command.inner_start.is_none();
-    if command.effect == Effect::Risky || command.reads_code || is_exact_only {
+    // A prefix would wave every unknown flag of a build through, and some of those run other programs.
+    let hides_a_form =
+        command.has_unknowns && command.own_does.has(Does::BUILDS | Does::COMMITS) && !options.entries.is_empty();
+    let is_grave = (command.does | command.may_do).has(Does::GRAVE) || command.is_fetched;
+    let is_risky = command.effect == Effect::Risky && options.flag(Class::Rehearses).is_none();
+    if is_risky || is_grave || hides_a_form || command.reads_code || is_exact_only {
         return None;
     }
     let has_risky_forms = options.entry().is_some_and(|entry| entry.has_risky_forms());
     let through = |end: usize| -> Vec<Arg> {
-        let kept = command.args.iter().enumerate().take(end).skip(1).filter(|(at, _)| !command.is_decoration(*at));
+        let args = names::canonical(&command.args, options);
+        let kept = args.iter().enumerate().take(end).skip(1).filter(|(at, _)| !command.is_decoration(*at));
         let name = if is_system_program(&program.text) { Arg::literal(command.program()) } else { program.clone() };
         [name].into_iter().chain(kept.map(|(_, arg)| arg.clone())).collect()
     };
@@ -67,26 +80,43 @@ fn bare(command: &Command, split: &Split<'_>, profiles: &Profiles) -> Option<Pre
         Some(_) => catalogued_end(command, profiles)?,
         None => unknown_end(command, profiles)?,
     };
-    let words = through(end);
+    let rehearses = |at: &usize| {
+        options.flags.iter().any(|flag| flag.span.end == at + 1 && flag.is(Class::Rehearses))
+            || command.args.get(*at).is_some_and(|word| REHEARSAL_FLAGS.contains(&word.text))
+    };
+    let words = through((end..command.args.len()).rfind(rehearses).map_or(end, |at| at + 1));
     let is_open_ended =
         options.entry().is_none() && words.last().is_some_and(|last| OPEN_SUBCOMMANDS.contains(&last.text));
-    (!is_open_ended).then_some(Prefix { words, has_risky_forms })
+    (!is_open_ended).then_some(Prefix { words, has_risky_forms: has_risky_forms && command.effect != Effect::Risky })
 }
 
 /// How many arguments the prefix takes.
 fn catalogued_end(command: &Command, profiles: &Profiles) -> Option<usize> {
     let (options, entry) = (&command.options, command.options.entry()?);
+    if let Some((verb, _)) = verbs::of_family(&command.args, options) {
+        return Some(verb + 1);
+    }
     let first = options.operands.first().filter(|(at, _)| command.args.get(*at).is_some_and(|word| word.text != "-"));
-    let has_subcommands = profiles.has_subcommands(&options.name) && entry.operands.is_none();
+    let has_subcommands =
+        (profiles.has_subcommands(&options.name) || !entry.adds.is_empty() || !entry.verbs.is_empty())
+            && entry.operands.is_none()
+            && entry.does.is_none();
     let names_task = breadth(command) == Some(Breadth::Task)
-        || options.operand_kinds().is_some_and(|kinds| kinds.kinds().iter().any(|kind| kind.takes_the_rest()));
+        || options
+            .operand_kinds()
+            .is_some_and(|kinds| kinds.kinds().iter().any(|kind| kind.takes_the_rest() || *kind == Operand::Task));
     if names_task || (has_subcommands && breadth(command).is_none()) {
-        let (at, _) = first?;
+        let (at, kind) = first?;
+        let end = if matches!(kind, Operand::Task | Operand::Key) || breadth(command).is_some() {
+            at + 1
+        } else {
+            through_the_verb(&command.args, at + usize::from(*kind == Operand::Script)).max(at + 1)
+        };
         // After an unknown flag, the first operand may only be that flag's value.
         return (!options.flags.iter().any(|flag| {
             flag.may_take_next() && flag.span.end == *at && !flag.names.iter().all(|name| name.starts_with("--no-"))
         }))
-        .then_some(at + 1);
+        .then_some(end);
     }
     // A reading tool that asks does so for a flag, a variable or a secret that a prefix would wave through for good.
     let only_reads = entry.base_effect() == Effect::ReadOnly && breadth(command).is_none();
@@ -101,16 +131,25 @@ fn catalogued_end(command: &Command, profiles: &Profiles) -> Option<usize> {
     Some(options.subcommands.last().map_or(1, |at| at + 1))
 }
 
+/// Where the words end that may be groups and their verb, from `start` on.
+fn through_the_verb(args: &[Arg], start: usize) -> usize {
+    let mut end = start;
+    for word in args.iter().skip(start).take(DEEPEST_VERB).take_while(|word| is_subcommand(word) && word.text.len() > 1)
+    {
+        end += 1;
+        if PLAIN_VERBS.contains(&word.text) || word.text.contains(':') {
+            break;
+        }
+    }
+    end
+}
+
 fn unknown_end(command: &Command, profiles: &Profiles) -> Option<usize> {
-    let is_program =
-        |word: &str| profiles.program(profiles.command_name(word)).is_some() && !COMMON_SUBCOMMANDS.contains(word);
     let holds_command = |arg: &Arg| {
-        arg.text.split_whitespace().next().is_some_and(|first| is_program(crate::rule::words::base_name(first)))
-    };
-    let is_subcommand = |arg: &Arg| {
-        let is_shaped = arg.text.starts_with(|c: char| c.is_ascii_lowercase())
-            && arg.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte));
-        is_shaped && arg.text.len() <= 32
+        arg.text
+            .split_whitespace()
+            .next()
+            .is_some_and(|first| is_program(crate::rule::words::base_name(first), profiles))
     };
     let words = command.args.get(1..)?;
     let is_handed_command = words.iter().take(4).any(holds_command)
@@ -120,14 +159,7 @@ fn unknown_end(command: &Command, profiles: &Profiles) -> Option<usize> {
     match words {
         _ if is_handed_command || command.is_fed_text => None,
         [] => is_project_script.then_some(1),
-        [first, second, ..]
-            if is_subcommand(first)
-                && second.text.len() > 1
-                && second.text.bytes().all(|byte| byte.is_ascii_lowercase()) =>
-        {
-            Some(3)
-        }
-        [first, ..] if is_subcommand(first) => Some(2),
+        [first, ..] if is_subcommand(first) => Some(through_the_verb(&command.args, 1).max(2)),
         // A flag may hide the subcommand, so the prefix runs through the last word that could be it.
         [first, ..] if first.text.starts_with('-') && !is_project_script => {
             let mut plain = words.iter().enumerate().filter(|(_, arg)| is_subcommand(arg)).map(|(at, _)| at);

@@ -12,6 +12,7 @@ use crate::rule::ToolName;
 use crate::rule::pattern::Pattern;
 use crate::split::Split;
 use crate::text::with_tilde;
+use crate::world::git;
 
 type Fields = Vec<(String, String)>;
 type Draft = (String, Fields, Width);
@@ -38,25 +39,24 @@ pub fn choices(part: &Part, split: &Split<'_>) -> Vec<Choice> {
 
 fn for_path(tool: &ToolName, path: &Path, split: &Split<'_>) -> Vec<Draft> {
     let site = &split.site;
-    let home = site.home().and_then(|home| site.real(home));
-    let is_temporary = |folder: &Path| {
-        [Path::new("/tmp"), &site.world.temp].iter().any(|temp| site.real(temp).as_deref() == Some(folder))
-    };
+    let home = site.real_home();
+    let is_temporary = |folder: &Path| site.temp_folders().any(|temp| temp == folder);
     let is_narrow = |folder: &&Path| {
         !home.as_ref().is_some_and(|home| home.starts_with(folder))
             && (folder.components().count() > 2 || is_temporary(folder))
     };
-    let project = site.root().filter(|root| *tool == ToolName::Write && path.starts_with(root));
+    let project = site
+        .root()
+        .filter(|root| path.starts_with(root))
+        .or_else(|| git::work_tree(path))
+        .filter(|_| *tool == ToolName::Write);
     let folder = if site.is_dir(path) { Some(path) } else { path.parent() };
+    let portable = |path: &Path| Pattern::escape(&with_tilde(path, home.as_deref()));
     let field = |glob: String| vec![("path".to_owned(), glob)];
     let under = |folder: &Path| {
-        (
-            format!("any {tool} in {}", with_tilde(folder, site.home())),
-            field(Pattern::escape(&folder.to_string_lossy()) + "/*"),
-            Width::Broad,
-        )
+        (format!("any {tool} in {}", with_tilde(folder, site.home())), field(portable(folder) + "/*"), Width::Broad)
     };
-    let exact = ("this file".to_owned(), field(Pattern::escape(&path.to_string_lossy())), Width::ThisThing);
+    let exact = ("this file".to_owned(), field(portable(path)), Width::ThisThing);
     [project, folder].into_iter().flatten().filter(is_narrow).map(under).chain([exact]).collect()
 }
 

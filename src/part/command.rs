@@ -6,7 +6,9 @@ use crate::command::arg::{Arg, shown};
 use crate::command::options::Options;
 use crate::profile::program::{Class, Effect};
 use crate::profile::table::{HARMLESS_ASSIGNMENTS, SYSTEM_FOLDERS};
+use crate::rule::does::Does;
 use crate::rule::words::base_name;
+use crate::world::git::Branch;
 
 #[derive(Debug)]
 pub struct Command {
@@ -21,6 +23,19 @@ pub struct Command {
     pub files: Vec<(usize, PathValue)>,
     pub urls: Vec<(usize, UrlValue)>,
     pub effect: Effect,
+    /// With the classes of the commands that it runs.
+    pub does: Does,
+    pub own_does: Does,
+    /// What a run-time word may add.
+    pub may_do: Does,
+    /// Other words that certainly run the same.
+    pub same: Vec<Vec<Arg>>,
+    /// What a deny or ask also takes it for.
+    pub other_names: Vec<Command>,
+    /// For a push, the branches that it updates.
+    pub pushes: Option<Vec<Branch>>,
+    /// True when it runs something that the line has downloaded.
+    pub is_fetched: bool,
     /// True when it is risky only because of what a run-time word may be.
     pub is_effect_a_guess: bool,
     /// True when the catalog does not say what some flag or operand does.
@@ -42,7 +57,15 @@ pub struct Command {
 
 impl Command {
     pub fn new(assignments: Vec<Arg>, args: Vec<Arg>, effect: Effect) -> Self {
+        let does = if effect == Effect::ReadOnly { Does::READS } else { Does::UNKNOWN };
         Self {
+            does,
+            own_does: does,
+            may_do: Does::NOTHING,
+            same: Vec::new(),
+            other_names: Vec::new(),
+            pushes: None,
+            is_fetched: false,
             assignments,
             args,
             label: None,
@@ -66,6 +89,10 @@ impl Command {
         Self { label: Some(label), ..Self::new(Vec::new(), Vec::new(), effect) }
     }
 
+    pub fn under_every_name(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.other_names)
+    }
+
     pub fn shown(&self) -> String {
         self.label.clone().unwrap_or_else(|| shown(self.assignments.iter().chain(&self.args)))
     }
@@ -84,6 +111,13 @@ impl Command {
     pub fn plain_program(&self) -> String {
         let program = self.program();
         program.split_once('@').filter(|(name, _)| !name.is_empty()).map_or(program, |(name, _)| name).to_lowercase()
+    }
+
+    /// True when a flag or variable may point Git at another repository.
+    pub fn names_a_repository(&self) -> bool {
+        let is_moved =
+            |arg: &Arg| ["GIT_DIR=", "GIT_COMMON_DIR=", "--git-dir"].iter().any(|start| arg.text.starts_with(start));
+        self.assignments.iter().chain(&self.args).any(is_moved)
     }
 
     /// True for an argument that an allow sees past: `-C dir` or `--no-pager`, before the last subcommand or task.

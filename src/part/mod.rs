@@ -2,6 +2,7 @@
 
 pub mod command;
 pub mod path;
+pub mod sieve;
 pub mod url;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 use crate::doubt::Doubt;
 use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
+use crate::world::git::{self, Branch};
 use command::Command;
 use path::PathValue;
 use url::UrlValue;
@@ -26,7 +28,7 @@ pub enum Role {
     Watched,
     /// Watched, and not worth showing unless a rule stops it.
     Background,
-    /// A word that may name a file. Where that file may not be read, the call asks.
+    /// A word that may name a file or hold a command. Where a deny or ask fits it, the call asks.
     Mention,
 }
 
@@ -56,17 +58,51 @@ pub struct Part {
     pub doubt: Option<Doubt>,
     /// Resolved; `None` when it is only known at run time.
     pub dir: Option<PathBuf>,
+    /// The host, container or pod, as `@on` spells it. `None` is this machine.
+    pub on: Option<Rc<str>>,
+    /// The line's last change of branch before this part.
+    pub switch: Option<Rc<Switch>>,
+}
+
+/// A work tree and the branch that is checked out in it, or nothing where that cannot be told.
+pub type Switch = Option<(PathBuf, String)>;
+
+impl Role {
+    /// True for a part that is only worth showing when a rule stops it.
+    pub fn is_hidden(self) -> bool {
+        matches!(self, Self::Background | Self::Mention)
+    }
 }
 
 impl Part {
     pub fn new(tool: ToolName, field: &str, value: Value, role: Role, dir: Option<&Path>) -> Self {
         let fields = vec![(field.to_owned(), value)];
-        Self { tool, fields, is_own: false, role, parent: None, doubt: None, dir: dir.map(Path::to_owned) }
+        Self {
+            tool,
+            fields,
+            is_own: false,
+            role,
+            parent: None,
+            doubt: None,
+            dir: dir.map(Path::to_owned),
+            on: None,
+            switch: None,
+        }
     }
 
     pub fn file(tool: ToolName, path: PathValue, role: Role, dir: Option<&Path>) -> Self {
         let doubt = (!path.is_known()).then_some(Doubt::RunTime("the path"));
         Self { doubt, ..Self::new(tool, "path", Value::Path(path), role, dir) }
+    }
+
+    /// The same part, in a list that has `count` more in front.
+    pub fn shifted(mut self, count: usize) -> Self {
+        for (_, value) in &mut self.fields {
+            if let Value::Line { members, .. } = value {
+                *members = members.start + count..members.end + count;
+            }
+        }
+        Self { parent: self.parent.map(|parent| parent + count), ..self }
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Value> {
@@ -84,6 +120,19 @@ impl Part {
     pub fn members(&self) -> Option<Range<usize>> {
         self.values()
             .find_map(|value| if let Value::Line { members, .. } = value { Some(members.clone()) } else { None })
+    }
+
+    /// The branch that is checked out where the part acts.
+    pub fn branch(&self) -> Branch {
+        let place = self.path().map_or(self.dir.as_deref(), PathValue::known);
+        let is_redirected = self.command().is_some_and(Command::names_a_repository);
+        match (place.filter(|_| self.on.is_none() && !is_redirected), self.switch.as_deref()) {
+            (Some(place), None) => git::branch(place),
+            (Some(place), Some(Some((tree, name)))) if git::work_tree(place) == Some(tree) => {
+                Branch::Named(name.clone())
+            }
+            _ => Branch::Unknown,
+        }
     }
 
     /// What a scope is tested against: the files that the part is known to name, else its directory.

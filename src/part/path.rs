@@ -1,9 +1,11 @@
 //! A path in all its spellings.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use super::sieve::Sieve;
 use crate::limits;
-use crate::profile::table::FREE_PATHS;
+use crate::profile::table::{BUILD_FOLDERS, CACHE_FOLDERS, FREE_PATHS, SCRATCH_FILES, SOURCE_FOLDERS};
 use crate::rule::wildcard::HOLE;
 use crate::world::site::Site;
 use crate::world::tidy;
@@ -12,7 +14,7 @@ use crate::world::tidy;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     Itself,
-    /// A recursive search, which may pass over a denied file but may not enter a guarded folder.
+    /// A recursive search or listing.
     Search,
     /// Some of the files under it, as `{}` in `find`.
     Some,
@@ -27,13 +29,31 @@ pub struct PathValue {
     /// Other absolute spellings: before links are followed, and after each.
     pub aliases: Vec<String>,
     pub reach: Reach,
+    pub opens: Opens,
+    /// What a search passes over.
+    pub sieve: Option<Rc<Sieve>>,
+}
+
+/// How much of a file is learnt.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Opens {
+    Content,
+    Names,
+    /// Only the guards see this.
+    Existence,
 }
 
 impl PathValue {
     /// `typed` has had `~` expanded. `dir` is `None` when it is only known at run time.
     pub fn new(typed: &str, dir: Option<&Path>, site: &Site) -> Self {
-        let mut value =
-            Self { typed: typed.to_owned(), resolved: String::new(), aliases: Vec::new(), reach: Reach::Itself };
+        let mut value = Self {
+            typed: typed.to_owned(),
+            resolved: String::new(),
+            aliases: Vec::new(),
+            reach: Reach::Itself,
+            opens: Opens::Content,
+            sieve: None,
+        };
         let (known, unknown) = match typed.find(HOLE) {
             Some(hole) => typed
                 .split_at_checked(typed.get(..hole).and_then(|start| start.rfind('/')).map_or(0, |slash| slash + 1)),
@@ -74,6 +94,21 @@ impl PathValue {
 
     pub fn known(&self) -> Option<&Path> {
         self.is_known().then(|| Path::new(&self.resolved))
+    }
+
+    /// True for what lies in a temporary folder, or is a build's output or a cache of the project.
+    pub fn is_disposable(&self, site: &Site) -> bool {
+        let Some(path) = self.known() else { return false };
+        let Some(inside) = site.project().and_then(|project| path.strip_prefix(project).ok()) else {
+            return site.is_temporary(path);
+        };
+        let names = || inside.iter().map(|name| name.to_str().unwrap_or_default());
+        let is_scratch =
+            self.reach == Reach::Itself && names().next_back().is_some_and(|name| SCRATCH_FILES.contains(name));
+        // `src/build` is more likely a module than a build's output.
+        is_scratch
+            || names().any(|name| CACHE_FOLDERS.contains(name))
+            || names().take_while(|name| !SOURCE_FOLDERS.contains(name)).any(|name| BUILD_FOLDERS.contains(name))
     }
 
     pub fn absolute_spellings(&self) -> impl Iterator<Item = &str> {

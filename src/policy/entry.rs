@@ -29,6 +29,7 @@ pub enum Origin {
     File { source: Arc<Source>, section: Section, index: usize },
     Default(&'static str),
     Guard(&'static str),
+    Caution(&'static str),
     Session,
 }
 
@@ -69,6 +70,7 @@ impl Entry {
             (Origin::File { source, .. }, None) => source.name(),
             (Origin::Default(id), _) => format!("defaults:{id}"),
             (Origin::Guard(id), _) => format!("guards:{id}"),
+            (Origin::Caution(id), _) => format!("cautions:{id}"),
             (Origin::Session, _) => "session".to_owned(),
         }
     }
@@ -84,7 +86,7 @@ impl Entry {
     }
 
     pub fn id(&self) -> Option<&'static str> {
-        if let Origin::Default(id) | Origin::Guard(id) = self.origin { Some(id) } else { None }
+        if let Origin::Default(id) | Origin::Guard(id) | Origin::Caution(id) = self.origin { Some(id) } else { None }
     }
 
     /// The pattern for the shell line of an `exec` rule.

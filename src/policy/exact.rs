@@ -1,6 +1,8 @@
 //! The rule for one very command, and what a rule must be like to be saved.
 
-use crate::command::arg::{Arg, shown};
+use std::path::Path;
+
+use crate::command::arg::{Arg, shown_from};
 use crate::part::command::{Command, is_harmless};
 use crate::profile::program::Effect;
 use crate::rule::Rule;
@@ -20,12 +22,12 @@ pub fn is_fit_to_save(rule: &Rule) -> bool {
 }
 
 /// The rule for this very command, unless what it does is decided by something that the rule would not hold.
-pub fn exact_command(command: &Command) -> Option<Rule> {
+pub fn exact_command(command: &Command, home: Option<&Path>) -> Option<Rule> {
     let assignments = command.assignments.iter().filter(|assignment| !is_harmless(assignment));
     let words: Vec<_> = assignments.chain(&command.args).collect();
     let is_fed_code = command.reads_code || (command.is_fed_text && command.effect == Effect::Risky);
     if is_fed_code || command.label.is_some() || !words.iter().copied().all(Arg::is_known) {
         return None;
     }
-    Rule::command(Pattern::escape(&shown(words))).ok().filter(is_fit_to_save)
+    Rule::command(Pattern::escape(&shown_from(words, home))).ok().filter(is_fit_to_save)
 }

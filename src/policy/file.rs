@@ -6,10 +6,10 @@ use serde::Deserialize;
 use super::layout::Layout;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::profile::program::Program;
+use crate::profile::described::Described;
 use crate::profile::tool::Tool;
 use crate::text::{most_open, suggestion};
-use crate::verdict::{Audience, Mode, Verdict};
+use crate::verdict::{Audience, Learn, Mode, Verdict};
 
 pub const VERSION: u32 = 1;
 
@@ -24,6 +24,13 @@ pub struct File {
     /// strict, normal or permissive.
     #[cfg_attr(feature = "cli", schemars(extend("not" = {"const": "yolo"})))]
     pub mode: Option<Mode>,
+    /// Presets, such as `coding`, and other policy files. They come after `rules`: first the files, then the presets.
+    #[serde(rename = "use")]
+    pub uses: Option<Uses>,
+    /// In the system file only: the modes that may be used.
+    pub modes: Option<Vec<Mode>>,
+    /// What is saved from the answers to an agent's own prompts.
+    pub learn: Option<Learn>,
     /// Written by people. In order; the first match wins.
     pub rules: Option<Vec<Written>>,
     /// Saved approvals. They only turn an unmatched call into an allow.
@@ -33,9 +40,26 @@ pub struct File {
     /// More tools, or more names and fields for known ones.
     pub tools: Option<IndexMap<String, Tool>>,
     /// More entries for the command catalog.
-    pub commands: Option<IndexMap<String, Program>>,
-    /// The ids of guards to lift.
+    pub commands: Option<IndexMap<String, Described>>,
+    /// The ids of guards and cautions to lift.
     pub disable_guards: Option<Vec<String>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "`use` takes a list of presets and files, such as [coding, ~/team.yaml]")]
+pub enum Uses {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Uses {
+    pub fn items(&self) -> &[String] {
+        match self {
+            Self::One(item) => std::slice::from_ref(item),
+            Self::Many(items) => items,
+        }
+    }
 }
 
 /// Exactly one of allow, ask and deny, with an optional reason and scope.

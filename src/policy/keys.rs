@@ -46,6 +46,11 @@ impl<'a> Program<'a> {
         self.key.then(self.profiles.command_name(&format!("{} {word}", self.name)))
     }
 
+    fn may_abbreviate(&self, word: &str) -> bool {
+        let spelling = format!("{} {word}", self.name);
+        self.profiles.completed(&spelling).is_some() && !self.profiles.knows(&spelling)
+    }
+
     /// Every deny and ask that is filed under a second word.
     fn all_stops(&self) -> Key {
         self.key.then("*")
@@ -63,7 +68,7 @@ pub fn of_entry(entry: &Entry, profiles: &Profiles) -> impl Iterator<Item = Key>
         _ if entry.tool.contains('*') => (Key::ANY_TOOL, None),
         (None, _) => (Key::tool(&entry.tool), None),
         (Some(program), Some(second)) if entry.verdict == Verdict::Allow => (program.key.then(second), None),
-        (Some(program), Some(second)) if !second.starts_with('-') => {
+        (Some(program), Some(second)) if !second.starts_with('-') && !program.may_abbreviate(second) => {
             (program.stops_at(second), Some(program.all_stops()))
         }
         (Some(program), _) => (program.key, None),
@@ -90,11 +95,20 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
     }
     // An allow for a wrapper covers the inner command that it names.
     let lineage = std::iter::successors(Some(part), |part| split.parts.get(part.parent?));
-    for command in lineage.map_while(Part::command) {
+    for command in lineage.map_while(Part::command).flat_map(Command::under_every_name) {
         let program = Program::new(command.program(), profiles);
         let undecorated = (1..command.args.len()).find(|at| !command.is_decoration(*at));
         let seconds = [Some(1), undecorated].into_iter().filter_map(|at| command.args.get(at?));
         keys.extend(seconds.map(|second| program.key.then(&second.text)).chain([program.key]));
+        for same in &command.same {
+            let mut words = same
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| same.len() != command.args.len() || !command.is_decoration(*at))
+                .map(|(_, word)| word.text.as_str());
+            let program = Program::new(words.next().unwrap_or_default(), profiles);
+            keys.extend([program.key, program.key.then(words.next().unwrap_or_default())]);
+        }
         match sure_subcommand(command) {
             Some(subcommand) => keys.push(program.stops_at(subcommand)),
             None => {
@@ -120,6 +134,7 @@ fn sure_subcommand(command: &Command) -> Option<&str> {
     let options = &command.options;
     let is_sure = !command.folds_case
         && !options.has_hidden_flags
+        && !options.is_guessed
         && command.plain_program() == command.program()
         && options.entries.iter().all(|entry| entry.style != Style::Bundled)
         && options.flags.iter().flat_map(|flag| &flag.names).all(|name| name.starts_with('-'));

@@ -22,11 +22,15 @@ pub struct Layer<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// The user's own rules. Only these can lift doubt.
+    /// The user's own rules, and those that the file uses. Only these can lift doubt.
     Rules,
-    Defaults,
+    DefaultDenies,
     /// Only its allows count, and only for parts that need cover.
     Grants,
+    /// An allow among them is an exception, and covers nothing.
+    Cautions,
+    DefaultAllows,
+    System,
     Project,
     Guards,
 }

@@ -1,5 +1,6 @@
 //! From the text of `approvals.yaml` to ordered lists of rules.
 
+pub(crate) mod compose;
 pub(crate) mod entry;
 pub(crate) mod exact;
 pub(crate) mod file;
@@ -10,6 +11,7 @@ pub(crate) mod list;
 #[deny(clippy::disallowed_methods)]
 pub(crate) mod matching;
 pub(crate) mod packaged;
+mod roles;
 pub(crate) mod scope;
 mod slips;
 pub(crate) mod source;
@@ -20,14 +22,13 @@ use std::sync::Arc;
 
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::profile::Profiles;
 use crate::rule::Rule;
-use crate::text::suggestion;
-use crate::verdict::{Mode, Verdict};
+use crate::verdict::{Learn, Mode, Verdict};
 use entry::{Entry, Origin, Section};
 use file::{File, Written};
 use list::List;
+use roles::Role;
 use scope::{Scope, parse_time};
 use source::Source;
 
@@ -38,9 +39,23 @@ pub struct Policy {
     pub(crate) mode: Option<Mode>,
     pub(crate) rules: Arc<List>,
     pub(crate) grants: Arc<List>,
-    pub(crate) tests: Arc<[(Verdict, Call)]>,
+    /// The presets and files that it uses, and their rules.
+    pub(crate) used: Arc<[Arc<Source>]>,
+    pub(crate) used_rules: Arc<List>,
+    pub(crate) modes: Option<Vec<Mode>>,
+    pub(crate) learn: Learn,
+    pub(crate) tests: Arc<[Test]>,
     pub(crate) disabled_guards: Vec<String>,
     pub(crate) profiles: Arc<Profiles>,
+}
+
+/// A call, and the verdict that it must get.
+#[derive(Debug)]
+pub(crate) struct Test {
+    pub wanted: Verdict,
+    pub call: Call,
+    pub source: Arc<Source>,
+    pub index: usize,
 }
 
 impl Policy {
@@ -58,21 +73,27 @@ impl Policy {
 
     /// Leaves each regex to be compiled when it is first needed. One that then fails is doubt.
     pub(crate) fn read(text: &str, path: Option<&Path>) -> Result<Self> {
-        Self::build(Arc::new(Source::new(text, path)), None).map_err(|error| error.in_file(path))
+        Self::build(Source::new(text, path), Role::User, None)
     }
 
-    /// A project's file, which may hold only rules and tests, and uses the user's profiles.
+    /// A project's file, which uses the user's profiles. What it uses follows its own rules in one list.
     pub(crate) fn read_project(text: &str, path: &Path, user: &Self) -> Result<Self> {
-        Self::build(Arc::new(Source::new(text, Some(path))), Some(user)).map_err(|error| error.in_file(Some(path)))
+        let root = path.ancestors().nth(2).unwrap_or(path);
+        let policy = Self::build(Source::new(text, Some(path)), Role::Project(root), Some(user.profiles.clone()))?;
+        let all = policy.rules.entries.iter().chain(&policy.used_rules.entries).cloned().collect();
+        Ok(Self { rules: Arc::new(List::new(all, &policy.profiles)), used_rules: Arc::default(), ..policy })
+    }
+
+    pub(crate) fn read_system(text: &str, path: &Path) -> Result<Self> {
+        Self::build(Source::new(text, Some(path)), Role::System, None)
     }
 
     pub(crate) fn compiled(self) -> Result<Self> {
-        for entry in self.entries() {
-            if let (Err(error), Some((section, index))) = (entry.rule.compile(), entry.slot()) {
-                return Err(self
-                    .source
-                    .blame(error, section.key(), index, entry.verdict.as_str())
-                    .in_file(self.source.path.as_deref()));
+        for entry in self.entries().chain(&self.used_rules.entries) {
+            if let (Err(error), Origin::File { source, section, index }) = (entry.rule.compile(), &entry.origin) {
+                return Err(source
+                    .blame(error, section.key(), *index, entry.verdict.as_str())
+                    .in_file(source.path.as_deref()));
             }
         }
         Ok(self)
@@ -83,26 +104,60 @@ impl Policy {
         self.rules.entries.iter().chain(&self.grants.entries)
     }
 
-    fn build(source: Arc<Source>, user: Option<&Self>) -> Result<Self> {
-        let file = File::parse(&source.text)?;
-        check_settings(&file, &source, user.is_some())?;
-        let (tools, commands) = (file.tools.unwrap_or_default(), file.commands.unwrap_or_default());
-        let profiles = user.map_or_else(|| Arc::new(Profiles::new(tools, commands)), |user| user.profiles.clone());
-        let list = |section, written: Option<Vec<Written>>| -> Result<_> {
-            let entries = written.into_iter().flatten().enumerate();
-            let entries = entries.map(|(index, written)| {
-                Slot { source: &source, section, index }.entry(written, &profiles).map(Arc::new)
-            });
-            Ok(Arc::new(List::new(entries.collect::<Result<_>>()?, &profiles)))
+    /// Its own file, and those that it uses.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        [&self.source].into_iter().chain(self.used.iter()).filter_map(|source| source.path.as_deref())
+    }
+
+    /// True once a file that it uses has changed.
+    pub(crate) fn is_stale(&self) -> bool {
+        self.used.iter().any(|source| source.has_changed())
+    }
+
+    /// All that trust covers. A preset counts by its name, which the text holds.
+    pub(crate) fn content(&self) -> String {
+        let used = self.used.iter().filter(|source| source.path.is_some());
+        used.fold(self.source.text.clone(), |all, source| all + "\0" + &source.text)
+    }
+
+    fn build(source: Source, role: Role<'_>, profiles: Option<Arc<Profiles>>) -> Result<Self> {
+        let in_file = |error: Error| error.in_file(source.path.as_deref());
+        let file = File::parse(&source.text).map_err(in_file)?;
+        role.check(&file, &source).map_err(in_file)?;
+        let mut top = (Arc::new(source), file);
+        let mut used = compose::used_by(&top, role)?;
+        let profiles = profiles.unwrap_or_else(|| {
+            let mut profiles = Profiles::default();
+            for (_, file) in used.iter_mut().rev().chain([&mut top]) {
+                profiles.add(file.tools.take().unwrap_or_default(), file.commands.take().unwrap_or_default());
+            }
+            Arc::new(profiles)
+        });
+        let entries = |source: &Arc<Source>, section, written: Option<Vec<Written>>| {
+            let entry = |(index, written)| Slot { source, section, index }.entry(written, &profiles).map(Arc::new);
+            written.into_iter().flatten().enumerate().map(entry).collect::<Result<Vec<_>>>()
         };
-        let tests = file.tests.iter().flatten().enumerate();
-        let tests =
-            tests.map(|(index, written)| Slot { source: &source, section: Section::Tests, index }.test(written));
+        let (mut used_rules, mut tests) = (Vec::new(), Vec::new());
+        for (source, file) in &mut used {
+            used_rules.extend(entries(source, Section::Rules, file.rules.take())?);
+        }
+        // A preset's tests hold for the preset alone, and a person's rules may well change their verdicts.
+        for (source, file) in [&top].into_iter().chain(used.iter().filter(|(source, _)| source.path.is_some())) {
+            for (index, written) in file.tests.iter().flatten().enumerate() {
+                tests.push(Slot { source, section: Section::Tests, index }.test(written)?);
+            }
+        }
+        let (source, file) = top;
+        let list = |entries| Arc::new(List::new(entries, &profiles));
         Ok(Self {
-            rules: list(Section::Rules, file.rules)?,
-            grants: list(Section::Grants, file.grants)?,
-            tests: tests.collect::<Result<_>>()?,
+            rules: list(entries(&source, Section::Rules, file.rules)?),
+            grants: list(entries(&source, Section::Grants, file.grants)?),
+            used_rules: list(used_rules),
+            used: used.into_iter().map(|(source, _)| source).collect(),
+            tests: tests.into(),
             mode: file.mode,
+            modes: file.modes,
+            learn: file.learn.unwrap_or_default(),
             disabled_guards: file.disable_guards.unwrap_or_default(),
             profiles,
             source,
@@ -118,52 +173,6 @@ impl FromStr for Policy {
     }
 }
 
-fn check_settings(file: &File, source: &Source, is_project: bool) -> Result<()> {
-    let fail = |key: &str, index, error| Err(source.blame(error, key, index, ""));
-    let personal = [
-        ("mode", file.mode.is_some()),
-        ("grants", file.grants.is_some()),
-        ("tools", file.tools.is_some()),
-        ("commands", file.commands.is_some()),
-        ("disable_guards", file.disable_guards.is_some()),
-    ];
-    if let Some((key, _)) = personal.iter().find(|(_, is_set)| is_project && *is_set) {
-        let error = Error::new(format!("a project's file may not set `{key}`"));
-        return fail(
-            key,
-            usize::MAX,
-            error.help("it may hold `rules` and `tests`; the rest belongs in the user's file"),
-        );
-    }
-    if file.mode == Some(Mode::Yolo) {
-        return fail(
-            "mode",
-            0,
-            Error::new("yolo cannot be saved in a file").help("pass --yolo, with ALLOW_AUTONOMOUS=true"),
-        );
-    }
-    if file.rules.iter().chain(&file.grants).map(Vec::len).sum::<usize>() > limits::RULES {
-        return Err(Error::new(format!("the file has more than the limit of {} rules and grants", limits::RULES)));
-    }
-    for (index, id) in file.disable_guards.iter().flatten().enumerate() {
-        let ids = packaged::guard_ids();
-        if !ids.contains(&id.as_str()) {
-            return fail(
-                "disable_guards",
-                index,
-                Error::new(format!("there is no guard `{id}`")).help(suggestion(id, &ids)),
-            );
-        }
-    }
-    for (index, (name, program)) in file.commands.iter().flatten().enumerate() {
-        if let Some(fault) = program.fault() {
-            // The keys and values of a mapping count as items in turn.
-            return fail("commands", 2 * index, Error::new(format!("in the entry for `{name}`: {fault}")));
-        }
-    }
-    Ok(())
-}
-
 /// The place in a file that an entry is being read from.
 struct Slot<'a> {
     source: &'a Arc<Source>,
@@ -173,7 +182,7 @@ struct Slot<'a> {
 
 impl Slot<'_> {
     fn blame(&self, key: &str, error: Error) -> Error {
-        self.source.blame(error, self.section.key(), self.index, key)
+        self.source.blame(error, self.section.key(), self.index, key).in_file(self.source.path.as_deref())
     }
 
     fn verdict<'w>(&self, written: &'w Written) -> Result<(Verdict, &'w str)> {
@@ -217,10 +226,11 @@ impl Slot<'_> {
         })
     }
 
-    fn test(&self, written: &Written) -> Result<(Verdict, Call)> {
+    fn test(&self, written: &Written) -> Result<Test> {
         let (verdict, text) = self.verdict(written)?;
         let call: Call = text.parse().map_err(|error| self.blame(verdict.as_str(), error))?;
         let cwd = written.folder.as_ref().or(written.repo.as_ref()).map(PathBuf::from).or(call.cwd.clone());
-        Ok((verdict, Call { cwd, audience: written.audience.unwrap_or(call.audience), ..call }))
+        let call = Call { cwd, audience: written.audience.unwrap_or(call.audience), ..call };
+        Ok(Test { wanted: verdict, call, source: self.source.clone(), index: self.index })
     }
 }

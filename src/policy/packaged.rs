@@ -23,8 +23,6 @@ struct Packaged {
 
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
-const OWN_FILES: &str = "$CALLGATE_FILES";
-
 impl Packaged {
     fn entry(&self, origin: Origin, fill: impl Fn(&str) -> String) -> Arc<Entry> {
         let fields = self.fields.iter().map(|(name, glob)| ((*name).to_owned(), Pattern::Glob(Glob::new(fill(glob)))));
@@ -40,62 +38,58 @@ impl Packaged {
     }
 }
 
-pub fn defaults() -> &'static List {
-    static LIST: LazyLock<List> = LazyLock::new(|| {
-        List::unindexed(DEFAULTS.iter().map(|rule| rule.entry(Origin::Default(rule.id), str::to_owned)).collect())
-    });
-    &LIST
+/// The default denies come before the grants, and the default allows after the cautions.
+pub fn defaults(verdict: Verdict) -> &'static List {
+    fn list(verdict: Verdict) -> List {
+        let own = DEFAULTS.iter().filter(|rule| rule.verdict == verdict);
+        List::unindexed(own.map(|rule| rule.entry(Origin::Default(rule.id), str::to_owned)).collect())
+    }
+    static DENIES: LazyLock<List> = LazyLock::new(|| list(Verdict::Deny));
+    static ALLOWS: LazyLock<List> = LazyLock::new(|| list(Verdict::Allow));
+    if verdict == Verdict::Allow { &ALLOWS } else { &DENIES }
 }
 
+pub fn all_defaults() -> impl Iterator<Item = &'static Arc<Entry>> {
+    defaults(Verdict::Deny).entries.iter().chain(&defaults(Verdict::Allow).entries)
+}
+
+/// What `disable_guards` may name.
 pub fn guard_ids() -> Vec<&'static str> {
-    let mut ids: Vec<_> = GUARDS.iter().map(|guard| guard.id).collect();
-    ids.dedup();
-    ids
+    GUARDS.iter().chain(CAUTIONS).map(|guard| guard.id).collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
 
-/// The guards on `tool`. `own_files` are the gate's files and folders, wherever they have been moved to.
-pub fn guards(tool: &str, disabled: &[String], own_files: &[PathBuf]) -> List {
-    let mut entries = Vec::new();
-    for guard in GUARDS.iter().filter(|guard| guard.tool == tool && !disabled.iter().any(|id| id == guard.id)) {
-        let origin = || Origin::Guard(guard.id);
-        if guard.fields.iter().any(|(_, glob)| *glob == OWN_FILES) {
-            let globs = own_files.iter().map(|path| format!("{}/*", wildcard::escape(&path.to_string_lossy())));
-            entries.extend(globs.map(|glob| guard.entry(origin(), |_| glob.clone())));
-        } else {
-            entries.push(guard.entry(origin(), str::to_owned));
+/// Files and folders that are only known at run time, each with the pattern that stands for it in `rules/`.
+pub type OwnFiles = Vec<(&'static str, PathBuf)>;
+
+pub const GATES_FILES: &str = "$CALLGATE_FILES";
+pub const PROJECTS_FILES: &str = "$PROJECT_FILES";
+pub const HOSTS_FOLDERS: &str = "$HOST_FOLDERS";
+
+/// The guards and cautions on one tool.
+#[derive(Debug)]
+pub struct Stops {
+    pub guards: List,
+    pub cautions: List,
+}
+
+pub fn stops(tool: &str, disabled: &[String], own_files: &OwnFiles) -> Stops {
+    let list = |rules: &[Packaged], origin: fn(&'static str) -> Origin| {
+        let mut entries = Vec::new();
+        for rule in rules.iter().filter(|rule| rule.tool == tool && !disabled.iter().any(|id| id == rule.id)) {
+            let Some((_, glob)) = rule.fields.iter().find(|(_, glob)| glob.starts_with('$')) else {
+                entries.push(rule.entry(origin(rule.id), str::to_owned));
+                continue;
+            };
+            for (mark, path) in own_files.iter().filter(|(mark, _)| glob.starts_with(mark)) {
+                entries.push(
+                    rule.entry(origin(rule.id), |glob| glob.replace(mark, &wildcard::escape(&path.to_string_lossy()))),
+                );
+            }
         }
-    }
-    List::unindexed(entries)
+        List::unindexed(entries)
+    };
+    Stops { guards: list(GUARDS, Origin::Guard), cautions: list(CAUTIONS, Origin::Caution) }
 }
 
-/// The tools that guards speak of.
-pub const GUARDED_TOOLS: [ToolName; 3] = [ToolName::Exec, ToolName::Read, ToolName::Write];
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn packaged_rules_use_own_names_and_hold_no_regex() {
-        let profiles = crate::profile::Profiles::default();
-        for rule in DEFAULTS.iter().chain(GUARDS) {
-            assert_eq!(profiles.tool_name(rule.tool).as_str(), rule.tool.to_lowercase());
-            assert!(rule.fields.iter().all(|(_, pattern)| !pattern.starts_with("re:")), "{}", rule.id);
-            assert!(
-                rule.audience.is_none_or(|audience| audience.parse::<crate::verdict::Audience>().is_ok()),
-                "{}",
-                rule.id
-            );
-        }
-        assert!(
-            GUARDS
-                .iter()
-                .all(|guard| guard.verdict != Verdict::Allow && GUARDED_TOOLS.contains(&ToolName::new(guard.tool)))
-        );
-    }
-
-    #[test]
-    fn guards_deny_before_they_ask() {
-        assert!(GUARDS.is_sorted_by_key(|guard| guard.verdict != Verdict::Deny));
-    }
-}
+/// The tools that guards and cautions speak of.
+pub const GUARDED_TOOLS: [&str; 4] = ["exec", "read", "write", "*/*"];

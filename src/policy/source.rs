@@ -27,6 +27,16 @@ impl Source {
         }
     }
 
+    pub fn preset(name: &str, text: &str) -> Self {
+        Self { name: format!("preset {name}"), ..Self::new(text, None) }
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.path
+            .as_deref()
+            .is_some_and(|path| !read_text(path).is_ok_and(|text| text.as_deref().map(without_bom) == Some(&self.text)))
+    }
+
     pub fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| Layout::read(&self.text).unwrap_or_default())
     }

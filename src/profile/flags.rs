@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::rule::does::Does;
 use crate::rule::wildcard;
 
 /// Words with spaces between them; a list of such texts is joined.
@@ -57,6 +58,11 @@ impl WordList {
         })
     }
 
+    /// The words that are no flags, in a list that holds both.
+    pub fn globs(&self) -> impl Iterator<Item = &str> {
+        self.words().filter(|word| !word.starts_with('-'))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -104,11 +110,81 @@ impl<'a> Declared<'a> {
         self.names.split('|')
     }
 
+    /// The list of a class also holds globs for operands.
+    pub fn is_listed_in(&self, class: Class) -> bool {
+        self.names.starts_with('-') || !matches!(class, Class::Adds(_))
+    }
+
     pub fn is_for_any_value(&self) -> bool {
         self.values.is_empty()
     }
 
     pub fn values(&self) -> impl Iterator<Item = wildcard::Glob> + use<'a> {
         self.values.split(',').map(wildcard::Glob::new)
+    }
+}
+
+/// The list that a flag stands in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Safe,
+    Known,
+    Risky,
+    Reads,
+    Writes,
+    Target,
+    Chdir,
+    Decor,
+    Spelled,
+    Runs,
+    Execs,
+    Code,
+    Script,
+    Instead,
+    Recursive,
+    Follows,
+    Replace,
+    Method,
+    Sends,
+    Urls,
+    Names,
+    Base,
+    Loads,
+    Suffix,
+    Rehearses,
+    Includes,
+    Excludes,
+    Unhides,
+    Adds(Does),
+}
+
+impl Class {
+    pub fn needs_value(self) -> bool {
+        use Class::*;
+        matches!(
+            self,
+            Reads
+                | Writes
+                | Target
+                | Chdir
+                | Runs
+                | Code
+                | Script
+                | Replace
+                | Method
+                | Sends
+                | Urls
+                | Names
+                | Base
+                | Loads
+        )
+    }
+
+    /// False for flags that do something the gate has no part for.
+    pub fn is_harmless(self) -> bool {
+        !matches!(
+            self,
+            Self::Known | Self::Risky | Self::Spelled | Self::Runs | Self::Code | Self::Sends | Self::Adds(_)
+        )
     }
 }

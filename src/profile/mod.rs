@@ -1,10 +1,16 @@
 //! Knowledge of tools and programs: the packaged data under `rules/`, and what a user's file adds.
 
+pub mod described;
 pub mod flags;
+#[cfg(test)]
+#[allow(clippy::disallowed_methods, reason = "it runs real programs")]
+mod installed;
 mod keys;
+mod operand;
 pub mod program;
 pub mod table;
 pub mod tool;
+mod traits;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
@@ -13,6 +19,7 @@ use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
 use crate::rule::{ToolName, tool_name};
+use described::Described;
 use program::Program;
 use table::{COMMANDS, TOOLS, Table};
 use tool::Tool;
@@ -51,23 +58,22 @@ impl<T: DeserializeOwned> Shelf<T> {
 }
 
 impl Profiles {
-    pub fn new(tools: IndexMap<String, Tool>, commands: IndexMap<String, Program>) -> Self {
-        let mut profiles = Self::default();
+    /// Adds a file's entries in front of all that is known so far.
+    pub fn add(&mut self, tools: IndexMap<String, Tool>, commands: IndexMap<String, Described>) {
         for (spelling, more) in tools {
-            let name = profiles.tool_name(&spelling);
-            let mut tool = profiles.tool(&name).map(|known| (*known).clone()).unwrap_or_default();
+            let name = self.tool_name(&spelling);
+            let mut tool = self.tool(&name).map(|known| (*known).clone()).unwrap_or_default();
             tool.extend(more);
             let tool = Arc::new(tool);
             for alias in tool.aliases.iter().chain(tool.implies.keys()).chain([&name.to_string()]) {
-                profiles.tools.added.insert(tool_name(alias), (name.to_string(), tool.clone()));
+                self.tools.added.insert(tool_name(alias), (name.to_string(), tool.clone()));
             }
         }
-        for (key, program) in commands {
+        for (key, Described(program)) in commands {
             let program = Arc::new(program);
             let names = keys::expand(&key).into_iter();
-            profiles.programs.added.extend(names.map(|(spelling, name)| (spelling, (name, program.clone()))));
+            self.programs.added.extend(names.map(|(spelling, name)| (spelling, (name, program.clone()))));
         }
-        profiles
     }
 
     /// The tool that `spelling` stands for: `Bash` is `exec`, and `mcp__a__b` is `a/b`.
@@ -92,6 +98,17 @@ impl Profiles {
     /// A command that only has subcommands gets an entry that vouches for nothing.
     pub fn program(&self, name: &str) -> Option<Arc<Program>> {
         self.programs.get(&COMMANDS, name).or_else(|| self.has_subcommands(name).then(Arc::default))
+    }
+
+    /// The one subcommand whose name starts with `spelling`.
+    pub fn completed(&self, spelling: &str) -> Option<&'static str> {
+        let depth = spelling.matches(' ').count();
+        let mut names = COMMANDS.names_from(spelling).filter(|name| name.matches(' ').count() == depth);
+        names.next().filter(|first| names.all(|name| name == *first))
+    }
+
+    pub fn knows(&self, spelling: &str) -> bool {
+        self.programs.name(&COMMANDS, spelling).is_some() || self.has_subcommands(spelling)
     }
 
     pub fn has_subcommands(&self, name: &str) -> bool {
@@ -122,6 +139,6 @@ mod tests {
             }
         }
         assert_eq!(faults, Vec::<String>::new());
-        assert!(COMMANDS.spellings().filter(|name| !name.contains(' ')).count() >= 150);
+        assert!(COMMANDS.spellings().filter(|name| !name.contains(' ')).count() >= 500);
     }
 }

@@ -3,13 +3,27 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+pub use super::flags::Class;
 use super::flags::{Takes, WordList};
+pub use super::operand::{Operand, Operands};
+pub use super::traits::Trait;
+use crate::rule::does::Does;
 
 /// What a program or subcommand does with its flags and operands.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Program {
+    /// Its classes. Left out, they follow from `effect`: `reads` if it is read-only, else `unknown`.
+    pub does: Option<Does>,
+    /// The flags, and globs for operands, that add each class.
+    pub adds: IndexMap<Does, WordList>,
+    /// For a family such as `aws`: globs for the verbs of each class, as `verb` or `group:verb`. The first that fits holds.
+    pub verbs: IndexMap<Does, WordList>,
+    /// The kind of place in which it runs its command: `ssh`, `docker` or `kube`.
+    pub place: Option<String>,
+    /// Spellings of its first operand, joined by `|`.
+    pub synonyms: WordList,
     /// What it does besides what its flags and operands say. Left out, it is read-only if `operands` is given and
     /// nothing is `risky`, else ordinary.
     pub effect: Option<Effect>,
@@ -17,9 +31,9 @@ pub struct Program {
     pub operands: Option<Operands>,
     /// The operand that counts when no file is named, such as `.`.
     pub implicit: Option<String>,
-    /// Harmless flags. `*` is any flag, and `-#` any number.
+    /// Flags that keep its class. `*` is any flag, `-#` any number, and `--*` a long flag that names no program.
     pub safe: WordList,
-    /// Flags that are not read-only, listed for their spellings and values.
+    /// Flags that it is not vouched for with, listed for their spellings and values.
     pub known: WordList,
     /// Flags that destroy or publish more than the plain command.
     pub risky: WordList,
@@ -57,6 +71,22 @@ pub struct Program {
     pub sends: WordList,
     /// Flags whose value is a URL to fetch.
     pub urls: WordList,
+    /// Flags whose value may name a file, as a Git revision may.
+    pub names: WordList,
+    /// Flags whose value is the folder at which later operands start.
+    pub base: WordList,
+    /// Flags whose value is code or a build's settings, which must lie in the project.
+    pub loads: WordList,
+    /// Flags whose value is the suffix of a backup.
+    pub suffix: WordList,
+    /// Flags with which it only shows what it would do.
+    pub rehearses: WordList,
+    /// Flags whose value is a glob for the files to search.
+    pub includes: WordList,
+    /// Flags whose value is a glob for the files to pass over.
+    pub excludes: WordList,
+    /// Flags that make it search hidden or ignored files too.
+    pub unhides: WordList,
     /// Flags that, alone, only print something about the program.
     pub about: WordList,
     /// Globs for operands that are harmless, whatever the next two lists say.
@@ -67,7 +97,7 @@ pub struct Program {
     pub risky_operands: WordList,
     /// Flags, or globs for operands, that are another way to say some flags: `-D: --delete --force`.
     pub means: IndexMap<String, WordList>,
-    /// Other forms, each under the flags that select it.
+    /// Other forms, each under the flags that select it, `-a+-b` for two together, or `#0` for a count of operands.
     pub when: IndexMap<String, Form>,
     pub style: Style,
     pub language: Option<Language>,
@@ -80,6 +110,15 @@ pub struct Program {
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Form {
+    pub does: Option<Does>,
+    /// Flags whose value is a file that is written in this form.
+    pub writes: WordList,
+    /// True when it removes the files that it writes.
+    pub removes: Option<bool>,
+    /// True when it may leave another branch checked out.
+    pub moves_head: Option<bool>,
+    /// The command that a deny or ask also takes it for.
+    pub akin: Option<String>,
     pub effect: Option<Effect>,
     #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
     pub operands: Option<Operands>,
@@ -110,6 +149,12 @@ pub enum Style {
     Words,
     /// The first word may be a cluster without its dash, as in `tar xf`.
     Bundled,
+    /// Each letter of a cluster takes a word of its own, as in `tree -Lo 2 f`.
+    Letters,
+    /// As `letters`, and flags end at the first operand.
+    Shell,
+    /// As `words`, and flags end at the first operand.
+    Whole,
 }
 
 /// A script language that the gate can prove read-only.
@@ -120,6 +165,7 @@ pub enum Language {
     Sed,
     Awk,
     Jq,
+    Yq,
 }
 
 /// What a command prints, for `xargs` to take.
@@ -149,109 +195,34 @@ pub enum Breadth {
     Exact,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Trait {
-    /// Its flags also hold after its subcommands.
-    SharesFlags,
-    /// It reads shell code after `-c`, from a script, or from standard input.
-    Shell,
-    /// It reads code or commands from standard input when it is given none.
-    Interactive,
-    /// It runs its command in the shell that called it.
-    Builtin,
-    /// Its command starts after `--`.
-    CommandAfterDashes,
-    /// It adds words from standard input to its command.
-    FeedsInput,
-    /// The names that it makes may lead elsewhere.
-    Links,
-    /// It changes how the shell reads later commands, or only one shell has it. It is doubt.
-    Unfollowed,
-    /// It obeys the configuration of a bare Git repository that it stands in.
-    Git,
-}
+impl Style {
+    pub fn has_clusters(self) -> bool {
+        !matches!(self, Self::Words | Self::Whole)
+    }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Operand {
-    /// Harmless text.
-    Text,
-    /// Something that the entry does not vouch for.
-    #[serde(alias = "none")]
-    Other,
-    /// Text that may name a file, as a Git revision may.
-    Name,
-    Read,
-    Write,
-    /// Read and written.
-    Edit,
-    /// Read with everything under it.
-    Copy,
-    /// Read and removed with everything under it.
-    Move,
-    /// Where the operands before it are copied or moved to.
-    Into,
-    Url,
-    /// A script in the entry's `language`.
-    Inline,
-    /// A file of code. The words after it are its own.
-    Script,
-    /// A command, with the words after it.
-    Command,
-    /// Assignments, and then a command.
-    Environment,
-    /// A shell line, with the words after it.
-    Line,
-}
-
-/// Kinds in order. The last repeats, or the one that ends in `...`.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Operands {
-    kinds: Vec<Operand>,
-    repeating: usize,
-}
-
-impl TryFrom<String> for Operands {
-    type Error = serde::de::value::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        let kind =
-            |word: &str| Operand::deserialize(serde::de::value::StrDeserializer::new(word.trim_end_matches("...")));
-        let kinds: Vec<_> = text.split_whitespace().map(kind).collect::<Result<_, Self::Error>>()?;
-        let repeating = text.split_whitespace().position(|word| word.ends_with("..."));
-        Ok(Self { repeating: repeating.unwrap_or(kinds.len().saturating_sub(1)), kinds })
+    pub fn stops_at_an_operand(self) -> bool {
+        matches!(self, Self::Posix | Self::Shell | Self::Whole)
     }
 }
 
-impl Operands {
-    /// The kind of the operand at `index`, of `total`.
-    pub fn kind(&self, index: usize, total: usize) -> Operand {
-        let from_end = total.saturating_sub(index);
-        let is_trailing = index > self.repeating && from_end < self.kinds.len().saturating_sub(self.repeating);
-        let at = if is_trailing { self.kinds.len() - from_end } else { index.min(self.repeating) };
-        self.kinds.get(at).copied().unwrap_or(Operand::Other)
-    }
-
-    pub fn kinds(&self) -> &[Operand] {
-        &self.kinds
-    }
-}
-
-impl Operand {
-    /// True when the words after it belong to it, flags included.
-    pub fn takes_the_rest(self) -> bool {
-        matches!(self, Self::Script | Self::Command | Self::Environment | Self::Line)
-    }
-
-    pub fn is_file(self) -> bool {
-        matches!(self, Self::Read | Self::Write | Self::Edit | Self::Copy | Self::Move | Self::Into)
+impl Language {
+    pub fn can_write(self) -> bool {
+        matches!(self, Self::Sed | Self::Awk)
     }
 }
 
 impl Effect {
+    /// `edits` is read-only here, since the files that it writes are parts of their own.
+    pub fn of(does: Does) -> Self {
+        if does.has(Does::GRAVE) {
+            Self::Risky
+        } else if does.is_only(Does::LOOKS | Does::EDITS) {
+            Self::ReadOnly
+        } else {
+            Self::Ordinary
+        }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::ReadOnly => "read-only",
@@ -261,40 +232,9 @@ impl Effect {
     }
 }
 
-/// The list that a flag stands in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Class {
-    Safe,
-    Known,
-    Risky,
-    Reads,
-    Writes,
-    Target,
-    Chdir,
-    Decor,
-    Spelled,
-    Runs,
-    Execs,
-    Code,
-    Script,
-    Instead,
-    Recursive,
-    Follows,
-    Replace,
-    Method,
-    Sends,
-    Urls,
-}
-
-impl Class {
-    /// False for flags that do something the gate has no part for.
-    pub fn is_harmless(self) -> bool {
-        !matches!(self, Self::Known | Self::Risky | Self::Spelled | Self::Runs | Self::Code | Self::Sends)
-    }
-}
-
 impl Program {
-    pub fn flag_lists(&self) -> [(Class, &WordList); 20] {
+    pub fn flag_lists(&self) -> impl Iterator<Item = (Class, &WordList)> {
+        let adds = self.adds.iter().map(|(does, list)| (Class::Adds(*does), list));
         [
             (Class::Safe, &self.safe),
             (Class::Known, &self.known),
@@ -316,32 +256,31 @@ impl Program {
             (Class::Method, &self.method),
             (Class::Sends, &self.sends),
             (Class::Urls, &self.urls),
+            (Class::Names, &self.names),
+            (Class::Base, &self.base),
+            (Class::Loads, &self.loads),
+            (Class::Suffix, &self.suffix),
+            (Class::Rehearses, &self.rehearses),
+            (Class::Includes, &self.includes),
+            (Class::Excludes, &self.excludes),
+            (Class::Unhides, &self.unhides),
         ]
+        .into_iter()
+        .chain(adds)
+        .filter(|(_, list)| !list.is_empty())
     }
 
     /// What is wrong with the entry, if anything.
     pub fn fault(&self) -> Option<String> {
         let mut seen = std::collections::HashMap::new();
         for (class, list) in self.flag_lists() {
-            for flag in list.flags() {
-                let needs_value = !matches!(
-                    class,
-                    Class::Safe
-                        | Class::Known
-                        | Class::Risky
-                        | Class::Decor
-                        | Class::Spelled
-                        | Class::Execs
-                        | Class::Instead
-                        | Class::Recursive
-                        | Class::Follows
-                );
+            for flag in list.flags().filter(|flag| flag.is_listed_in(class)) {
                 for spelling in flag.spellings() {
                     if spelling.is_empty() || (spelling.contains(',') && spelling != ",") {
                         return Some(format!(
                             "`{spelling}` is not a flag: put spaces between flags, and `|` between spellings"
                         ));
-                    } else if needs_value && flag.takes == Takes::Nothing {
+                    } else if class.needs_value() && flag.takes == Takes::Nothing {
                         return Some(format!("`{spelling}` takes a value here, so it needs a `=` after it"));
                     } else if seen.insert(spelling, flag.takes).is_some_and(|takes| takes != flag.takes) {
                         return Some(format!("`{spelling}` is listed both with and without a value"));
@@ -349,9 +288,12 @@ impl Program {
                 }
             }
         }
-        let unlisted =
-            self.when.keys().flat_map(|flags| flags.split_whitespace()).find(|flag| !seen.contains_key(flag));
-        let has_inline = self.operands.as_ref().is_some_and(|operands| operands.kinds.contains(&Operand::Inline));
+        let unlisted = self
+            .when
+            .keys()
+            .flat_map(|flags| flags.split([' ', '+']))
+            .find(|flag| !flag.starts_with('#') && !seen.contains_key(flag));
+        let has_inline = self.operands.as_ref().is_some_and(|operands| operands.kinds().contains(&Operand::Inline));
         match unlisted {
             Some(flag) => Some(format!("`when` names `{flag}`, which no list of flags holds")),
             None if self.language.is_none() && (has_inline || !self.script.is_empty()) => {
@@ -367,13 +309,18 @@ impl Program {
 
     pub fn base_effect(&self) -> Effect {
         let vouched_for = self.operands.is_some() && self.risky.is_empty() && self.risky_operands.is_empty();
-        self.effect.unwrap_or(if vouched_for { Effect::ReadOnly } else { Effect::Ordinary })
+        self.effect.or(self.does.map(Effect::of)).unwrap_or(if vouched_for {
+            Effect::ReadOnly
+        } else {
+            Effect::Ordinary
+        })
     }
 
     pub fn has_risky_forms(&self) -> bool {
         !self.risky.is_empty()
             || !self.risky_operands.is_empty()
-            || self.language.is_some_and(|language| language != Language::Jq)
+            || self.adds.keys().any(|does| does.has(Does::GRAVE))
+            || self.language.is_some_and(|language| language.can_write())
             || self.when.values().any(|form| form.effect == Some(Effect::Risky))
     }
 }

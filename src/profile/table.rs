@@ -41,6 +41,16 @@ impl Table {
         self.first_from(prefix).is_some_and(|(key, ..)| key.starts_with(prefix))
     }
 
+    /// The names that the spellings which start with `prefix` stand for.
+    pub fn names_from<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'static str> + 'a {
+        let from = self.keys.partition_point(|(key, ..)| self.slice(*key) < prefix);
+        self.keys
+            .iter()
+            .skip(from)
+            .take_while(move |(key, ..)| self.slice(*key).starts_with(prefix))
+            .map(|(_, name, _)| self.slice(*name))
+    }
+
     pub fn decode<T: DeserializeOwned>(&self, entry: usize) -> serde_json::Result<T> {
         serde_json::from_str(self.entries.get(entry).map_or("", |span| self.slice(*span)))
     }

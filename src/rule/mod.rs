@@ -1,11 +1,13 @@
 //! The rule language.
 
+pub(crate) mod does;
 pub(crate) mod notation;
 pub(crate) mod pattern;
 mod syntax;
 mod tool_name;
 pub(crate) mod wildcard;
 pub(crate) mod words;
+pub(crate) mod worked_out;
 
 use std::fmt;
 use std::str::FromStr;
@@ -16,10 +18,6 @@ use crate::error::{Error, Result};
 use crate::text::is_hidden;
 use pattern::Pattern;
 pub(crate) use tool_name::ToolName;
-
-/// The fields that the gate works out, and a call cannot supply.
-pub(crate) const EFFECT: &str = "@effect";
-pub(crate) const FORK_BOMB: &str = "@fork-bomb";
 
 /// A pattern for calls, such as `exec({'command': 'npm test *'})`. It parses from that notation and prints as it.
 #[derive(Debug, Clone)]
@@ -67,16 +65,14 @@ impl Rule {
                     self.add_fields(&name, nested)?;
                     continue;
                 }
-                Value::Object(_) | Value::Array(_) => {
-                    return Err(Error::new(format!("'{name}' needs one pattern, not a list or an empty dict"))
-                        .help("write a rule for each choice, or one regex such as 're:^(a|b)$'"));
+                Value::Array(items) if !items.is_empty() => {
+                    Pattern::any_of(items.into_iter().map(|item| one_pattern(&name, item)).collect::<Result<_>>()?)
                 }
-                Value::String(text) => Pattern::parse(text)?,
-                scalar => Pattern::parse(scalar.to_string())?,
+                value => one_pattern(&name, value)?,
             };
-            check_worked_out(&name, &pattern)?;
+            worked_out::check(&name, &pattern)?;
             if self.pattern(&name).is_some() {
-                return Err(Error::new(format!("'{name}' is given twice")).help("keep one, or join them in a regex"));
+                return Err(Error::new(format!("'{name}' is given twice")).help("keep one, or join them in a list"));
             }
             self.fields.push((name, pattern));
         }
@@ -93,26 +89,29 @@ impl Rule {
         self.fields.len() == other.fields.len() && self.fields.iter().all(is_in_other)
     }
 
+    /// True for a rule such as `exec({'@does': 'builds'})`, which names no command and so vouches for no file.
+    pub(crate) fn has_only_worked_out_fields(&self) -> bool {
+        !self.fields.is_empty() && self.fields.iter().all(|(name, _)| name.starts_with('@'))
+    }
+
+    pub(crate) fn with(mut self, field: &str, pattern: Pattern) -> Self {
+        self.fields.push((field.to_owned(), pattern));
+        self
+    }
+
     pub(crate) fn pattern(&self, field: &str) -> Option<&Pattern> {
         self.fields.iter().find(|(name, _)| name == field).map(|(_, pattern)| pattern)
     }
 }
 
-/// A slip in an `@` field would disarm the rule, since nothing could ever match it.
-fn check_worked_out(name: &str, pattern: &Pattern) -> Result<()> {
-    let effects = ["read-only", "ordinary", "risky"];
-    match (name, pattern.glob()) {
-        (EFFECT, Some(glob)) if !effects.iter().any(|effect| wildcard::matches(glob, effect)) => {
-            Err(Error::new(format!("'{glob}' is not an effect")).help(crate::text::suggestion(glob, &effects)))
+fn one_pattern(field: &str, value: Value) -> Result<Pattern> {
+    match value {
+        Value::Object(_) | Value::Array(_) => {
+            Err(Error::new(format!("'{field}' needs a pattern, or a list of patterns"))
+                .help("write 'a', or ['a', 'b'] for either"))
         }
-        (EFFECT | FORK_BOMB, _) => Ok(()),
-        _ if crate::text::closest(name, [EFFECT]).is_some() && name.starts_with('@') => {
-            Err(Error::new(format!("unknown field '{name}'")).help("did you mean '@effect'?"))
-        }
-        _ if name.starts_with('@') => {
-            Err(Error::new(format!("'{name}' can never match: a call cannot supply an @ field")))
-        }
-        _ => Ok(()),
+        Value::String(text) => Pattern::parse(text),
+        scalar => Pattern::parse(scalar.to_string()),
     }
 }
 
@@ -146,8 +145,7 @@ impl FromStr for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values: Vec<_> =
-            self.fields.iter().map(|(name, pattern)| (name.as_str(), Value::from(pattern.as_str()))).collect();
+        let values: Vec<_> = self.fields.iter().map(|(name, pattern)| (name.as_str(), pattern.written())).collect();
         out.pad(&notation::print(&self.tool, values.iter().map(|(name, value)| (*name, value))))
     }
 }

@@ -1,4 +1,4 @@
-//! A field's pattern: a glob, or a regex after `re:`.
+//! A field's pattern: a glob, a regex after `re:`, or a list of those.
 
 use std::cell::Cell;
 use std::sync::OnceLock;
@@ -54,6 +54,8 @@ pub struct RegexBudget(Cell<Duration>);
 pub enum Pattern {
     Glob(Glob),
     Regex(Box<LazyRegex>),
+    /// The list as JSON, and its items.
+    List(Box<(String, Vec<Pattern>)>),
 }
 
 #[derive(Debug, Clone)]
@@ -87,6 +89,28 @@ impl Pattern {
         })))
     }
 
+    pub fn any_of(mut items: Vec<Self>) -> Self {
+        if let Some(only) = (items.len() == 1).then(|| items.pop()).flatten() {
+            return only;
+        }
+        let text = items.iter().map(Self::as_str).collect::<serde_json::Value>().to_string();
+        Self::List(Box::new((text, items)))
+    }
+
+    /// For words that hold no wildcard.
+    pub fn any_word<'w>(words: impl Iterator<Item = &'w str>) -> Self {
+        Self::any_of(words.map(|word| Self::Glob(Glob::new(word))).collect())
+    }
+
+    /// A list's items, or the pattern itself.
+    pub fn items(&self) -> &[Self] {
+        if let Self::List(list) = self { &list.1 } else { std::slice::from_ref(self) }
+    }
+
+    pub fn written(&self) -> serde_json::Value {
+        if let Self::List(list) = self { list.1.iter().map(Self::as_str).collect() } else { self.as_str().into() }
+    }
+
     /// The pattern text that matches `value` alone.
     pub fn escape(value: &str) -> String {
         let escaped = wildcard::escape(value);
@@ -97,6 +121,7 @@ impl Pattern {
         match self {
             Self::Glob(glob) => glob.as_str(),
             Self::Regex(regex) => &regex.text,
+            Self::List(list) => &list.0,
         }
     }
 
@@ -108,6 +133,7 @@ impl Pattern {
     pub fn compile(&self) -> Result<()> {
         match self {
             Self::Regex(regex) => regex.compiled().as_ref().map(drop).map_err(|cause| broken_regex(cause)),
+            Self::List(list) => list.1.iter().try_for_each(Self::compile),
             Self::Glob(_) => Ok(()),
         }
     }
@@ -116,6 +142,7 @@ impl Pattern {
     pub fn must_match(&self, value: &str, budget: &RegexBudget) -> Fit {
         match self {
             Self::Glob(glob) => glob.matches(value).into(),
+            Self::List(list) => Fit::any(list.1.iter().map(|item| item.must_match(value, budget))),
             Self::Regex(_) if value.contains(HOLE) => Fit::No,
             Self::Regex(regex) => regex.search(value, budget),
         }
@@ -125,6 +152,7 @@ impl Pattern {
     pub fn may_match(&self, value: &str, budget: &RegexBudget) -> Fit {
         let known = value.split_once(HOLE).map(|(known, _)| known);
         match self {
+            Self::List(list) => Fit::any(list.1.iter().map(|item| item.may_match(value, budget))),
             Self::Glob(glob) if glob.matches(value) => Fit::Yes,
             Self::Glob(glob) => Fit::maybe(known.is_some() && glob.could_match(value)),
             Self::Regex(regex) => {

@@ -33,11 +33,14 @@ impl Glob {
 
     /// True when the glob matches whatever fills the holes in `value`: only a star may cover one.
     pub fn matches(&self, value: &str) -> bool {
+        if let Some(matches) = matches_plainly(&self.text, value) {
+            return matches;
+        }
         let Some((start, rest)) = self.text.find(SPECIAL).and_then(|at| self.text.split_at_checked(at)) else {
             return self.text == value;
         };
-        if !value.starts_with(start) || rest == "*" {
-            return value.starts_with(start);
+        if !value.starts_with(start) {
+            return false;
         }
         // What follows the last star is a cheap way to rule a value out.
         let end = rest.rsplit(['*', '?', ']', '[']).next().unwrap_or_default();
@@ -69,7 +72,23 @@ fn agrees<'a>(tokens: impl Iterator<Item = &'a Token<'a>>, chars: impl Iterator<
 }
 
 pub fn matches(glob: &str, value: &str) -> bool {
-    if glob.contains(SPECIAL) { Glob::new(glob).matches(value) } else { glob == value }
+    matches_plainly(glob, value).unwrap_or_else(|| Glob::new(glob).matches(value))
+}
+
+/// Most globs have only stars, and need no compiling. `None` for the others.
+fn matches_plainly(glob: &str, value: &str) -> Option<bool> {
+    let mut has_star = false;
+    for byte in glob.bytes() {
+        (byte != b'?' && byte != b'[').then_some(())?;
+        has_star |= byte == b'*';
+    }
+    if !has_star {
+        return Some(glob == value);
+    }
+    let mut pieces = glob.split('*');
+    let (start, end) = (pieces.next()?, pieces.next_back()?);
+    let middle = value.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    Some(middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))).is_some())
 }
 
 /// An unclosed `[` is a character, and so is a class of one.

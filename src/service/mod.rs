@@ -11,9 +11,10 @@ use crate::gate::decision::Decision;
 use crate::gate::{Gate, Project};
 use crate::offer::Offer;
 use crate::policy::Policy;
-use crate::store::Store;
+use crate::policy::packaged::{GATES_FILES, PROJECTS_FILES};
 use crate::store::ledger::{self, Record};
 use crate::store::watched::Watched;
+use crate::store::{Store, may_exist};
 use crate::verdict::{Audience, Mode};
 use crate::world::site::Site;
 
@@ -55,7 +56,7 @@ impl Gate {
 impl Store {
     fn gate(&self, policy: Policy) -> Gate {
         let outside = [&self.rules, &self.ledger].into_iter().filter(|file| !file.starts_with(&self.folder));
-        Gate::new(policy).guarding(outside.chain([&self.folder]).cloned())
+        Gate::new(policy).guarding(GATES_FILES, outside.chain([&self.folder]).chain(&self.system).cloned())
     }
 }
 
@@ -85,9 +86,36 @@ impl Service {
             let policy = Policy::read(text.unwrap_or_default(), Some(&store.rules))?;
             Ok(store.gate(if settings.is_lazy { policy } else { policy.compiled()? }))
         };
+        self.user.refresh(&store.rules, |gate| gate.policy.is_stale());
         let gate = self.fixed.clone().map_or_else(|| self.user.get(&store.rules, load), Ok)?;
-        let mode = settings.mode.unwrap_or(gate.mode);
-        gate.with_audience(settings.audience).with_unattended(settings.is_unattended).with_mode(mode)
+        let gate = gate.with_audience(settings.audience).with_unattended(settings.is_unattended);
+        let mode = settings.mode.or(gate.policy.mode);
+        let gate = Gate { system: self.system()?.into(), ..gate };
+        // Whoever has chosen no mode gets normal or, where that is ruled out, strict.
+        mode.map_or_else(
+            || gate.clone().with_mode(Mode::Normal).or_else(|_| gate.clone().with_mode(Mode::Strict)),
+            |mode| gate.clone().with_mode(mode),
+        )
+    }
+
+    /// Fails if the system file rules `mode` out.
+    pub(crate) fn permit(&mut self, mode: Mode) -> Result<()> {
+        Gate { system: self.system()?.into(), ..Gate::new(Policy::default()) }.with_mode(mode).map(drop)
+    }
+
+    fn system(&mut self) -> Result<Vec<Policy>> {
+        let mut files = Vec::new();
+        for file in self.store.system.clone().iter().filter(|file| may_exist(file)) {
+            let read = |text: Option<&str>| {
+                Policy::read_system(
+                    text.ok_or_else(|| Error::io("read", file, "its folder is a link that leads nowhere"))?,
+                    file,
+                )?
+                .compiled()
+            };
+            files.push(self.cached(file).get(file, read)?);
+        }
+        Ok(files)
     }
 
     pub(crate) fn for_call(&mut self, call: &Call) -> Result<Gate> {
@@ -99,12 +127,20 @@ impl Service {
             // An error quotes the file, so a cloned link to some secret must not be followed.
             let root = file.ancestors().nth(2).unwrap_or(&file);
             if !file.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_file()) {
-                return Err(Error::io("read", &file, "it is not a plain file inside the project"));
+                return Err(Error::io(
+                    "read",
+                    &file,
+                    file.canonicalize().map_or_else(
+                        |cause| cause.to_string(),
+                        |_| "it is not a plain file inside the project".to_owned(),
+                    ),
+                ));
             }
             let policy = self.other(&file, &gate.policy)?;
             let has_allows = policy.rules.entries.iter().any(|entry| entry.verdict == crate::verdict::Verdict::Allow);
+            gate = gate.guarding(PROJECTS_FILES, policy.files().skip(1).map(Path::to_owned));
             gate.project =
-                Some(Project { is_trusted: has_allows && self.store.is_trusted(&file, &policy.source.text), policy });
+                Some(Project { is_trusted: has_allows && self.store.is_trusted(&file, &policy.content()), policy });
         }
         let has_sessions = || self.store.folder.join("sessions").exists();
         if let Some(file) =
@@ -123,12 +159,9 @@ impl Service {
             let policy = Policy::read_project(text.unwrap_or_default(), file, user)?;
             if is_lazy { Ok(policy) } else { policy.compiled() }
         };
-        let policy = self.cached(file).get(file, read)?;
-        if std::sync::Arc::ptr_eq(&policy.profiles, &user.profiles) {
-            return Ok(policy);
-        }
-        self.others.remove(file);
-        self.cached(file).get(file, read)
+        let watched = self.cached(file);
+        watched.refresh(file, |policy| policy.is_stale() || !std::sync::Arc::ptr_eq(&policy.profiles, &user.profiles));
+        watched.get(file, read)
     }
 
     fn cached(&mut self, file: &Path) -> &mut Watched<Policy> {

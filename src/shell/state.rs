@@ -8,6 +8,9 @@ use std::rc::Rc;
 const MOST_DIRS: usize = 8;
 const MOST_VARIABLES: usize = 256;
 
+/// How many changes of branch a state is sure to come after. No shell variable has this name.
+pub const SWITCHES: &str = "@switches";
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Variable {
     /// It may have holes.
@@ -183,5 +186,5 @@ impl State {
 
 /// For these, being set to something unknown says more than not being set.
 fn steers_the_shell(name: &str) -> bool {
-    matches!(name, "HOME" | "PWD" | "IFS" | "CDPATH" | "cdpath" | "TMPDIR")
+    matches!(name, "HOME" | "PWD" | "IFS" | "CDPATH" | "cdpath" | "TMPDIR" | SWITCHES)
 }

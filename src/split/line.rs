@@ -51,6 +51,15 @@ pub fn split(split: &mut Split<'_>, field: &str, profiles: &Profiles) {
     split.parts = as_own(walker.found.parts, &split.tool, field, walker.folds_case);
 }
 
+/// The parts of text that is only perhaps a shell line.
+pub fn parts_of(split: &Split<'_>, line: &Json, profiles: &Profiles) -> Vec<Part> {
+    let mut walker = Walker::new(&split.site, profiles);
+    let state = starting_state(split, Dialect::Bash, &mut walker);
+    walk_line(line, "command", &mut walker, state);
+    walker.finish();
+    walker.found.parts
+}
+
 /// Another tool's commands meet that tool's rules, and the denies and asks for `exec` too.
 fn as_own(mut parts: Vec<Part>, tool: &ToolName, field: &str, is_powershell: bool) -> Vec<Part> {
     let mut watched = Vec::new();

@@ -1,8 +1,10 @@
 //! From a call to its parts.
 
 mod line;
+mod mentions;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
@@ -10,10 +12,12 @@ use serde_json::Value as Json;
 use crate::call::Call;
 use crate::doubt::Doubt;
 use crate::limits;
-use crate::part::path::{PathValue, Reach, may_name_a_file};
+use crate::part::path::{Opens, PathValue, Reach};
+use crate::part::sieve::Sieve;
 use crate::part::url::{self, UrlValue};
 use crate::part::{Part, Role, Value};
 use crate::profile::Profiles;
+use crate::profile::table::LISTING_TOOLS;
 use crate::profile::tool::{Kind, Tool};
 use crate::rule::ToolName;
 use crate::verdict::Audience;
@@ -58,7 +62,7 @@ impl<'a> Split<'a> {
         let lacks_path = split.tool == ToolName::Read && split.given(Kind::Path).next().is_none();
         let is_described = known.is_some_and(|tool| tool.prose || !matches!(split.tool, ToolName::Other(_)));
         if !is_described || lacks_path {
-            split.add_mentions();
+            mentions::add(&mut split, profiles);
         }
         if split.parts.len() > limits::PARTS {
             split.parts.truncate(limits::PARTS);
@@ -84,6 +88,8 @@ impl<'a> Split<'a> {
             parent: None,
             doubt,
             dir: self.dir.clone(),
+            on: None,
+            switch: None,
         }
     }
 
@@ -141,7 +147,15 @@ impl<'a> Split<'a> {
                     match item.as_str() {
                         Some(text) if kind == Kind::Url => values.push((name.clone(), Value::Url(UrlValue::new(text)))),
                         Some(text) => {
-                            values.extend(self.readings_of(text).map(|path| (name.clone(), Value::Path(path))))
+                            let opens = if LISTING_TOOLS.contains(&self.call.tool.to_lowercase()) {
+                                Opens::Names
+                            } else {
+                                Opens::Content
+                            };
+                            values.extend(
+                                self.readings_of(text)
+                                    .map(|path| (name.clone(), Value::Path(PathValue { opens, ..path }))),
+                            )
                         }
                         None => doubt = Some(Doubt::field(&name, "is not text")),
                     }
@@ -185,42 +199,39 @@ impl<'a> Split<'a> {
         let mut folders = Vec::new();
         for (name, value) in self.parts.iter().filter(|part| part.is_own).flat_map(|part| &part.fields) {
             let (true, Value::Path(folder)) = (is_searched(name), value) else { continue };
+            // The pattern of a text search is no glob.
+
+            let is_pattern = |name: &str| name == "pattern" && self.call.tool.to_lowercase().contains("grep");
+            let globs: Vec<_> = self
+                .given(Kind::SearchGlob)
+                .filter(|(name, _)| !is_pattern(name))
+                .flat_map(|(_, given)| items_of(given))
+                .collect();
+            let sieve = Sieve { skips_ignored: true, ..Sieve::default() }
+                .filtered(globs.iter().filter_map(|glob| glob.as_str()));
+            let opens = folder.opens;
             folders.push(Part::file(
                 ToolName::Read,
-                folder.clone().reaching(Reach::Search, &self.site),
+                PathValue { opens, sieve: Some(Rc::new(sieve)), ..folder.clone() }.reaching(Reach::Search, &self.site),
                 Role::Watched,
                 self.dir.as_deref(),
             ));
-            // A glob can leave the folder, or pick out one file in it. The pattern of a text search is no glob.
-            let searches_text = self.call.tool.to_lowercase().contains("grep");
-            let globs = self.given(Kind::SearchGlob).filter(|(name, _)| !(searches_text && name == "pattern"));
-            for glob in globs.flat_map(|(_, given)| items_of(given)) {
+            // A glob can leave the folder, or pick out one file in it.
+            for glob in globs {
                 let steps = glob.as_str().unwrap_or_default().split_inclusive('/');
                 let start: String = steps.take_while(|step| !step.contains(['*', '?', '[', '{'])).collect();
                 let start = with_home(Path::new(&start), self.site.home());
                 let path = PathValue::new(&start.to_string_lossy(), folder.known(), &self.site)
                     .reaching(Reach::Search, &self.site);
+                let path = PathValue {
+                    opens,
+                    sieve: folders.last().and_then(Part::path).and_then(|folder| folder.sieve.clone()),
+                    ..path
+                };
                 folders.push(Part::file(ToolName::Read, path, Role::Mention, self.dir.as_deref()));
             }
         }
         self.parts.extend(folders);
-    }
-
-    fn add_mentions(&mut self) {
-        let mut pending: Vec<_> = self.call.input.values().collect();
-        while let Some(value) = pending.pop().filter(|_| self.parts.len() <= limits::PARTS) {
-            match value {
-                Json::Array(items) => pending.extend(items),
-                Json::Object(fields) => pending.extend(fields.values()),
-                Json::String(text) if may_name_a_file(text, self.dir.as_deref(), &self.site) => {
-                    self.parts.push(Part {
-                        doubt: None,
-                        ..Part::file(ToolName::Read, self.path(text), Role::Mention, self.dir.as_deref())
-                    });
-                }
-                _ => {}
-            }
-        }
     }
 }
 

@@ -20,6 +20,7 @@ use crate::policy::source::read_text;
 use crate::world::with_home;
 
 pub const FOLDER: &str = ".callgate";
+const SYSTEM_FILE: &str = "/etc/callgate/approvals.yaml";
 pub const FILE: &str = "approvals.yaml";
 
 #[derive(Debug, Clone)]
@@ -27,6 +28,8 @@ pub struct Store {
     pub folder: PathBuf,
     pub rules: PathBuf,
     pub ledger: PathBuf,
+    /// The organisation's files, which need not exist.
+    pub system: Vec<PathBuf>,
 }
 
 impl Store {
@@ -52,6 +55,7 @@ impl Store {
                 .or(named("USER_APPROVALS_PATH")?)
                 .unwrap_or_else(|| folder.join(FILE)),
             ledger: named("APPROVAL_LEDGER")?.unwrap_or_else(|| folder.join("ledger.jsonl")),
+            system: [PathBuf::from(SYSTEM_FILE)].into_iter().chain(named("CALLGATE_SYSTEM_RULES")?).collect(),
             folder,
         })
     }
@@ -68,7 +72,7 @@ impl Store {
 
     /// The project's rule file: at its root, else at the Git root above that.
     pub fn project_file(&self, root: &Path) -> Option<PathBuf> {
-        let at = |folder: &Path| Some(folder.join(FOLDER).join(FILE)).filter(|file| file.symlink_metadata().is_ok());
+        let at = |folder: &Path| Some(folder.join(FOLDER).join(FILE)).filter(|file| may_exist(file));
         let file = at(root).or_else(|| at(crate::world::git::work_tree(root).filter(|tree| *tree != root)?))?;
         let users = [
             Some(self.rules.clone()),
@@ -82,4 +86,12 @@ impl Store {
 
 pub fn digest(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Only "no such file" means no rules. A folder that cannot be entered, or a link that leads nowhere, may hide some.
+pub fn may_exist(file: &Path) -> bool {
+    use std::io::ErrorKind::{NotADirectory, NotFound};
+    let is_dangling = || file.parent().is_some_and(|folder| folder.is_symlink() && !folder.exists());
+    file.symlink_metadata()
+        .map_or_else(|cause| !matches!(cause.kind(), NotFound | NotADirectory) || is_dangling(), |_| true)
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Store, digest};
 use crate::error::{Error, Result};
 use crate::policy::source::read_text;
+use crate::world::git;
 
 const VERSION: u32 = 1;
 
@@ -38,7 +39,7 @@ impl Store {
         let path = self.trust_file();
         let records = read_text(&path).and_then(|text| Records::parse(text.as_deref(), &path));
         records.is_ok_and(|records| {
-            records.projects.get(&*project_file.to_string_lossy()).is_some_and(|known| *known == digest(content))
+            keys(project_file).iter().any(|key| records.projects.get(key) == Some(&digest(content)))
         })
     }
 
@@ -47,12 +48,16 @@ impl Store {
         let path = self.trust_file();
         super::atomic::update(&path, |text| {
             let mut records = Records::parse(text, &path)?;
-            let key = project_file.to_string_lossy().into_owned();
-            match content {
-                Some(content) => records.projects.insert(key, digest(content)),
-                None => records.projects.remove(&key),
-            };
+            let [shared, own] = keys(project_file);
+            records.projects.retain(|key, _| *key != shared && *key != own);
+            records.projects.extend(content.map(|content| (shared, digest(content))));
             Ok((Some(serde_json::to_string_pretty(&records)? + "\n"), ()))
         })
     }
+}
+
+/// The file's place in the repository's main tree, which all worktrees share, and its own.
+fn keys(file: &Path) -> [String; 2] {
+    let shared = || Some(git::main_tree(file)?.join(file.strip_prefix(git::work_tree(file)?).ok()?));
+    [shared().as_deref().unwrap_or(file), file].map(|path| path.to_string_lossy().into_owned())
 }

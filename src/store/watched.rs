@@ -30,6 +30,11 @@ impl<T: Clone> Watched<T> {
         self.known.as_ref()?.1.as_ref().ok()
     }
 
+    /// Drops what was parsed if `is_stale` says so, or if it failed: the fault may lie in a file that this one uses.
+    pub fn refresh(&mut self, path: &Path, is_stale: impl FnOnce(&T) -> bool) {
+        self.known.take_if(|(_, value)| value.as_ref().map_or(true, is_stale) && path.is_file());
+    }
+
     /// `parse` gets `None` for a missing file.
     pub fn get(&mut self, path: &Path, parse: impl FnOnce(Option<&str>) -> Result<T>) -> Result<T> {
         let settled = std::fs::metadata(path)

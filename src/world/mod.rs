@@ -2,6 +2,7 @@
 
 pub mod git;
 pub mod site;
+pub mod zone;
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};

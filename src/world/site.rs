@@ -23,6 +23,9 @@ pub struct Site {
     root: std::cell::OnceCell<Option<PathBuf>>,
     links: RefCell<HashMap<OsString, Link>>,
     entries_seen: Cell<usize>,
+    /// True for the view from another machine, where nothing on this disk counts.
+    pub is_remote: bool,
+    remote: std::cell::OnceCell<Box<Site>>,
 }
 
 #[derive(Debug, Clone)]
@@ -43,7 +46,7 @@ pub struct DirEntry {
     pub name: OsString,
     /// False for a link to a folder.
     pub is_dir: bool,
-    is_link: bool,
+    pub is_link: bool,
 }
 
 impl Site {
@@ -57,6 +60,8 @@ impl Site {
             root: std::cell::OnceCell::new(),
             links: RefCell::default(),
             entries_seen: Cell::new(0),
+            is_remote: false,
+            remote: std::cell::OnceCell::new(),
         }
     }
 
@@ -65,21 +70,28 @@ impl Site {
         Self::new(call, &Arc::new(World::current()))
     }
 
+    pub fn remote(&self) -> &Self {
+        self.remote.get_or_init(|| {
+            let start = Call::shell("").with_cwd(self.home().unwrap_or(Path::new("/")));
+            Box::new(Self { is_remote: true, root: None.into(), ..Self::new(&start, &self.world) })
+        })
+    }
+
     pub fn home(&self) -> Option<&Path> {
         self.world.home.as_deref()
     }
 
     /// True for a link that leads nowhere, too.
     pub fn exists(&self, path: &Path) -> bool {
-        path.symlink_metadata().is_ok()
+        !self.is_remote && path.symlink_metadata().is_ok()
     }
 
     pub fn is_dir(&self, path: &Path) -> bool {
-        path.is_dir()
+        !self.is_remote && path.is_dir()
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        path.is_file()
+        !self.is_remote && path.is_file()
     }
 
     pub fn is_link(&self, path: &Path) -> bool {
@@ -111,7 +123,7 @@ impl Site {
     /// Follows links as the kernel would, dangling ones too. `None` for a loop.
     pub fn resolve(&self, absolute: &Path) -> Option<Resolved> {
         let steps = |path: &Path| path.components().rev().map(|step| step.as_os_str().to_owned()).collect::<Vec<_>>();
-        let (mut pending, mut resolved, mut is_missing) = (steps(absolute), Resolved::default(), false);
+        let (mut pending, mut resolved, mut is_missing) = (steps(absolute), Resolved::default(), self.is_remote);
         while let Some(step) = pending.pop() {
             if step == ".." {
                 resolved.path.pop();
@@ -153,7 +165,7 @@ impl Site {
     /// What `folder` holds, in order of name. `None` once the call has looked at too much.
     pub fn list(&self, folder: &Path) -> Option<Vec<DirEntry>> {
         let mut entries = Vec::new();
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        for entry in std::fs::read_dir(folder).into_iter().filter(|_| !self.is_remote).flatten().flatten() {
             self.entries_seen.set(self.entries_seen.get() + 1);
             if self.entries_seen.get() > limits::DISK_ENTRIES {
                 return None;
@@ -167,9 +179,19 @@ impl Site {
 
     /// Everything under `folder` that is `wanted`, without following links.
     pub fn descendants(&self, folder: &Path, wanted: impl Fn(&DirEntry) -> bool) -> Option<Vec<PathBuf>> {
+        self.pruned(folder, |_, _| false, wanted)
+    }
+
+    /// As `descendants`, without what `skips` says of a folder's entry, and all under that.
+    pub fn pruned(
+        &self,
+        folder: &Path,
+        skips: impl Fn(&Path, &DirEntry) -> bool,
+        wanted: impl Fn(&DirEntry) -> bool,
+    ) -> Option<Vec<PathBuf>> {
         let (mut found, mut pending) = (Vec::new(), vec![folder.to_owned()]);
         while let Some(folder) = pending.pop() {
-            for entry in self.list(&folder)? {
+            for entry in self.list(&folder)?.into_iter().filter(|entry| !skips(&folder, entry)) {
                 pending.extend(entry.is_dir.then(|| folder.join(&entry.name)));
                 found.extend(wanted(&entry).then(|| folder.join(&entry.name)));
             }
@@ -182,10 +204,11 @@ impl Site {
     }
 
     /// Where the links under `folder` lead when they leave it, and where the links under those places lead.
-    pub fn links_out_of(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+    pub fn links_out_of(&self, folder: &Path, skips: impl Fn(&Path, &DirEntry) -> bool) -> Option<Vec<PathBuf>> {
         let (mut reached, mut pending) = (vec![folder.to_owned()], vec![folder.to_owned()]);
         while let Some(folder) = pending.pop() {
-            for target in self.links_under(&folder)?.iter().filter_map(|link| self.real(link)) {
+            for target in self.pruned(&folder, &skips, |entry| entry.is_link)?.iter().filter_map(|link| self.real(link))
+            {
                 if reached.len() > limits::FOLLOWED_LINKS {
                     return None;
                 } else if !reached.iter().any(|known| target.starts_with(known)) {

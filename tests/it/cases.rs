@@ -2,7 +2,7 @@
 //!
 //! A group starts with `=== title` and gets a sandbox of its own. Each line is a word and a text: `policy` and
 //! `project` add a line to those files, `flags` are passed to `check`, `file` and `link A -> B` are created, and
-//! `VERDICT:REASON` is the answer for a call. `file A = TEXT` gives a file its text. `approve` saves a line's first
+//! `VERDICT:REASON` is the answer for a call, and `does:A,B` its classes. `file A = TEXT` gives a file its text. `approve` saves a line's first
 //! offer. `⏎` is a newline and `⇥` a tab.
 
 use callgate::Call;
@@ -19,6 +19,12 @@ fn split_case(line: &str) -> (&str, &str) {
 
 fn answer(decision: &serde_json::Value) -> String {
     format!("{}:{}", decision["verdict"].as_str().unwrap(), decision["reason"].as_str().unwrap())
+}
+
+fn classes(decision: &serde_json::Value) -> String {
+    let parts = decision["parts"].as_array().unwrap().iter();
+    let names = parts.flat_map(|part| part["does"].as_array()).flatten().map(|name| name.as_str().unwrap());
+    names.collect::<std::collections::BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(",")
 }
 
 fn faults_in_group(group: &str) -> Vec<String> {
@@ -58,12 +64,21 @@ fn faults_in_group(group: &str) -> Vec<String> {
     let decisions =
         json_lines(&sandbox.feed(&arguments, &cases.iter().map(|(_, text)| as_json(text)).collect::<String>()).ok());
     assert_eq!(decisions.len(), cases.len());
-    let is_wrong = |((wanted, _), decision): &(&&(&str, &str), serde_json::Value)| *wanted != answer(decision);
+    let is_wrong = |((wanted, _), decision): &(&&(&str, &str), serde_json::Value)| match wanted.strip_prefix("does:") {
+        Some(wanted) => wanted != classes(decision),
+        None => *wanted != answer(decision),
+    };
     let mut faults: Vec<_> = cases
         .iter()
         .zip(decisions)
         .filter(is_wrong)
-        .map(|((wanted, text), got)| format!("wanted {wanted}: {text}\n    {}: {}", answer(&got), got["message"]))
+        .map(|((wanted, text), got)| {
+            format!(
+                "wanted {wanted}: {text}\n    {}: {}",
+                answer(&got),
+                format_args!("does:{} {}", classes(&got), got["message"])
+            )
+        })
         .collect();
     if cases.iter().all(|(wanted, _)| wanted.starts_with("allow")) && !arguments.contains(&"yolo") {
         faults.push(format!("`{}` has no unsafe twin", group.lines().next().unwrap()));
@@ -99,4 +114,29 @@ fn shells() {
 #[test]
 fn twins() {
     check(include_str!("../cases/twins.txt"));
+}
+
+#[test]
+fn does() {
+    check(include_str!("../cases/does.txt"));
+}
+
+#[test]
+fn programs() {
+    check(include_str!("../cases/programs.txt"));
+}
+
+#[test]
+fn incidents() {
+    check(include_str!("../cases/incidents.txt"));
+}
+
+#[test]
+fn compose() {
+    check(include_str!("../cases/compose.txt"));
+}
+
+#[test]
+fn beyond_the_others() {
+    check(include_str!("../cases/classes.txt"));
 }

@@ -28,8 +28,8 @@ fn each_part_is_shown_with_its_rule_and_line() {
         &(rules("rules", &["allow make *", "deny git push *"]) + "    reason: Open a pull request.\n"),
     );
     let wanted = "deny
-  allow  make      exec({'command': 'make *'}) (~/.callgate/approvals.yaml:2)
-  deny   git push  exec({'command': 'git push *'}) (~/.callgate/approvals.yaml:3)
+  allow  make (builds)      exec({'command': 'make *'}) (~/.callgate/approvals.yaml:2)
+  deny   git push (shares)  exec({'command': 'git push *'}) (~/.callgate/approvals.yaml:3)
   Open a pull request.
 ";
     assert_eq!(sandbox.run(&["check", "make && git push"]).out, wanted);
@@ -48,11 +48,11 @@ fn the_three_forms_of_a_call_give_the_same_json() {
     let wanted = json!({
         "verdict": "ask", "reason": "unmatched", "message": "no rule covers: npm test",
         "parts": [
-            {"call": "exec({'command': 'ls'})", "verdict": "allow", "reason": "allowed", "rule": "exec({'@effect': 'read-only'})", "source": "defaults:read-only", "note": null},
-            {"call": "exec({'command': 'npm test'})", "verdict": "ask", "reason": "unmatched", "rule": null, "source": null, "note": "no rule matches"},
+            {"call": "exec({'command': 'ls'})", "verdict": "allow", "reason": "allowed", "rule": "exec({'@effect': 'read-only'})", "source": "defaults:read-only", "note": null, "does": ["reads"]},
+            {"call": "exec({'command': 'npm test'})", "verdict": "ask", "reason": "unmatched", "rule": null, "source": null, "note": "no rule matches", "does": ["builds"]},
         ],
         "offers": [
-            {"label": "any npm test", "rules": ["exec({'command': 'npm test *'})"]},
+            {"label": "any npm test", "rules": ["exec({'command': 'npm test *', '@does': 'builds'})"]},
             {"label": "this command", "rules": ["exec({'command': 'npm test'})"]},
         ],
     });

@@ -38,7 +38,16 @@ fn review_saves_for_the_repository_denies_or_skips() {
             &sandbox.feed(&["review", "--history", "past.jsonl"], answers).ok(),
             &format!("5 prompts would have been {left}"),
         );
-        assert_eq!(["npm test", "cd ~ && npm test", "make a"].map(|call| sandbox.verdict(call)).join(" "), verdicts);
+        assert_eq!(
+            [
+                r#"{"tool": "exec", "input": {"command": "npm test"}}"#,
+                r#"{"tool": "exec", "input": {"command": "npm test"}, "cwd": "{home}/other"}"#,
+                "make a"
+            ]
+            .map(|call| sandbox.verdict(call))
+            .join(" "),
+            verdicts
+        );
     }
 }
 

@@ -13,6 +13,7 @@ mod api;
 mod approvals;
 mod cases;
 mod check;
+mod composing;
 mod docs;
 mod doctor;
 mod faults;

@@ -57,7 +57,7 @@ fn a_mistake_gets_a_caret_and_the_session_goes_on() {
     let shown = session(&Sandbox::new(), "/aproval\nexec({'command' 'ls'})\n/save 1\nls\n/quit\nmake\n");
     assert_has(&shown, "did you mean `/approval`?");
     assert_has(&shown, "expected `:`\n  1 | exec({'command' 'ls'})\n    |                 ^");
-    assert!(shown.ends_with("allow\n  allow  ls  read-only\n"), "{shown}");
+    assert!(shown.ends_with("allow\n  allow  ls (reads)  read-only\n"), "{shown}");
 }
 
 #[test]
@@ -74,8 +74,8 @@ fn each_scope_is_saved_where_it_holds() {
     {
         let sandbox = Sandbox::new();
         sandbox.write("web/index.js", "");
-        assert_has(&session(&sandbox, &format!("/cd web\nnpm test\n/save 1 {scope}\n")), "this call is now allowed");
-        let got = ["cd web && npm test", "npm test", "cd ~ && npm test"].map(|call| sandbox.verdict(call));
+        assert_has(&session(&sandbox, &format!("/cd web\nfrob it\n/save 1 {scope}\n")), "this call is now allowed");
+        let got = ["cd web && frob it", "frob it", "cd ~ && frob it"].map(|call| sandbox.verdict(call));
         assert_eq!(got.join(" "), verdicts, "{scope}");
     }
 }
@@ -90,7 +90,7 @@ fn a_written_rule_goes_where_it_takes_effect() {
     let sandbox = Sandbox::with_policy(&rules("rules", &["allow git *"]));
     session(&sandbox, "/deny git push *\n/allow git push origin wip\n");
     assert_eq!(sandbox.read(POLICY), rules("rules", &["allow git push origin wip", "deny git push *", "allow git *"]));
-    assert_has(&session(&sandbox, "/allow read({'path': '~/.ssh/config'})\n"), "hidden by the deny");
+    assert_has(&session(&sandbox, "/allow read({'path': '~/.ssh/id_rsa'})\n"), "hidden by the deny");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::call::Call;
 use crate::cli::output::{in_colour, table};
 use crate::gate::Gate;
 use crate::gate::ruling::{Finding, Ruling};
-use crate::part::{Part, Role};
+use crate::part::Part;
 use crate::policy::entry::{Entry, Origin};
 use crate::policy::matching::Matcher;
 use crate::rule::pattern::Fit;
@@ -24,7 +24,7 @@ pub fn trace(gate: &Gate, call: &Call) -> String {
     if gate.mode != Mode::Yolo {
         gate.matching(call, |matcher| {
             for (part, ruling) in matcher.split.parts.iter().zip(gate.rule_on(matcher)) {
-                if !matches!(part.role, Role::Background | Role::Mention) || ruling.verdict != Verdict::Allow {
+                if !part.role.is_hidden() || ruling.verdict != Verdict::Allow {
                     lines.push(trace_part(part, &ruling, gate, matcher));
                 }
             }
@@ -34,14 +34,15 @@ pub fn trace(gate: &Gate, call: &Call) -> String {
 }
 
 fn trace_part(part: &Part, ruling: &Ruling, gate: &Gate, matcher: &Matcher<'_>) -> String {
-    let effect = part.command().map(|command| format!(" ({})", command.effect.as_str())).unwrap_or_default();
+    let effect =
+        part.command().map(|command| format!(" ({}; {})", command.effect.as_str(), command.does)).unwrap_or_default();
     let label = crate::gate::label(part, matcher.split);
     let row =
         |entry: &Entry, what: String| vec![what, entry.verdict.to_string(), entry.rule.to_string(), entry.source()];
     let mut rows = vec![match &ruling.finding {
         Finding::Matched(entry) => row(entry, "decided".to_owned()),
         Finding::MayMatch(entry) => row(entry, "may match".to_owned()),
-        Finding::Mentions(entry) => row(entry, "keeps it from being read".to_owned()),
+        Finding::Mentions(entry) => row(entry, "stops what it names".to_owned()),
         Finding::Doubt(doubt) => vec![format!("doubt: {doubt}")],
         Finding::Unmatched => vec!["no rule matches".to_owned()],
         Finding::Free => vec!["needs no rule of its own".to_owned()],

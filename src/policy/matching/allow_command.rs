@@ -197,6 +197,14 @@ fn forms(command: &Command, texts: &[String]) -> Vec<Vec<String>> {
         texts.iter().enumerate().filter(|(at, _)| !command.is_decoration(*at)).map(|(_, text)| text.clone());
     let mut forms = vec![texts.to_vec(), undecorated.collect()];
     forms.dedup();
+    // A word that has been respelt as a path is not followed into the other names.
+    if texts.iter().eq(command.args.iter().map(|arg| &arg.text)) {
+        for same in &command.same {
+            let words = same.iter().map(|word| word.text.clone());
+            let skipped = |at: usize| same.len() == texts.len() && command.is_decoration(at);
+            forms.push(words.enumerate().filter(|(at, _)| !skipped(*at)).map(|(_, word)| word).collect());
+        }
+    }
     if texts.first().is_some_and(|program| program.contains('/') && is_system_program(program)) {
         let bare = |words: &Vec<String>| {
             [command.program().to_owned()].into_iter().chain(words.iter().skip(1).cloned()).collect()

@@ -9,16 +9,18 @@ mod path;
 mod shell_glob;
 mod stop_command;
 pub mod url;
+mod worked_out;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::entry::Entry;
+use super::entry::{Entry, Origin};
 use crate::part::{Part, Value};
 use crate::profile::Profiles;
 use crate::rule::pattern::{Fit, Pattern, RegexBudget};
-use crate::rule::{EFFECT, FORK_BOMB, tool_name, wildcard};
+use crate::rule::worked_out::ON;
+use crate::rule::{tool_name, wildcard};
 use crate::split::Split;
 use crate::verdict::Verdict;
 
@@ -71,7 +73,16 @@ impl<'a> Matcher<'a> {
                     if commands.any(|command| self.fields_fit(entry, command) == Fit::Yes) { Fit::No } else { fit }
                 }
             },
+
             (None, Verdict::Allow) if self.names_through_wrapper(entry, part) => Fit::Yes,
+            // An allow that names no place holds only on this machine.
+            (None, Verdict::Allow)
+                if part.on.is_some()
+                    && entry.rule.pattern(ON).is_none()
+                    && !matches!(entry.origin, Origin::Caution(_)) =>
+            {
+                Fit::No
+            }
             (None, _) => self.fields_fit(entry, part),
         }
     }
@@ -120,7 +131,8 @@ impl<'a> Matcher<'a> {
     fn names_through_wrapper(&self, entry: &Entry, part: &Part) -> bool {
         let outer = part.parent.and_then(|parent| self.split.parts.get(parent));
         let (Some(outer), Some(inner), Some(pattern)) = (outer, part.command(), entry.command()) else { return false };
-        outer.command().is_some_and(|wrapper| allow_command::names(pattern, wrapper, inner))
+        let names = |wrapper| pattern.items().iter().all(|item| allow_command::names(item, wrapper, inner));
+        outer.command().is_some_and(names)
             && (self.fields_fit(entry, outer) == Fit::Yes || self.names_through_wrapper(entry, outer))
     }
 
@@ -146,17 +158,7 @@ impl<'a> Matcher<'a> {
     fn field_fit(&self, entry: &Entry, part: &Part, name: &str, pattern: &Pattern) -> Fit {
         let allows = entry.verdict == Verdict::Allow;
         if name.starts_with('@') {
-            let Some(command) = part.command() else { return Fit::No };
-            let is = |value| pattern.must_match(value, &self.budget);
-            return match name {
-                EFFECT if command.is_effect_a_guess && allows => is("risky").min(is("ordinary")),
-                EFFECT if command.is_effect_a_guess => {
-                    is("risky").min(is("ordinary")).max(is("risky").max(is("ordinary")).min(Fit::Maybe))
-                }
-                EFFECT => is(command.effect.as_str()),
-                FORK_BOMB => is(if command.is_fork_bomb { "true" } else { "false" }),
-                _ => Fit::No,
-            };
+            return self.worked_out_fit(entry, part, name, pattern);
         }
         let profile =
             if part.fields.iter().any(|(own, _)| own == name) { None } else { self.profiles.tool(&part.tool) };
@@ -165,7 +167,7 @@ impl<'a> Matcher<'a> {
         if values.peek().is_none() {
             return if part.is_own { self.input_fit(name, pattern, allows) } else { Fit::No };
         }
-        let fits = values.map(|value| match (value, allows) {
+        let fit = |pattern: &Pattern, value: &Value| match (value, allows) {
             (Value::Text(text), true) => self
                 .text_fit(pattern, text, true)
                 .max(self.text_fit(pattern, &text.to_lowercase(), true).min(pattern.glob().is_some().into())),
@@ -173,12 +175,15 @@ impl<'a> Matcher<'a> {
                 self.text_fit(pattern, text, false).max(self.text_fit(pattern, &text.to_lowercase(), false))
             }
             (Value::Path(path), true) => self.allows_path(pattern, path),
-            (Value::Path(path), false) => self.stops_path(pattern, path, entry.id().is_some()),
+            (Value::Path(path), false) => self.stops_path(pattern, path, entry),
             (Value::Url(url), _) => url::fit(pattern, url, allows, &self.budget),
             (Value::Command(command), true) => self.allows_command(pattern, command, part),
-            (Value::Command(command), false) => self.stops_command(pattern, command, part),
+            (Value::Command(command), false) => {
+                Fit::any(command.under_every_name().map(|command| self.stops_command(pattern, command, part)))
+            }
             (Value::Line { spellings, .. }, _) => self.stops_line(pattern, spellings),
-        });
+        };
+        let fits = values.map(|value| Fit::any(pattern.items().iter().map(|item| fit(item, value))));
         if allows { Fit::every(fits) } else { Fit::any(fits) }
     }
 

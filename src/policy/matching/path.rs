@@ -4,10 +4,14 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Matcher;
-use crate::part::path::{PathValue, Reach};
+use crate::part::path::{Opens, PathValue, Reach};
+use crate::part::sieve::Sieve;
+use crate::policy::entry::{Entry, Origin};
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::wildcard::{self, Glob, HOLE};
-use crate::world::site::Site;
+use crate::rule::worked_out::OPENS;
+use crate::verdict::Verdict;
+use crate::world::site::{DirEntry, Site};
 use crate::world::{tidy, with_home};
 
 /// A glob whose literal start has been made absolute.
@@ -124,7 +128,17 @@ impl Matcher<'_> {
             || wildcard::matches(glob, path.typed.trim_start_matches("./"))
     }
 
-    pub(super) fn stops_path(&self, pattern: &Pattern, path: &PathValue, is_packaged: bool) -> Fit {
+    pub(super) fn stops_path(&self, pattern: &Pattern, path: &PathValue, entry: &Entry) -> Fit {
+        let origin = &entry.origin;
+        // A guard's ask for a public file must not stand in front of its deny for the folder around it.
+        let is_exception = matches!(origin, Origin::Guard(_))
+            && entry.verdict == Verdict::Ask
+            && path.opens == Opens::Content
+            && entry.rule.pattern(OPENS).is_some();
+        let is_packaged = matches!(origin, Origin::Default(_) | Origin::Guard(_));
+        if path.opens == Opens::Existence && !is_packaged {
+            return Fit::No;
+        }
         let regex_sees = |text: &str| {
             Fit::any(
                 [Some(text), self.relative_to_root(text)]
@@ -140,7 +154,12 @@ impl Matcher<'_> {
         if self.sees_path(glob, path) {
             return Fit::Yes;
         }
-        let Some(folder) = path.known().filter(|_| path.reach != Reach::Itself) else { return Fit::No };
+        let Some(folder) = path
+            .known()
+            .filter(|_| path.reach != Reach::Itself && !is_exception && !matches!(origin, Origin::Caution(_)))
+        else {
+            return Fit::No;
+        };
         let anchored = self.anchored(glob);
         let certainty = if path.reach == Reach::All { Fit::Yes } else { Fit::Maybe };
         match &anchored.start {
@@ -150,28 +169,46 @@ impl Matcher<'_> {
                     && (is_packaged || anchored.is_whole_folder() || anchored.tail.is_empty()) =>
             {
                 let passes_over = path.reach == Reach::Search
-                    && !is_packaged
+                    && (!is_packaged || path.opens == Opens::Names)
                     && !anchored.is_whole_folder()
                     && !self.split.site.is_dir(start);
-                if passes_over { Fit::No } else { certainty }
+                if passes_over { Fit::maybe(self.is_searched(start, folder, path)) } else { certainty }
             }
             _ if is_packaged => certainty.min(holds_guarded_name(folder, &anchored, &self.split.site).into()),
             _ => self.any_under(path, |file| anchored.sees(file).into()),
         }
     }
 
-    /// Looks at the files that a copy, move or removal touches. A search may pass over a denied file.
+    /// True when a search of `folder` would open `file`.
+    fn is_searched(&self, file: &Path, folder: &Path, search: &PathValue) -> bool {
+        let steps = || file.ancestors().take_while(|step| *step != folder);
+        let is_skipped = |sieve: &Rc<Sieve>| {
+            let skips = sieve.skipping(folder);
+            steps()
+                .filter_map(|step| Some((step.parent()?, step.file_name()?.to_str()?, step != file)))
+                .any(|(parent, name, is_dir)| skips(parent, name, is_dir))
+        };
+        search.opens == Opens::Content && self.split.site.exists(file) && !search.sieve.as_ref().is_some_and(is_skipped)
+    }
+
+    /// Looks at the files that a search, copy, move or removal touches.
     fn any_under(&self, path: &PathValue, sees: impl Fn(&str) -> Fit) -> Fit {
-        let Some(folder) = path.known().filter(|_| matches!(path.reach, Reach::Some | Reach::All)) else {
-            return Fit::No;
-        };
+        let is_opened = path.reach != Reach::Search || path.opens == Opens::Content;
+        let Some(folder) = path.known().filter(|_| path.reach != Reach::Itself && is_opened) else { return Fit::No };
         let list = || {
-            self.split
-                .site
-                .descendants(folder, |_| true)
-                .map(|files| files.iter().map(|file| file.to_string_lossy().into_owned()).collect())
+            let skips = path.sieve.as_ref().map(|sieve| sieve.skipping(folder));
+            let is_skipped = |folder: &Path, entry: &DirEntry| {
+                skips.as_ref().zip(entry.name.to_str()).is_some_and(|(skips, name)| skips(folder, name, entry.is_dir))
+            };
+            let files = self.split.site.pruned(folder, is_skipped, |_| true)?;
+            Some(files.iter().map(|file| file.to_string_lossy().into_owned()).collect())
         };
-        let files = self.descendants.borrow_mut().entry(path.resolved.clone()).or_insert_with(list).clone();
+        let files = self
+            .descendants
+            .borrow_mut()
+            .entry(format!("{} {:?}", path.resolved, path.sieve))
+            .or_insert_with(list)
+            .clone();
         let fit = files.map_or(Fit::Maybe, |files| Fit::any(files.iter().map(|file| sees(file))));
         if path.reach == Reach::All { fit } else { fit.min(Fit::Maybe) }
     }

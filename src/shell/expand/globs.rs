@@ -15,6 +15,13 @@ pub fn expand(glob: &str, dir: Option<&Path>, site: &Site, created: &[PathBuf]) 
     {
         return None;
     }
+    // Another machine's files cannot be listed. A glob that cannot pick out a hidden name stands for itself.
+    if site.is_remote {
+        return glob
+            .split('/')
+            .all(|name| !name.starts_with(['.', '[']) || wildcard::literal(name).is_some())
+            .then(Vec::new);
+    }
     let base = if glob.starts_with('/') { Path::new("/") } else { dir? };
     let mut found = vec![String::new()];
     for step in glob.replace("[^", "[!").split_inclusive('/') {

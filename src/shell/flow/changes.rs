@@ -21,6 +21,8 @@ pub struct FileChanges {
     /// Parts that may run beside later ones.
     concurrent: Vec<Range<usize>>,
     globs: Vec<Expanded>,
+    /// Where in `created` the files start that may hold what the line has downloaded.
+    first_fetched: Option<usize>,
 }
 
 /// A glob that the line has expanded.
@@ -36,6 +38,23 @@ impl FileChanges {
     pub fn note(&mut self, part: &Part) {
         let made = part.path().and_then(PathValue::known).filter(|_| part.tool == ToolName::Write);
         self.created.extend(made.filter(|_| self.created.len() < limits::EXPANSION).map(Path::to_owned));
+    }
+
+    pub fn has_written(&self) -> bool {
+        !self.created.is_empty()
+    }
+
+    pub fn fetch(&mut self) {
+        self.first_fetched.get_or_insert(self.created.len());
+    }
+
+    pub fn has_fetched(&self) -> bool {
+        self.first_fetched.is_some()
+    }
+
+    pub fn is_fetched(&self, path: &PathValue) -> bool {
+        let fetched = self.first_fetched.and_then(|first| self.created.get(first..)).unwrap_or_default();
+        fetched.iter().any(|file| path.absolute_spellings().any(|spelling| Path::new(spelling).starts_with(file)))
     }
 
     pub fn relink(&mut self, name: PathBuf, by: usize) {

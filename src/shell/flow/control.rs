@@ -1,5 +1,7 @@
 //! Compound commands: chains, pipelines, branches and loops.
 
+use std::collections::BTreeSet;
+
 use super::{Context, Flow, Walker};
 use crate::command::arg::Arg;
 use crate::part::Part;
@@ -97,6 +99,10 @@ impl Walker<'_> {
         for word in words.unwrap_or_default() {
             values.extend(self.expand(word, context.is_forked, &mut state, context));
         }
+        // If the line has removed a glob's matches, or failed to make them, the glob stands for itself.
+        let globs: BTreeSet<_> =
+            values.iter().filter_map(|value| value.glob.clone()).filter(|_| self.changes.has_written()).collect();
+        values.extend(globs.into_iter().map(|glob| Arg { glob: Some(glob.clone()), ..Arg::literal(glob) }));
         let (raw, jumps) = (format!("for {name}"), self.jumps.len());
         if !(1..=MOST_UNROLLED).contains(&values.len()) || !values.iter().all(Arg::is_known) {
             return self.repeat(state, |walker, mut state| {

@@ -1,11 +1,14 @@
 //! The walk over a line, which collects a part for everything that could run.
 
+mod branches;
 mod budget;
 mod builtins;
 mod changes;
+mod classes;
 mod control;
 mod later;
 mod operands;
+mod places;
 mod redirects;
 mod run;
 mod values;
@@ -24,6 +27,7 @@ use crate::part::{Part, Role, Value};
 use crate::profile::Profiles;
 use crate::rule::ToolName;
 use crate::world::site::Site;
+use branches::Switches;
 use budget::Budget;
 use changes::FileChanges;
 use later::Later;
@@ -39,6 +43,8 @@ pub enum Stdin {
     Listing(Vec<PathBuf>),
     /// It may have holes.
     Text(Rc<str>),
+    /// What `echo` was given, which is close to what it prints.
+    Printed(Rc<str>),
 }
 
 /// What surrounds a command.
@@ -49,6 +55,8 @@ pub struct Context {
     wrapper: Option<usize>,
     /// True in a pipeline, a background job or a process substitution.
     is_forked: bool,
+    /// True right behind a launcher such as `uv run`, which also takes the project's own scripts and modules.
+    is_launched: bool,
 }
 
 /// The state after a command that succeeded, and after one that failed.
@@ -80,11 +88,14 @@ pub struct Walker<'a> {
     later: Later,
     /// States that `break` and `continue` leave with.
     jumps: Vec<State>,
+    switches: Switches,
+    /// Where the commands run, if not on this machine.
+    on: Option<Rc<str>>,
 }
 
 impl Context {
     pub fn new(stdin: Stdin) -> Self {
-        Self { stdin, wrapper: None, is_forked: false }
+        Self { stdin, wrapper: None, is_forked: false, is_launched: false }
     }
 
     fn reading(&self, stdin: Stdin) -> Self {
@@ -121,8 +132,8 @@ impl Flow {
 
 impl<'a> Walker<'a> {
     pub fn new(site: &'a Site, profiles: &'a Profiles) -> Self {
-        let (inherited, found, budget, changes, later, jumps) = Default::default();
-        Self { site, profiles, inherited, folds_case: false, found, budget, changes, later, jumps }
+        let (inherited, found, budget, changes, later, jumps, switches) = Default::default();
+        Self { site, profiles, inherited, folds_case: false, found, budget, changes, later, jumps, switches, on: None }
     }
 
     pub fn doubt(&mut self, doubt: Doubt) {
@@ -163,7 +174,7 @@ impl<'a> Walker<'a> {
 
     fn add(&mut self, part: Part) {
         self.changes.note(&part);
-        self.found.parts.push(part);
+        self.found.parts.push(Part { on: self.on.clone(), switch: self.switches.current(), ..part });
     }
 
     fn is_exhausted(&mut self) -> bool {
@@ -200,6 +211,7 @@ impl<'a> Walker<'a> {
 
     pub fn node(&mut self, node: &Node, state: State, context: &Context) -> Flow {
         let (first, before) = (self.found.parts.len(), state.clone());
+        self.switches.enter(&state);
         let context = if node.is_background { &context.forked() } else { context };
         let mut flow = self.nested(state, |walker, state| walker.redirected(node, state, context));
         self.later.see(&flow.ok);

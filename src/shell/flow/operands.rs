@@ -1,6 +1,7 @@
 //! The parts for the files and URLs that a command names, as they are on this disk.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::changes::FileChanges;
 use crate::command::arg::Arg;
@@ -8,7 +9,8 @@ use crate::command::files::{By, Named};
 use crate::command::options::Options;
 use crate::doubt::Doubt;
 use crate::part::command::Command;
-use crate::part::path::{PathValue, Reach, is_free, may_name_a_file};
+use crate::part::path::{Opens, PathValue, Reach, is_free, may_name_a_file};
+use crate::part::sieve::Sieve;
 use crate::part::url::UrlValue;
 use crate::part::{Part, Role, Value};
 use crate::profile::program::{Class, Listing, Operand, Trait};
@@ -16,7 +18,7 @@ use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::base_name;
 use crate::world::site::Site;
-use crate::world::with_home;
+use crate::world::{git, with_home};
 
 pub struct Operands<'a> {
     site: &'a Site,
@@ -42,12 +44,15 @@ impl<'a> Operands<'a> {
         let (options, mut sources) = (&command.options, Vec::new());
         for it @ Named { arg, kind, by } in named {
             let paths = match (kind, by) {
-                (Operand::Url, _) => {
+                (Operand::Url | Operand::Download, _) => {
                     let url = operands.add_url(arg, options);
+                    operands.add_download(&url, *kind, options);
                     command.urls.extend(if let By::Operand(at) = by { Some((*at, url)) } else { None });
                     continue;
                 }
-                (Operand::Other, _) => operands.mention(&arg.text),
+                (Operand::Other | Operand::Input, _) => operands.mention(&arg.text),
+                (Operand::Probe, _) => operands.add_probe(arg),
+                (_, By::Chance) if !dir.is_some_and(|dir| site.exists(&dir.join(&arg.text))) => continue,
                 (Operand::Name, _) => operands.add_name(arg),
                 (Operand::Into, _) => operands.add_destination(arg, &sources, options),
                 (_, By::Flag) => operands.add_flag_file(arg, *kind),
@@ -57,7 +62,8 @@ impl<'a> Operands<'a> {
             if let By::Operand(at) = by {
                 command.files.extend(paths.into_iter().map(|path| (*at, path)));
                 // A word that is no file may be what a link is to lead to.
-                let is_source = kind.is_file() || (*kind == Operand::Other && options.has(Trait::Links));
+                let is_source =
+                    kind.is_file() || (matches!(kind, Operand::Other | Operand::Input) && options.has(Trait::Links));
                 sources.extend(is_source.then_some(it));
             }
         }
@@ -108,7 +114,7 @@ impl<'a> Operands<'a> {
         let reach = match kind {
             Operand::Move => Reach::All,
             _ if !options.is_recursive() => Reach::Itself,
-            Operand::Read => Reach::Search,
+            Operand::Read | Operand::List => Reach::Search,
             _ => Reach::All,
         };
         let in_temp = arg.text.strip_prefix("$TMPDIR/").filter(|_| *by == By::Default);
@@ -116,16 +122,24 @@ impl<'a> Operands<'a> {
             Some(name) => vec![self.path(&self.site.world.temp.join(name).to_string_lossy(), reach)],
             None => self.paths(arg, reach),
         };
+        let opens = if *kind == Operand::List || options.form(|form| form.removes).is_some() {
+            Opens::Names
+        } else {
+            Opens::Content
+        };
+        let sieve = (reach == Reach::Search).then(|| Rc::new(sieve(options)));
         for path in &paths {
             if *kind != Operand::Write {
                 self.read.push(path.known().map(Path::to_owned));
+                let opens = if *kind == Operand::Move { Opens::Content } else { opens };
+                self.add_included(path, options);
                 self.add(
                     ToolName::Read,
-                    path.clone(),
+                    PathValue { opens, sieve: sieve.clone(), ..path.clone() },
                     if *by == By::Default { Role::Background } else { Role::Operand },
                 );
                 if options.follows_links() && path.reach != Reach::Itself {
-                    self.add_followed_links(path);
+                    self.add_followed_links(&PathValue { opens, ..path.clone() });
                 }
             }
             if matches!(kind, Operand::Write | Operand::Edit | Operand::Move) {
@@ -143,15 +157,44 @@ impl<'a> Operands<'a> {
         paths
     }
 
+    /// `--include=.env` picks a file out by its name.
+    fn add_included(&mut self, folder: &PathValue, options: &Options) {
+        for glob in
+            options.values(Class::Includes).filter(|glob| !glob.text.starts_with('!') && folder.reach != Reach::Itself)
+        {
+            let path = self
+                .path(&format!("{}/{}", folder.resolved, base_name(&glob.text).trim_end_matches('*')), Reach::Itself);
+            self.parts.push(Part { doubt: None, ..Part::file(ToolName::Read, path, Role::Mention, self.dir) });
+        }
+    }
+
+    fn add_probe(&mut self, arg: &Arg) -> Vec<PathValue> {
+        if arg.is_known() && arg.text.contains('/') {
+            let path = PathValue { opens: Opens::Existence, ..self.path(&arg.text, Reach::Itself) };
+            self.parts.push(Part { doubt: None, ..Part::file(ToolName::Read, path, Role::Background, self.dir) });
+        }
+        Vec::new()
+    }
+
+    fn add_download(&mut self, url: &UrlValue, kind: Operand, options: &Options) {
+        let name = base_name(url.rest.split('?').next().unwrap_or_default());
+        let folder = options.values(Class::Target).last().map_or(".", |folder| &folder.text);
+        if kind == Operand::Download {
+            let path =
+                self.path(&format!("{folder}/{}", if name.is_empty() { "index.html" } else { name }), Reach::Itself);
+            self.add(ToolName::Write, path, Role::Operand);
+        }
+    }
+
     /// A link under a folder can take a recursive read anywhere.
     fn add_followed_links(&mut self, path: &PathValue) {
         let Some(folder) = path.known() else { return };
-        let Some(links) = self.site.links_out_of(folder) else {
+        let Some(links) = self.site.links_out_of(folder, |_, _| false) else {
             let doubt = Doubt::Unclear("it follows links, and the folder is too large to check them");
             return self.parts.last_mut().into_iter().for_each(|part| part.doubt = Some(doubt.clone()));
         };
         for link in links {
-            let target = self.path(&link.to_string_lossy(), path.reach);
+            let target = PathValue { opens: path.opens, ..self.path(&link.to_string_lossy(), path.reach) };
             self.read.push(target.known().map(Path::to_owned));
             self.add(ToolName::Read, target, Role::Background);
         }
@@ -213,7 +256,18 @@ impl<'a> Operands<'a> {
             Some(arg.clone())
         };
         for path in name.map(|name| self.paths(&name, Reach::Search)).unwrap_or_default() {
-            self.add(ToolName::Read, path, Role::Background);
+            self.add(
+                ToolName::Read,
+                PathValue { sieve: Some(Rc::new(Sieve { skips_ignored: true, ..Sieve::default() })), ..path },
+                Role::Background,
+            );
+        }
+        // After a colon or `:(magic)`, Git starts at the repository's root.
+        let rooted = after_colon
+            .filter(|name| !name.contains(HOLE))
+            .map(|name| name.rsplit(')').next().unwrap_or(name).trim_start_matches('/'));
+        if let Some((root, name)) = self.dir.and_then(git::work_tree).zip(rooted) {
+            self.add(ToolName::Read, self.path(&root.join(name).to_string_lossy(), Reach::Search), Role::Background);
         }
         Vec::new()
     }
@@ -241,7 +295,7 @@ impl<'a> Operands<'a> {
     /// A path may hide behind `name=`, `@` or `:`.
     fn mention(&mut self, word: &str) -> Vec<PathValue> {
         let is_url = word.contains("://") && !word.contains("file://");
-        let pieces = word.split(['=', '@', ':', ',']).take(8).filter(|piece| piece.len() < word.len());
+        let pieces = word.split(['=', '@', ':', ',', ';', '<']).take(8).filter(|piece| piece.len() < word.len());
         for name in [word].into_iter().chain(pieces).filter(|_| !is_url && word.len() <= crate::limits::PATH_BYTES) {
             let name = with_home(Path::new(name), self.site.home());
             let name = name.to_string_lossy();
@@ -254,4 +308,15 @@ impl<'a> Operands<'a> {
         }
         Vec::new()
     }
+}
+
+fn sieve(options: &Options) -> Sieve {
+    let is_plain = options.flag(Class::Unhides).is_none() && !options.has_hidden_flags;
+    let sieve = Sieve {
+        skips_hidden: is_plain && options.has(Trait::SkipsHidden),
+        skips_ignored: is_plain && options.has(Trait::SkipsIgnored),
+        excludes: options.values(Class::Excludes).map(|glob| glob.text.clone()).collect(),
+        includes: Vec::new(),
+    };
+    sieve.filtered(options.values(Class::Includes).map(|glob| glob.text.as_str()))
 }

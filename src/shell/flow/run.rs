@@ -3,17 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::branches;
+use super::classes::Scene;
 use super::operands::Operands;
 use super::{Context, Flow, Stdin, Walker};
 use crate::command::arg::Arg;
 use crate::command::builtins::DECLARERS;
 use crate::command::options::Options;
-use crate::command::{self, Reading};
+use crate::command::{self, Reading, effect, names};
 use crate::doubt::Doubt;
 use crate::limits;
 use crate::part::command::{Command, is_harmless, is_system_program};
 use crate::part::{Part, Role, Value};
 use crate::profile::program::{Class, Effect, Trait};
+use crate::rule::does::Does;
 use crate::rule::wildcard::HOLE;
 use crate::rule::{ToolName, words};
 use crate::shell::state::{State, Variable};
@@ -137,36 +140,92 @@ impl Walker<'_> {
         let Reading { options, assessment, files, inner, doubt } = command::read(&args, self.profiles);
         let dir = self.working_dir(&options, &state);
         let mut command = Command {
+            same: names::same(&args, &options, self.profiles),
             options,
+            own_does: assessment.does,
+            may_do: assessment.may_do,
             is_effect_a_guess: assessment.is_guess,
             has_unknowns: assessment.has_unknowns,
             is_fed_text: matches!(&context.stdin, Stdin::Text(text) if !text.is_empty()),
             folds_case: self.folds_case,
             ..Command::new(prefix, args, assessment.effect)
         };
+
         // The command's part comes before those of its operands, but is only complete after them.
         let index = self.found.parts.len();
         let part = Part::new(ToolName::Exec, "command", Value::Text(String::new()), Role::Needed, dir.as_deref());
         self.add(Part { parent: context.wrapper, doubt, ..part });
-
         let operands = Operands::of(&mut command, &files, dir.as_deref(), self.site, &self.changes);
         let (has_effects, listing) = (operands.has_effects(), operands.listing(&command));
         let Operands { parts, relinked, .. } = operands;
+        if parts.iter().any(|part| part.tool == ToolName::Http) {
+            self.changes.fetch();
+        }
+        let operands = index + 1..index + 1 + parts.len();
         parts.into_iter().for_each(|part| self.add(Part { parent: Some(index), ..part }));
         relinked.into_iter().for_each(|name| self.changes.relink(name, index));
+
         let inside =
             if command.options.flag(Class::Chdir).is_some() { state.in_dir(dir.clone()) } else { state.clone() };
-        let inner_flow = self.open(&mut command, inner, inside, &Context { wrapper: Some(index), ..context.clone() });
+        let is_launched = command.options.has(Trait::Launches);
+        let inner_flow =
+            self.open(&mut command, inner, inside, &Context { wrapper: Some(index), is_launched, ..context.clone() });
+        self.add_other_names(&mut command, index);
 
-        let is_vouched = builtin.as_ref().is_none_or(|(_, is_plain)| *is_plain)
-            && self.is_vouched(&command, dir.as_deref(), &context.stdin, assessment.is_about);
-        self.settle_effect(&mut command, is_vouched, has_effects);
-        let listing = listing.filter(|_| command.effect == Effect::ReadOnly && command.inner.is_empty());
+        let is_as_catalogued = builtin.as_ref().is_none_or(|(_, is_plain)| *is_plain)
+            && self.is_as_catalogued(&command, dir.as_deref(), &context.stdin, assessment.is_about);
+        let operands = self.found.parts.get(operands).unwrap_or_default();
+        let scene = Scene {
+            command: &command,
+            operands,
+            dir: dir.as_deref(),
+            context,
+            site: self.site,
+            changes: &self.changes,
+            profiles: self.profiles,
+        };
+        let (does, is_fetched, is_project_tool) =
+            (scene.classes(is_as_catalogued), scene.runs_fetched_code(), scene.is_in_a_tool_folder());
+        (command.own_does, command.is_fetched) = (does, is_fetched);
+        if is_project_tool && does == Does::BUILDS {
+            command.same.push(
+                [Arg::literal(command.program())].into_iter().chain(command.args.iter().skip(1).cloned()).collect(),
+            );
+        }
+        self.settle(&mut command, has_effects);
+
+        let mut flow = inner_flow.or(builtin.map(|(flow, _)| flow)).unwrap_or(Flow::either(state));
+        self.switches.note(&command, dir.as_deref(), &mut flow.ok);
+        flow.prints = match listing.filter(|_| command.effect == Effect::ReadOnly && command.inner.is_empty()) {
+            Some(folders) => Stdin::Listing(folders),
+            None if command.options.has(Trait::Prints) => Stdin::Printed(command.bare().into()),
+            None => Stdin::Unknown,
+        };
         if let Some(part) = self.found.parts.get_mut(index) {
             part.fields = vec![("command".to_owned(), Value::Command(Rc::new(command)))];
         }
-        let flow = inner_flow.or(builtin.map(|(flow, _)| flow)).unwrap_or(Flow::either(state));
-        Flow { prints: listing.map_or(Stdin::Unknown, Stdin::Listing), ..flow }
+        flow
+    }
+
+    /// A deny or ask sees each other name as a command of its own, and what that would do counts for this one.
+    fn add_other_names(&mut self, command: &mut Command, index: usize) {
+        let Some(part) = self.found.parts.get(index).cloned() else { return };
+        command.pushes = command.options.has(Trait::Pushes).then(|| branches::pushed(command, &part, self.site));
+        let akin = names::akin(&command.args, &command.options, self.profiles);
+        let guesses = akin.len();
+        for (at, args) in
+            akin.into_iter().chain(branches::plain_pushes(command)).chain(command.same.clone()).enumerate()
+        {
+            let mut options = Options::read(&args, self.profiles);
+            if at < guesses && command.own_does.has(Does::UNKNOWN) {
+                command.own_does |= effect::assess(&args, &options, self.profiles).does.tightening();
+            }
+            self.budget.spend_words(args.len());
+            // The hole that stands for a branch is no flag.
+            options.has_hidden_flags = command.options.has_hidden_flags;
+            let other = Command::new(command.assignments.clone(), args, command.effect);
+            command.other_names.push(Command { options, folds_case: command.folds_case, ..other });
+        }
     }
 
     /// The directory after any `-C`.
@@ -178,7 +237,7 @@ impl Walker<'_> {
     }
 
     /// True when nothing around the command keeps the catalog's entry from telling the whole story.
-    fn is_vouched(&self, command: &Command, dir: Option<&Path>, stdin: &Stdin, is_about: bool) -> bool {
+    fn is_as_catalogued(&self, command: &Command, dir: Option<&Path>, stdin: &Stdin, is_about: bool) -> bool {
         let options = &command.options;
         let has_holes = !command.args.iter().all(|arg| arg.is_known() || arg.is_number)
             || matches!(stdin, Stdin::Text(text) if text.contains(HOLE));
@@ -188,27 +247,46 @@ impl Walker<'_> {
             kinds.iter().any(|kind| kind.takes_the_rest()) && options.rest().is_none() && !options.has(Trait::Shell);
         // In PowerShell, `ls` and `sort` are not the programs that the catalog describes.
         let is_that_program = !self.folds_case || !options.subcommands.is_empty();
-        command.args.first().is_some_and(|program| is_system_program(&program.text))
-            && is_that_program
-            && (command.inner_start.is_some() || command.assignments.iter().all(is_harmless))
+        is_that_program
             && !(self.found.has_read_secret && has_holes)
-            && !(obeys_repository && dir.is_none_or(git::is_inside_bare))
+            && !(obeys_repository && !self.site.is_remote && dir.is_none_or(git::is_inside_bare))
             && (is_about || !lacks_command || options.name == "exec")
             && !command.reads_code
             && command.urls.iter().all(|(_, url)| url.is_web())
     }
 
-    /// A command is as risky as the riskiest that it runs, and is only read-only if it writes and fetches nothing.
-    fn settle_effect(&self, command: &mut Command, is_vouched: bool, has_effects: bool) {
-        let is_harmless = is_vouched && command.effect == Effect::ReadOnly;
-        let inner = command.inner.iter().filter_map(|index| self.found.parts.get(*index)?.command());
-        let inner = inner.map(|inner| (inner.effect, !inner.is_effect_a_guess)).max();
-        command.is_transparent = is_harmless && (has_effects || inner.is_some());
-        if !is_harmless || has_effects {
-            command.effect = command.effect.max(Effect::Ordinary);
+    /// A command does all that the commands it runs do, and is only read-only if it writes and fetches nothing.
+    fn settle(&self, command: &mut Command, has_effects: bool) {
+        let inner: Vec<_> = command.inner.iter().filter_map(|index| self.found.parts.get(*index)?.command()).collect();
+        command.reads_code |= inner.iter().any(|inner| inner.reads_code);
+        let is_system = command.args.first().is_some_and(|program| is_system_program(&program.text));
+        let launches_a_tool =
+            command.options.has(Trait::Launches) && matches!(inner.as_slice(), [tool] if tool.does == Does::BUILDS);
+        let is_uncatalogued = |inner: &&Command| inner.options.entries.is_empty() && inner.does != Does::BUILDS;
+        if command.options.has(Trait::Fetches) && inner.iter().any(is_uncatalogued) {
+            command.own_does = (command.own_does | Does::INSTALLS).tidied();
+        } else if !is_system && command.own_does.is_only(Does::LOOKS) {
+            command.own_does = Does::BUILDS;
         }
-        if let Some((effect, is_certain)) = inner.filter(|(effect, _)| *effect > command.effect) {
+        let own = command.own_does;
+        let opens_a_place = command.options.entry().is_some_and(|entry| entry.place.is_some());
+        // From inside another place, the way onward needs cover of its own.
+        let own = own | Does::UNKNOWN.when(opens_a_place && self.on.is_some());
+        let is_harmless = command.effect == Effect::ReadOnly && is_system && own.is_only(Does::LOOKS | Does::EDITS);
+        command.is_transparent = (is_harmless && (has_effects || !inner.is_empty()))
+            || (opens_a_place && own.is_only(Does::LOOKS) && !inner.is_empty())
+            || (launches_a_tool && own == Does::BUILDS);
+        if !is_harmless || has_effects || own.has(Does::EDITS) {
+            command.effect = command.effect.max(if own.has(Does::DESTROYS) && command.options.has(Trait::Reverts) {
+                Effect::Risky
+            } else {
+                Effect::Ordinary
+            });
+        }
+        let riskiest = inner.iter().map(|inner| (inner.effect, !inner.is_effect_a_guess)).max();
+        if let Some((effect, is_certain)) = riskiest.filter(|(effect, _)| *effect > command.effect) {
             (command.effect, command.is_effect_a_guess) = (effect, !is_certain);
         }
+        command.does = (own | inner.iter().map(|inner| inner.does).sum()).tidied();
     }
 }

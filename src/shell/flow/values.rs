@@ -5,12 +5,16 @@
 use super::{Context, Stdin, Walker};
 use crate::command::arg::Arg;
 use crate::doubt::Doubt;
+use crate::part::path::{Opens, PathValue};
+use crate::part::{Part, Role};
+use crate::rule::ToolName;
 use crate::rule::wildcard::{self, HOLE};
 use crate::rule::words::is_name;
 use crate::secret::is_secret_name;
 use crate::shell::expand::{Atom, Expander, Expansion};
 use crate::shell::state::{Change, State, Variable};
 use crate::shell::syntax::tree::{Action, Kind, Line, Operator, Piece, Word, plain_text};
+use crate::world::git;
 
 pub const NOT_A_NUMBER: Doubt = Doubt::Evaluates("a value that stands for a number");
 pub const NOT_A_NAME: Doubt = Doubt::Evaluates("a subscript in a variable's name");
@@ -159,7 +163,7 @@ impl Walker<'_> {
         }
     }
 
-    /// The output of `cat <<'EOF'`, `pwd` and `mktemp`.
+    /// The output of `cat <<'EOF'`, `pwd`, `mktemp` and `git rev-parse --show-toplevel`.
     fn certain_output(&self, line: &Line, state: &State) -> Option<String> {
         let [node] = line.script.as_slice() else { return None };
         let Kind::Simple(simple) = &node.kind else { return None };
@@ -171,6 +175,10 @@ impl Walker<'_> {
             (["cat"], [feed]) if feed.is_stdin => {
                 let Action::Heredoc(body) = &feed.action else { return None };
                 Some(plain_text(body.get()?)?.trim_end_matches('\n').to_owned())
+            }
+            (["git", "rev-parse", "--show-toplevel"], []) => {
+                let dir = self.real_dir(state).filter(|_| !self.site.is_remote)?;
+                git::work_tree(&dir)?.to_str().map(str::to_owned)
             }
             (["pwd"], []) => state.dir()?.to_str().map(str::to_owned),
             (["mktemp", flags @ ..], []) if flags.iter().all(|flag| ["-d", "-q", "--directory"].contains(flag)) => {
@@ -214,6 +222,11 @@ impl Walker<'_> {
     /// `[[ ... ]]`, where `-eq` and its kin are arithmetic and `-v` takes a subscript.
     pub(super) fn test(&mut self, words: &[Word], state: &mut State, context: &Context) {
         let values: Vec<_> = words.iter().map(|word| self.perhaps(&word.pieces, state, context)).collect();
+        let dir = self.real_dir(state);
+        for name in values.iter().filter(|value| value.is_known() && value.text.contains('/')) {
+            let path = PathValue { opens: Opens::Existence, ..PathValue::new(&name.text, dir.as_deref(), self.site) };
+            self.add(Part { doubt: None, ..Part::file(ToolName::Read, path, Role::Background, dir.as_deref()) });
+        }
         let is_number = |at: Option<usize>| at.and_then(|at| values.get(at)).is_some_and(Arg::is_plain_number);
         for (at, word) in words.iter().enumerate() {
             match word.raw.as_str() {

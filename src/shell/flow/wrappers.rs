@@ -1,17 +1,19 @@
 //! Walking the commands that another command runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Context, Flow, Stdin, Walker};
 use crate::command::arg::Arg;
-use crate::command::inner::{Inner, command_in_setting, fill};
+use crate::command::inner::{Inner, command_in_setting, fill, place};
 use crate::doubt::Doubt;
 use crate::part::Role;
 use crate::part::command::Command;
 use crate::profile::program::{Class, Effect, Trait};
+use crate::profile::table::{BUILD_FOLDERS, CACHE_FOLDERS};
 use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
 use crate::shell::state::{Change, Dialect, State, Variable};
+use crate::world::site::DirEntry;
 
 impl Walker<'_> {
     /// `context` names `command` as the wrapper. The flow is returned when it runs them in the calling shell.
@@ -30,7 +32,10 @@ impl Walker<'_> {
         }
         let mut flow = None;
         for inner in inner {
-            flow = self.open_one(command, inner, state.clone(), context);
+            match place(&command.args, &command.options).filter(|_| !matches!(inner, Inner::Setting(_))) {
+                Some(place) => self.open_elsewhere(command, inner, &place, context),
+                None => flow = self.open_one(command, inner, state.clone(), context),
+            }
         }
         let is_inner = |at: &usize| {
             self.found.parts.get(*at).is_some_and(|part| part.parent == context.wrapper && part.command().is_some())
@@ -41,7 +46,13 @@ impl Walker<'_> {
         flow.filter(|_| is_builtin).map(|flow| if skips_builtins { flow.merge(&Flow::either(state)) } else { flow })
     }
 
-    fn open_one(&mut self, command: &mut Command, inner: Inner, mut state: State, context: &Context) -> Option<Flow> {
+    pub(super) fn open_one(
+        &mut self,
+        command: &mut Command,
+        inner: Inner,
+        mut state: State,
+        context: &Context,
+    ) -> Option<Flow> {
         let mut prefix = command.assignments.clone();
         match (inner, &context.stdin) {
             (Inner::Line { text, arguments }, _) => {
@@ -88,7 +99,12 @@ impl Walker<'_> {
             (Inner::ShellInput, Stdin::Text(line)) => drop(self.line(line, state, &context.reading(Stdin::Unknown))),
             (Inner::ShellInput, Stdin::Host) if !state.has(&Change::Stdin) => command.reads_code = true,
             (Inner::ShellInput, _) => self.doubt(Doubt::RunTime("the code that a shell reads")),
-            (Inner::OtherInput, _) => command.reads_code = true,
+            (Inner::OtherInput, stdin) => {
+                command.reads_code = true;
+                command.is_fetched |= self.changes.has_fetched()
+                    && matches!(stdin, Stdin::Unknown)
+                    && !command.options.has(Trait::Database);
+            }
             (Inner::Setting(line), _) => self.watch(&line, &state),
         }
         None
@@ -99,7 +115,23 @@ impl Walker<'_> {
         let entries = self.real_dir(state).and_then(|dir| self.site.list(&dir));
         let is_safe =
             entries.is_some_and(|entries| !entries.iter().any(|entry| entry.name.as_encoded_bytes().starts_with(b"-")));
-        if is_safe { Arg::listed(folders.to_vec()) } else { Arg::unknown("…") }
+        if is_safe { self.with_link_targets(folders.to_vec(), "…") } else { Arg::unknown("…") }
+    }
+
+    /// A listed name may be a link, which the next command follows. What a build fills is too large to look through.
+    fn with_link_targets(&self, mut folders: Vec<PathBuf>, raw: &str) -> Arg {
+        let is_generated = |_: &Path, entry: &DirEntry| {
+            entry.is_dir
+                && entry
+                    .name
+                    .to_str()
+                    .is_some_and(|name| name == ".git" || CACHE_FOLDERS.contains(name) || BUILD_FOLDERS.contains(name))
+        };
+        let targets: Option<Vec<_>> =
+            folders.iter().map(|folder| self.site.links_out_of(folder, is_generated)).collect();
+        let Some(targets) = targets else { return Arg::unknown(raw) };
+        folders.extend(targets.concat());
+        Arg::listed(folders)
     }
 
     /// The files that the command at `index` finds.
@@ -111,7 +143,9 @@ impl Walker<'_> {
             .skip(index.unwrap_or(0))
             .filter(|part| part.parent == index && part.tool == ToolName::Read);
         let folders: Option<Vec<_>> = own.map(|part| part.path()?.known().map(PathBuf::from)).collect();
-        folders.filter(|folders| !folders.is_empty()).map_or_else(|| Arg::unknown("{}"), Arg::listed)
+        folders
+            .filter(|folders| !folders.is_empty())
+            .map_or_else(|| Arg::unknown("{}"), |folders| self.with_link_targets(folders, "{}"))
     }
 
     /// An allow has to spell out a setting that holds a command, so only denies and asks look inside it.

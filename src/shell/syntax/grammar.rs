@@ -300,6 +300,8 @@ impl Reader<'_> {
         }
         if text.is_empty() {
             self.lack("a command");
+        } else if !simple.words.is_empty() && simple.assignments.iter().any(|assignment| assignment.is_array) {
+            self.differ("an array in front of a command");
         }
         Node { redirects, ..Node::new(Kind::Simple(Simple { text: text.to_owned(), ..simple })) }
     }

@@ -1,13 +1,15 @@
 //! Telling a command's subcommands, flags and operands apart, by the catalog.
 
+mod flags;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::arg::Arg;
 use crate::profile::Profiles;
-use crate::profile::flags::{Declared, Takes};
 use crate::profile::program::{Class, Effect, Form, Operand, Operands, Program, Style, Trait};
-use crate::rule::wildcard::{self, HOLE};
+use crate::profile::table::COMMON_SUBCOMMANDS;
+use crate::rule::wildcard;
 use crate::rule::words::base_name;
 
 #[derive(Debug, Clone, Default)]
@@ -34,6 +36,10 @@ pub struct Options {
     pub operands: Vec<(usize, Operand)>,
     /// True when a run-time word may turn out to be flags.
     pub has_hidden_flags: bool,
+    /// True when the program may read the words otherwise, as it may a shortened subcommand.
+    pub is_guessed: bool,
+    /// False while operands may still come.
+    is_whole: bool,
 }
 
 impl Flag {
@@ -68,27 +74,45 @@ impl Options {
                     arg.may_be_flag() || words.iter().any(|word| word.splits || (is_command && word.may_be_flag()));
                 at = next;
                 continue;
+            } else if options.is_value_of_a_switch(arg, at) {
+                options.is_guessed = true;
             } else if !options.operands.is_empty() || !options.descend(arg, at, profiles) {
+                let is_command = after_dashes || options.is_launched(arg, profiles);
                 let kind =
-                    if after_dashes { Operand::Command } else { options.kind(options.operands.len(), usize::MAX / 2) };
+                    if is_command { Operand::Command } else { options.kind(options.operands.len(), usize::MAX / 2) };
                 options.has_hidden_flags |= takes_flags && arg.may_be_flag();
                 options.operands.push((at, kind));
                 if kind.takes_the_rest() {
                     break;
                 }
-                takes_flags &= options.style() != Style::Posix;
+                takes_flags &= !options.style().stops_at_an_operand();
             }
             at += 1;
         }
+        options.is_whole = true;
         options.settle_kinds(args);
         options.add_meanings(args);
         options
     }
 
+    /// npm and others take `true` or `false` after a switch, and then the subcommand.
+    fn is_value_of_a_switch(&self, word: &Arg, at: usize) -> bool {
+        let follows_switch = self.flags.last().is_some_and(|flag| flag.span.end == at && flag.value.is_none());
+        let awaits_subcommand = self.operands.is_empty() && self.entry().is_some_and(|entry| entry.operands.is_none());
+        follows_switch && awaits_subcommand && matches!(word.text.as_str(), "true" | "false" | "null")
+    }
+
+    /// True for the `prisma` of `pnpm prisma`.
+    fn is_launched(&self, word: &Arg, profiles: &Profiles) -> bool {
+        self.operands.is_empty() && self.has(Trait::RunsTasks) && is_program(&word.text, profiles)
+    }
+
     /// A later flag may select another form, and the last operand may be of its own kind.
     fn settle_kinds(&mut self, args: &[Arg]) {
         // BSD sed takes the empty word of `-i ''` as a suffix.
-        let after_flag = |at: usize| self.flags.iter().any(|flag| flag.span.end == at && flag.value.is_none());
+        let after_flag = |at: usize| {
+            self.flags.iter().any(|flag| flag.span.end == at && flag.value.is_none() && flag.is(Class::Suffix))
+        };
         let is_suffix = |&(at, kind): &(usize, Operand)| {
             kind == Operand::Inline && after_flag(at) && args.get(at).is_some_and(|arg| arg.text.is_empty())
         };
@@ -99,7 +123,8 @@ impl Options {
         let (kinds, shift) = (self.operand_kinds(), usize::from(self.flag(Class::Instead).is_some()));
         let total = total + shift + usize::from(self.flag(Class::Target).is_some());
         for (index, (_, kind)) in operands.iter_mut().enumerate().filter(|(_, (_, kind))| !kind.takes_the_rest()) {
-            *kind = kinds.map_or(Operand::Other, |kinds| kinds.kind(index + shift, total));
+            let settled = kinds.map_or(Operand::Other, |kinds| kinds.kind(index + shift, total));
+            *kind = if settled.takes_the_rest() { *kind } else { settled };
         }
         self.operands = operands;
     }
@@ -119,7 +144,12 @@ impl Options {
             return false;
         }
         let spelling = format!("{} {}", self.name, word.text);
-        let name = profiles.command_name(&spelling);
+        let abbreviates = self.entries.first().is_some_and(|program| program.has(Trait::Abbreviates));
+        let completed = (abbreviates && word.text.len() > 1 && !profiles.knows(&spelling))
+            .then(|| profiles.completed(&spelling))
+            .flatten();
+        self.is_guessed |= completed.is_some();
+        let name = completed.unwrap_or_else(|| profiles.command_name(&spelling));
         let Some(entry) = profiles.program(name) else { return false };
         self.name = name.to_owned();
         self.entries.push(entry);
@@ -133,6 +163,22 @@ impl Options {
 
     pub fn has(&self, wanted: Trait) -> bool {
         self.entry().is_some_and(|entry| entry.has(wanted))
+    }
+
+    /// The entries whose flags hold: the command's own, and those above it that share theirs.
+    pub fn sharing(&self) -> impl Iterator<Item = &Program> {
+        let entries = self.entries.iter().rev().enumerate();
+        entries.filter(|(up, entry)| *up == 0 || entry.has(Trait::SharesFlags)).map(|(_, entry)| &**entry)
+    }
+
+    /// Each operand, with its kind.
+    pub fn given<'a>(&'a self, args: &'a [Arg]) -> impl Iterator<Item = (&'a Arg, Operand)> + Clone {
+        self.operands.iter().filter_map(|(at, kind)| Some((args.get(*at)?, *kind)))
+    }
+
+    /// Where the words after the last subcommand start.
+    pub fn after_subcommands(&self) -> usize {
+        self.subcommands.last().map_or(1, |at| at + 1)
     }
 
     pub fn flag(&self, class: Class) -> Option<&Flag> {
@@ -158,9 +204,16 @@ impl Options {
     /// What the last selected form that has a say says.
     pub fn form<'a, T>(&'a self, field: impl Fn(&'a Form) -> Option<T>) -> Option<T> {
         let is_selected = |(names, form): &(&String, &Form)| {
-            let mut given =
-                self.flags.iter().filter(|flag| form.effect != Some(Effect::ReadOnly) || !self.is_late(flag));
-            given.any(|flag| names.split_whitespace().any(|name| flag.names.iter().any(|own| own == name)))
+            let given = self
+                .flags
+                .iter()
+                .filter(|flag| form.effect != Some(Effect::ReadOnly) || (flag.is_listed && !self.is_late(flag)));
+            let is_count =
+                |name: &str| name.strip_prefix('#').and_then(|count| count.parse().ok()) == Some(self.operands.len());
+            (self.is_whole && names.split_whitespace().any(is_count))
+                || names.split_whitespace().any(|all| {
+                    all.split('+').all(|name| given.clone().any(|flag| flag.names.iter().any(|own| own == name)))
+                })
         };
         self.entry()?.when.iter().rev().filter(is_selected).find_map(|(_, form)| field(form))
     }
@@ -190,119 +243,9 @@ impl Options {
     fn style(&self) -> Style {
         self.entries.iter().rev().map(|entry| entry.style).find(|style| *style != Style::Gnu).unwrap_or_default()
     }
-
-    /// The listings of the nearest entry that has one for which `is_it` holds.
-    fn listings(&self, needle: &str, is_it: impl Fn(&str) -> bool) -> Vec<(Class, Declared<'_>)> {
-        let mut entries =
-            self.entries.iter().rev().enumerate().filter(|(up, entry)| *up == 0 || entry.has(Trait::SharesFlags));
-        let found = entries.find_map(|(_, entry)| {
-            let lists = entry.flag_lists().into_iter();
-            let all = lists.flat_map(|(class, list)| list.flags_with(needle).map(move |flag| (class, flag)));
-            Some(all.filter(|(_, flag)| flag.spellings().any(&is_it)).collect::<Vec<_>>())
-                .filter(|found| !found.is_empty())
-        });
-        found.unwrap_or_default()
-    }
-
-    /// Reads the flags that the word at `at` holds, and returns where the next word is. `None` if it is no flag.
-    fn read_flags(&mut self, args: &[Arg], at: usize) -> Option<usize> {
-        let text = args.get(at)?.text.as_str();
-        let (name, attached) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
-        let is_bundle = self.style() == Style::Bundled && at == 1 && !text.starts_with('-') && !text.contains(HOLE);
-        let mut next = at + 1;
-        if text == "-" || text == "--" || text.is_empty() {
-            return None;
-        } else if !text.starts_with('-') && !is_bundle {
-            // Some flags have no dash: `of=file`, `+nightly`, and the `(` of find.
-            let is_listed = (1..16).contains(&name.len())
-                && !matches!(name, "*" | "always")
-                && !self.listings(name, |own| own == name).is_empty();
-            is_listed.then(|| self.add_flag(name, attached, args, at, &mut next))?;
-        } else if text.len() > 1
-            && text.bytes().skip(1).all(|byte| byte.is_ascii_digit())
-            && !self.listings("-#", |own| own == "-#").is_empty()
-        {
-            self.flags.push(Flag {
-                span: at..next,
-                names: vec![text.to_owned()],
-                value: None,
-                classes: vec![Class::Safe],
-                is_listed: true,
-            });
-        } else if self.style() == Style::Words {
-            self.add_flag(
-                name.strip_prefix('-').filter(|name| name.starts_with('-')).unwrap_or(name),
-                attached,
-                args,
-                at,
-                &mut next,
-            );
-        } else if text.starts_with("--") || (name.len() > 2 && !self.listings(name, |own| own == name).is_empty()) {
-            self.add_flag(name, attached, args, at, &mut next);
-        } else {
-            self.read_cluster(if is_bundle { text } else { text.get(1..)? }, is_bundle, args, at, &mut next);
-        }
-        Some(next)
-    }
-
-    fn read_cluster(&mut self, letters: &str, is_bundle: bool, args: &[Arg], at: usize, next: &mut usize) {
-        let mut rest = letters.chars();
-        let mut seen = String::new();
-        while let Some(letter) = rest.next() {
-            let name = format!("-{letter}");
-            let has_value =
-                self.listings(&name, |own| own == name).iter().any(|(_, flag)| flag.takes != Takes::Nothing);
-            if rest.as_str().starts_with('=') || (has_value && !is_bundle && !rest.as_str().is_empty()) {
-                let value = rest.as_str();
-                return self.add_flag(&name, Some(value.strip_prefix('=').unwrap_or(value)), args, at, next);
-            } else if has_value || !seen.contains(letter) {
-                self.add_flag(&name, None, args, at, next);
-                seen.push(letter);
-            }
-            if seen.len() > 64 {
-                self.has_hidden_flags = true;
-                return;
-            }
-        }
-    }
-
-    fn add_flag(&mut self, name: &str, attached: Option<&str>, args: &[Arg], at: usize, next: &mut usize) {
-        let mut listings = self.listings(name, |own| own == name);
-        let is_listed = !listings.is_empty();
-        if !is_listed && name.starts_with("--") {
-            listings = self.listings(name, |own| own.starts_with(name));
-        }
-        let takes = listings.iter().map(|(_, flag)| flag.takes).min().unwrap_or(Takes::Nothing);
-        let mut value = attached.zip(args.get(at)).map(|(text, arg)| arg.with_text(text));
-        let separate = usize::from(takes == Takes::Two) + usize::from(takes >= Takes::One && value.is_none());
-        if separate > 0 {
-            *next = (*next + separate).min(args.len());
-            value = args.get(*next - 1).filter(|_| *next > at + 1).cloned();
-        }
-        let classes = classes_for(&listings, value.as_ref());
-        if classes.contains(&Class::Execs) {
-            let ends = |end: &usize| {
-                let word = |at: usize| args.get(at).map(|arg| arg.text.as_str());
-                word(*end) == Some(";") || (word(*end) == Some("+") && word(end - 1) == Some("{}"))
-            };
-            *next = (*next..args.len()).find(ends).map_or(args.len(), |end| end + 1);
-        }
-        let spellings = listings.iter().flat_map(|(_, flag)| flag.spellings());
-        let names = [name].into_iter().chain(spellings).map(str::to_owned).collect();
-        self.flags.push(Flag { span: at..*next, names, value, classes, is_listed });
-    }
 }
 
-/// A listing for certain values holds when it might match, but makes a flag safe only when it must.
-fn classes_for(listings: &[(Class, Declared<'_>)], value: Option<&Arg>) -> Vec<Class> {
-    let text = value.map_or("", |value| value.text.as_str());
-    let holds = |(class, flag): &&(Class, Declared<'_>)| {
-        flag.is_for_any_value()
-            || flag.values().any(|glob| if class.is_harmless() { glob.matches(text) } else { glob.could_match(text) })
-    };
-    let held: Vec<_> = listings.iter().filter(holds).collect();
-    let is_safe_value = held.iter().any(|(class, flag)| *class == Class::Safe && !flag.is_for_any_value());
-    let classes: Vec<_> =
-        held.iter().map(|(class, _)| *class).filter(|class| !is_safe_value || class.is_harmless()).collect();
-    if classes.is_empty() && !listings.is_empty() { vec![Class::Known] } else { classes }
+/// True for a catalogued program whose name is not also an everyday word.
+pub fn is_program(word: &str, profiles: &Profiles) -> bool {
+    !word.contains(' ') && profiles.knows(word) && !COMMON_SUBCOMMANDS.contains(word)
 }

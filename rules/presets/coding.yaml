@@ -1,0 +1,20 @@
+# Edit, build, test and commit inside the project without a prompt.
+# The agent can write code and run it, so this stops accidents and not a hostile agent.
+rules:
+  # An allow without a `command` vouches for no file, so each write still needs the rule below.
+  - allow: "exec({'@does': ['reads', 'queries', 'edits', 'builds', 'commits'], '@in': ['project', 'temp']})"
+  - allow: "write({'@in': ['project', 'temp']})"
+  - allow: "web_search({})"
+
+tests:
+  - allow: "cargo test 2>&1 | tail -20"
+  - allow: "git add -A && git commit -m 'Mend the parser'"
+  - allow: "rm -rf node_modules && npm ci"
+  - allow: "mkdir -p src/api && echo done > /tmp/notes.txt"
+  - ask: "git push"
+  - ask: "npm install left-pad"
+  - ask: "npm run deploy"
+  - ask: "git reset --hard"
+  - ask: "cat .env"
+  - ask: "cp a.txt /opt/a.txt"
+  - deny: "rm -rf src"
