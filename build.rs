@@ -17,7 +17,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    std::fs::write(out.join("profiles.rs"), commands()? + &tools()? + &lists()? + &names()?)?;
+    std::fs::write(out.join("profiles.rs"), commands()? + &tools()? + &lists()? + &names()? + &secrets()?)?;
     std::fs::write(
         out.join("rules.rs"),
         rules("DEFAULTS", "rules/defaults.yaml")?
@@ -108,6 +108,18 @@ fn lists() -> Result<String> {
     let mut code = String::new();
     for (name, words) in read("rules/lists.yaml")?.iter().chain(&read("rules/verbs.yaml")?) {
         writeln!(code, "pub const {}: Words = Words({:?});", name.to_uppercase(), strings(Some(words)).join(" "))?;
+    }
+    Ok(code)
+}
+
+fn secrets() -> Result<String> {
+    let (mut file, mut table) = (read("rules/secrets.yaml")?, TableBuilder::default());
+    for (key, places) in file.remove("programs").as_ref().and_then(Value::as_object).into_iter().flatten() {
+        table.add(keys::expand(key), places)?;
+    }
+    let mut code = table.finish("SECRET_PLACES");
+    for (name, words) in file {
+        writeln!(code, "pub const {}: Words = Words({:?});", name.to_uppercase(), strings(Some(&words)).join(" "))?;
     }
     Ok(code)
 }

@@ -71,7 +71,8 @@ volatile_fields:
   - old_string new_string old_str new_str file_text new_source edits todos plan env
 
 # Tools through which a host talks to the person. A hook never answers for them.
-dialog_tools: askuserquestion exitplanmode enterplanmode ask_user exit_plan_mode enter_plan_mode request_user_input request_permissions
+dialog_tools: askuserquestion exitplanmode enterplanmode ask_user exit_plan_mode enter_plan_mode request_user_input*
+  request_permissions send_message_to_user_async question
 
 # Variables that move an agent's own folder.
 host_folder_variables: CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME OPENCODE_CONFIG_DIR

@@ -1,35 +1,37 @@
 # What the gate knows about tools. `tools:` in a user's file adds to this, in the same form.
 exec:
   aliases: [Bash, Monitor, PowerShell, Shell, shell_execute, shell_command, run_shell_command, exec_command,
-            execute_command, local_shell, run_command, run_terminal_cmd]
+            execute_command, local_shell, run_command, run_terminal_cmd, run_in_terminal, Execute]
   fields:
     command: {kind: shell, aliases: [cmd, argv]}
     workdir: {kind: workdir, aliases: [dir_path, cwd, directory, working_directory, WorkingDirectory]}
     env: {kind: env}
     shell: {kind: dialect}
 read:
-  aliases: [file_read, read_file, view, view_image, list_directory, NotebookRead, LS]
+  aliases: [file_read, read_file, view, view_image, list_directory, NotebookRead, LS, list_dir]
   fields:
     path: {kind: path, aliases: [file_path, filePath, dir_path, absolute_path, notebook_path, target_file, paths]}
 write:
   aliases: [edit, MultiEdit, NotebookEdit, file_write, file_edit, write_file, edit_file, replace, create, delete,
-            apply_patch]
+            apply_patch, ApplyPatch, create_file, create_directory, replace_string_in_file, insert_edit_into_file]
   fields:
-    path: {kind: path, aliases: [file_path, filePath, absolute_path, notebook_path, target_file, paths]}
+    path: {kind: path, aliases: [file_path, filePath, dirPath, absolute_path, notebook_path, target_file, paths]}
     patch: {kind: patch, aliases: [command, input, patchText]}
 search:
-  aliases: [Glob, Grep, grep_search, search_file_content, read_many_files]
+  aliases: [Glob, Grep, rg, grep_search, file_search, search_file_content, read_many_files]
   fields:
     path: {kind: search-path, aliases: [dir_path, file_path, paths], default: .}
     pattern: {kind: search-glob}
-    glob: {kind: search-glob, aliases: [include, include_pattern]}
+    glob: {kind: search-glob, aliases: [include, include_pattern, includePattern]}
 http:
   implies:
     WebFetch: {method: GET}
     web_fetch: {method: GET}
+    FetchUrl: {method: GET}
+    fetch_webpage: {method: GET}
   fields:
     method: {kind: method}
-    url: {kind: url, aliases: [uri]}
+    url: {kind: url, aliases: [uri, urls]}
     prompt: {kind: urls-in-text}
 web_search:
   aliases: [WebSearch, google_web_search]
@@ -43,4 +45,11 @@ agent:
   aliases: [Task]
   prose: true
 skill:
+  aliases: [activate_skill]
+  fields:
+    skill: {aliases: [name]}
   breadth: [skill]
+structuredoutput:
+  prose: true
+reportfindings:
+  prose: true

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::text::{home_as_tilde, visible};
+use crate::text::{home_as_tilde, lines_with_ends, visible};
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -67,7 +67,11 @@ impl Error {
 
     /// Points at a line (from 1) and column (from 0) of `source`.
     pub(crate) fn at(mut self, source: &str, line: usize, column: usize) -> Self {
-        let text = source.lines().nth(line.saturating_sub(1)).unwrap_or_default().to_owned();
+        let text = lines_with_ends(source)
+            .nth(line.saturating_sub(1))
+            .unwrap_or_default()
+            .trim_end_matches(['\r', '\n'])
+            .to_owned();
         self.0.spot = Some(Spot { line, column, text });
         self
     }

@@ -46,6 +46,8 @@ mod gate;
 mod hosts;
 #[cfg(feature = "cli")]
 mod import;
+#[cfg(feature = "cli")]
+mod inbox;
 mod limits;
 #[cfg(feature = "cli")]
 mod lint;

@@ -141,6 +141,35 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// Lines as YAML counts them: each ends with a line feed, a carriage return, or both.
+pub fn lines_with_ends(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive('\n').flat_map(|line| {
+        let last = line.strip_suffix("\r\n").unwrap_or(line).rfind('\r').map_or(0, |at| at + 1);
+        let (others, last) = line.split_at_checked(last).unwrap_or_default();
+        others.split_inclusive('\r').chain(Some(last).filter(|last| !last.is_empty()))
+    })
+}
+
+/// Also escapes what could pass for ASCII: odd spaces, and other scripts' letters in a word that has ASCII ones.
+pub fn unmistakable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for word in text.split_inclusive(' ') {
+        let is_mixed = word.contains(|c: char| c.is_ascii_alphanumeric());
+        for c in word.chars() {
+            let may_pass = matches!(c, '\u{250}'..='\u{2025}' | '\u{2027}'..='\u{2e7f}' | '\u{fe00}'..='\u{ffef}' | '\u{1d400}'..='\u{1d7ff}');
+            if (is_mixed && may_pass)
+                || (c.is_whitespace() && !c.is_ascii())
+                || matches!(c, '\u{3164}' | '\u{e0000}'..='\u{e0fff}')
+            {
+                out.push_str(&format!("\\u{:04x}", u32::from(c)));
+            } else {
+                push_visible(&mut out, c);
+            }
+        }
+    }
+    out
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

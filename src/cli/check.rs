@@ -3,13 +3,15 @@
 use std::io::Read;
 use std::process::ExitCode;
 
+use super::doorkeeper::{Case, Doorkeeper};
+use super::rpc::Fields;
+use super::time::Wait;
 use super::{Shared, output, prompt, render};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::decision::Decision;
 use crate::limits;
 use crate::offer::Offer;
-use crate::service::Service;
 use crate::store::lines::next_line;
 use crate::verdict::{Reason, Verdict};
 
@@ -30,51 +32,84 @@ pub struct Options {
     /// The session whose grants count, for calls that name none
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Write each decision to the ledger
+    #[arg(long)]
+    record: bool,
+    #[command(flatten)]
+    wait: Wait,
 }
 
 #[derive(serde::Serialize)]
-struct Answer {
+struct Answer<'a> {
+    version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a serde_json::value::RawValue>,
     #[serde(flatten)]
-    decision: Decision,
-    offers: Vec<Offer>,
+    decision: &'a Decision,
+    offers: &'a [Offer],
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
-    let mut service = shared.service()?;
-    service.base()?;
+    let mut keeper = Doorkeeper {
+        service: shared.service()?,
+        host: "check",
+        observes: false,
+        wait: options.wait.seconds.unwrap_or(0),
+        job: None,
+    };
+    keeper.service.base()?;
     let place = |call: Call| {
         Call { session: call.session.clone().or(options.session.clone()), ..call }.standing_in(shared.cwd.as_deref())
     };
+    let record = |keeper: &Doorkeeper, case: &Case| {
+        options
+            .record
+            .then(|| keeper.service.append(&keeper.draft(case)))
+            .transpose()
+            .unwrap_or_else(|error| Some(warn!("warning: {error}")))
+    };
     let Some(text) = &options.call else {
         while let Some(line) = next_line(&mut std::io::stdin().lock())? {
+            let fields = line.as_ref().ok().and_then(|line| Fields::parse(line).ok()).unwrap_or_default();
+            let id = fields.0.iter().find(|(name, _)| name == "id").map(|(_, id)| *id);
             // A blank line is no call, so it gets no answer.
-            if !line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
-                let answer =
-                    line.and_then(|line| Call::from_json(&line)).and_then(|call| judge(&mut service, &place(call)));
-                say!(
-                    "{}",
-                    output::json(
-                        &answer
-                            .unwrap_or_else(|error| Answer { decision: Decision::failure(error), offers: Vec::new() })
-                    )?
-                );
+            if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
+                continue;
             }
+            let judged = line
+                .as_ref()
+                .map_err(Error::clone)
+                .and_then(|line| Call::from_json(line))
+                .and_then(|call| judge(&mut keeper, place(call)));
+            let (case, offers) = judged.unwrap_or_else(|error| {
+                (Case::new(Call::new("", Default::default()), Decision::failure(error)), Vec::new())
+            });
+            record(&keeper, &case);
+            say!(
+                "{}",
+                output::json(&Answer { version: output::VERSION, id, decision: &case.decision, offers: &offers })?
+            );
         }
         return Ok(ExitCode::SUCCESS);
     };
-    let call = place(if text == "-" { read_input()?.parse()? } else { text.parse()? });
-    let mut answer = judge(&mut service, &call)?;
-    let must_ask = options.prompt && answer.decision.verdict == Verdict::Ask;
-    if must_ask {
-        let (verdict, reason, message) = prompt::ask(&call, &answer.decision, &answer.offers, &mut service)?;
-        answer.decision = Decision { verdict, reason, message, ..answer.decision };
+    let (mut case, offers) =
+        judge(&mut keeper, place(if text == "-" { read_input()?.parse()? } else { text.parse()? }))?;
+    if options.prompt && case.decision.verdict == Verdict::Ask {
+        let (verdict, reason, message) = prompt::ask(&case.call, &case.decision, &offers, &mut keeper.service)?;
+        case.decision = Decision { verdict, reason, message, ..case.decision };
     }
-    match (options.json, must_ask) {
-        (true, _) => say!("{}", output::json(&answer)?),
-        (false, true) => say!("{}: {}", answer.decision.verdict, crate::text::visible(&answer.decision.message)),
-        (false, false) => say!("{}", render::with_offers(&answer.decision, &answer.offers)),
+    record(&keeper, &case);
+    let decision = &case.decision;
+    let was_put_to_a_person = matches!(decision.reason, Reason::Approved | Reason::Refused)
+        || (options.prompt && decision.reason == Reason::Unattended && !shared.unattended);
+    match (options.json, was_put_to_a_person) {
+        (true, _) => {
+            say!("{}", output::json(&Answer { version: output::VERSION, id: None, decision, offers: &offers })?)
+        }
+        (false, true) => say!("{}: {}", decision.verdict, crate::text::visible(&decision.message)),
+        (false, false) => say!("{}", render::with_offers(decision, &offers)),
     }
-    Ok(ExitCode::from(match (answer.decision.verdict, answer.decision.reason) {
+    Ok(ExitCode::from(match (decision.verdict, decision.reason) {
         (_, Reason::Error) => 1,
         (Verdict::Allow, _) => 0,
         (Verdict::Deny, _) => 2,
@@ -82,15 +117,14 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     }))
 }
 
-fn judge(service: &mut Service, call: &Call) -> Result<Answer> {
-    let gate = service.for_call(call)?;
-    let decision = gate.decide(call);
-    let offers = if decision.reason.yields_to_a_grant() || decision.reason == Reason::Unattended {
-        gate.offers(call)
-    } else {
-        Vec::new()
-    };
-    Ok(Answer { decision, offers })
+fn judge(keeper: &mut Doorkeeper, call: Call) -> Result<(Case, Vec<Offer>)> {
+    let gate = keeper.service.for_call(&call)?;
+    let decision = gate.decide(&call);
+    let mut case = Case::new(call, decision);
+    keeper.consult(&mut case, &|| false);
+    let has_offers = case.decision.reason.yields_to_a_grant() || case.decision.reason == Reason::Unattended;
+    let offers = if has_offers { gate.offers(&case.call) } else { Vec::new() };
+    Ok((case, offers))
 }
 
 /// All of standard input, which is one call.

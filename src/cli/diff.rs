@@ -91,7 +91,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         say!(
             "{}",
             output::pretty_json(
-                &serde_json::json!({"calls": total, "looser": looser, "stricter": stricter, "changes": impact.to_json()})
+                &serde_json::json!({"version": output::VERSION, "calls": total, "looser": looser, "stricter": stricter, "changes": impact.to_json()})
             )?
         );
     } else {

@@ -40,7 +40,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         say!(
             "{}",
             output::pretty_json(
-                &serde_json::json!({"findings": report.findings, "tests": report.tests, "removed": removed})
+                &serde_json::json!({"version": output::VERSION, "findings": report.findings, "tests": report.tests, "removed": removed})
             )?
         );
     } else {

@@ -1,29 +1,36 @@
 //! `callgate import`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Shared, output, saving};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::import::Import;
 use crate::lint::breadth::no_gate;
+use crate::policy::Policy;
 use crate::policy::source::read_text;
 use crate::store::save;
 use crate::text::{clip, count, home_as_tilde, visible};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Claude Code's settings.json, or netclaw's tool-approvals.json or netclaw.json
+    /// A rule file of Claude Code, Codex, Gemini CLI, Cursor, opencode or netclaw
     file: PathBuf,
     /// Show what would be added, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
+/// Each is tried against the whole policy.
+const MOST_EXAMINED: usize = 200;
+
+pub fn read(file: &Path, policy: &Policy) -> Result<Import> {
+    Import::read(&read_text(file)?.ok_or_else(|| Error::io("read", file, "there is no such file"))?, file, policy)
+}
+
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let (store, file) = (shared.store()?, std::path::absolute(&options.file)?);
-    let text = read_text(&file)?.ok_or_else(|| Error::io("read", &file, "there is no such file"))?;
-    let import = Import::read(&text, &file, &store.policy()?)?;
+    let import = read(&file, &store.policy()?)?;
     let edit = if options.dry_run {
         save::rehearse(&store.rules, &read_text(&store.rules)?.unwrap_or_default(), |policy, document| {
             import.merge(policy, document)
@@ -42,13 +49,19 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     for (entry, reason) in &import.left_out {
         say!("left out: {}: {}", clip(entry, 200), visible(reason));
     }
-    for entry in added {
+    // A deny that the policy had already may stand below an allow, so every entry is looked at.
+    for (_, entry) in import.entries.iter().take(MOST_EXAMINED) {
         let wide = no_gate(entry, &gate.policy.profiles).map(|(reach, _)| reach);
         for warning in
             wide.into_iter().chain(saving::hidden_by(entry, &gate).map(|other| format!("is outranked by {other}")))
         {
             say!("warning: {} {}", clip(&entry.rule.to_string(), 200), visible(&warning));
         }
+    }
+    if import.entries.len() > MOST_EXAMINED {
+        say!(
+            "note: only the first {MOST_EXAMINED} rules were checked against the others; `callgate doctor` checks them all"
+        );
     }
     for note in &import.notes {
         say!("note: {}", visible(note));

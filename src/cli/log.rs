@@ -114,7 +114,9 @@ fn row(record: &Record, zone: &TimeZone) -> String {
     let time = zone.to_datetime(record.time).strftime("%Y-%m-%d %H:%M:%S");
     let verdict = in_colour(record.verdict, &format!("{:7}", record.verdict));
     let reason = record.reason.as_str().trim_start_matches("approval_required_");
-    let observed = if record.observed { "  (observed)" } else { "" };
+    let by = record.answered_by.as_ref().map(|by| format!(" by {}", clip(by, 40))).unwrap_or_default();
+    let answered = record.answered_in.as_ref().map(|place| format!("  (answered in {}{by})", clip(place, 16)));
+    let observed = if record.observed { "  (observed)".to_owned() } else { answered.unwrap_or_default() };
     format!(
         "{time}  {:10}  {:7}  {verdict}  {reason:10}  {}{observed}",
         clip(&record.id, 16),
@@ -171,7 +173,7 @@ impl Stats {
         });
         let tables = Self::NAMES.into_iter().zip(sorted);
         if as_json {
-            let all = [("total".to_owned(), json!(self.total))]
+            let all = [("version".to_owned(), json!(output::VERSION)), ("total".to_owned(), json!(self.total))]
                 .into_iter()
                 .chain(tables.map(|(name, counts)| (name.to_owned(), json!(counts))));
             say!("{}", output::json(&all.collect::<serde_json::Map<_, _>>())?);

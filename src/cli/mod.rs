@@ -7,9 +7,11 @@ mod approvals;
 mod check;
 mod diff;
 mod doctor;
+mod doorkeeper;
 mod hook;
 mod impact;
 mod import;
+mod inbox;
 mod init;
 mod install;
 mod job;
@@ -17,11 +19,15 @@ mod log;
 mod mcp;
 mod mode;
 mod prompt;
+mod proxy;
 mod render;
 mod repl;
 mod review;
+mod rpc;
 mod run;
 mod saving;
+mod setup;
+mod signals;
 mod time;
 mod trust_project;
 
@@ -78,6 +84,8 @@ struct Shared {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Gate the agents on this machine: import their rules, pick a preset, install the hooks
+    Setup(setup::Options),
     /// Judge a call. Exits 0 for allow, 2 for deny, 3 for ask and 1 for an error
     Check(check::Options),
     /// Write a starter rule file
@@ -93,7 +101,11 @@ enum Command {
     /// Register the hook in an agent's settings
     Install(install::Options),
     /// Take the hook out of an agent's settings
-    Uninstall(install::Target),
+    Uninstall(install::uninstall::Options),
+    /// Answer the calls of all agents that wait, in one place
+    Inbox(inbox::Options),
+    /// Stand between an MCP client and a stdio server
+    Proxy(proxy::Options),
     /// Serve the approver for `claude -p --permission-prompt-tool`
     Mcp(mcp::Options),
     /// Run an agent unattended. Exits 0 if clean, 1 if it failed, 2 if something was denied
@@ -104,7 +116,7 @@ enum Command {
     Review(review::Options),
     /// List, revoke and add saved approvals
     Approvals(approvals::Options),
-    /// Bring rules over from Claude Code or netclaw
+    /// Bring rules over from another agent or netclaw
     Import(import::Options),
     /// Run the policy's tests, and find dead and dangerous rules
     Doctor(doctor::Options),
@@ -191,8 +203,11 @@ fn dispatch(Cli { shared, history, command }: Cli) -> Result<ExitCode> {
         Command::Preset { name } => init::preset(name.as_deref())?,
         Command::Mode(options) => mode::run(&options, &shared)?,
         Command::TrustProject(options) => trust_project::run(&options, &shared)?,
-        Command::Install(options) => install::install(&options, &shared)?,
-        Command::Uninstall(target) => install::uninstall(&target, &shared)?,
+        Command::Install(options) => install::run(&options, &shared)?,
+        Command::Uninstall(options) => install::uninstall::run(&options, &shared)?,
+        Command::Setup(options) => setup::run(&options, &shared)?,
+        Command::Inbox(options) => inbox::run(&options, &shared)?,
+        Command::Proxy(options) => proxy::run(&options, shared)?,
         Command::Mcp(options) => mcp::run(&options, shared)?,
         Command::Log(options) => log::run(&options, &shared)?,
         Command::Review(options) => review::run(&options, &shared)?,

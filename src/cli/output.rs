@@ -20,6 +20,9 @@ macro_rules! warn {
     };
 }
 
+/// Of every JSON object that a command prints.
+pub const VERSION: u32 = 1;
+
 /// A column is padded to this at most, so that one long cell does not push the rest off the screen.
 const WIDEST_COLUMN: usize = 56;
 
@@ -90,7 +93,8 @@ impl Progress {
         if self.last.elapsed() > Duration::from_millis(150) {
             self.last = Instant::now();
             self.is_shown = std::io::stderr().is_terminal();
-            self.draw(&format!("judging past calls: {}%", (100 * done / self.total).min(100)));
+            let percent = (100 * done / self.total).min(100);
+            self.draw(&format!("judging past calls [{:20}] {percent}%", "#".repeat(percent as usize / 5)));
         }
     }
 

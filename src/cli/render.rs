@@ -59,8 +59,8 @@ pub fn call(call: &Call) -> String {
         Some((_, value)) => format!("{} {value}", call.tool),
         None => {
             let mut masked = call.clone();
-            masked.input.iter_mut().for_each(|(name, value)| crate::secret::mask_field(name, value));
-            masked.to_string()
+            crate::secret::mask_fields(&call.tool, &mut masked.input);
+            return clip(&masked.to_string(), 120);
         }
     };
     clip(&crate::secret::mask(&text), 120)

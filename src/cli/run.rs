@@ -1,22 +1,20 @@
 //! `callgate run`: an unattended job, with an exit code that tells how it went.
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitCode, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::iterator::Signals;
 
 use super::job::{self, Denial, Job};
+use super::signals::Forwarding;
+use super::time::Wait;
 use super::{Shared, mcp, output, render};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::require_autonomy;
 use crate::hosts::Host;
-use crate::lint::hooks::is_installed;
 use crate::policy::source::read_text;
 use crate::text::count;
 
@@ -27,6 +25,8 @@ pub struct Options {
     /// Allow everything, and record what the verdicts would have been; needs ALLOW_AUTONOMOUS=true
     #[arg(long)]
     observe: bool,
+    #[command(flatten)]
+    wait: Wait,
     /// The job, such as: claude -p "fix the tests"
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -38,7 +38,14 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     }
     let mut service = shared.service()?;
     service.for_call(&shared.here())?;
-    let denials = tempfile::NamedTempFile::with_prefix("callgate-run-")?;
+    let Some((program, arguments)) = options.command.split_first() else {
+        return Err(Error::new("there is no command to run"));
+    };
+    let host =
+        Host::ALL.into_iter().find(|host| Path::new(program).file_stem().is_some_and(|name| name == host.name()));
+    let is_claude = host == Some(Host::Claude) && arguments.iter().any(|word| word == "-p" || word == "--print");
+    let mut denials = tempfile::NamedTempFile::with_prefix("callgate-run-")
+        .map_err(|cause| Error::io("write in", &std::env::temp_dir(), cause))?;
     let rules = shared.rules.as_ref().map(|_| service.store.rules.clone());
     let job = serde_json::to_string(&Job {
         denials: denials.path().to_owned(),
@@ -46,23 +53,21 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         mode: shared.mode(),
         audience: shared.audience,
         observes: options.observe,
+        wait: options.wait.seconds.unwrap_or(0),
+        has_approver: is_claude,
+        pid: std::process::id().try_into().ok(),
     })?;
 
-    let Some((program, arguments)) = options.command.split_first() else {
-        return Err(Error::new("there is no command to run"));
-    };
     let mut command = Command::new(program);
     command.env(job::VARIABLE, &job);
     if let Some(cwd) = &shared.cwd {
         command.current_dir(cwd);
     }
-    let host =
-        Host::ALL.into_iter().find(|host| Path::new(program).file_stem().is_some_and(|name| name == host.name()));
-    let is_claude = host == Some(Host::Claude) && arguments.iter().any(|word| word == "-p" || word == "--print");
     let prints_text = is_claude && wire_approver(&mut command, arguments.to_vec(), &job)?;
     if !is_claude {
-        if let Some(name) =
-            host.filter(|host| !is_installed(*host, shared.project_root().ok().as_deref())).map(|host| host.name())
+        if let Some(name) = host
+            .filter(|host| host.installed(None, shared.project_root().ok().as_deref()).is_none())
+            .map(|host| host.name())
         {
             warn!(
                 "callgate: warning: {name} has no callgate hook, so nothing gates this run; run `callgate install {name}`"
@@ -71,15 +76,17 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         command.args(arguments);
     }
 
-    let signals = Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT])?;
+    let forwarding = Forwarding::prepare()?;
     let mut child = command.spawn().map_err(|cause| Error::io("start", Path::new(program), cause))?;
-    let forwarding = signals.handle();
-    forward(signals, &child);
+    let forwarder = forwarding.to(&child);
     let result = relay(&mut child, prints_text);
     let status = child.wait()?;
-    forwarding.close();
+    let seen = forwarder.finish();
 
-    let denied = denials_of(denials.path(), result.as_ref().ok().and_then(Option::as_ref))?;
+    // Through the open file, since the job may have emptied the temporary folder.
+    let mut written = Vec::new();
+    denials.read_to_end(&mut written)?;
+    let denied = denials_of(&String::from_utf8_lossy(&written), result.as_ref().ok().and_then(Option::as_ref));
     if !denied.is_empty() {
         let rows: Vec<_> = denied.iter().map(|denial| vec![denial.call.clone(), denial.cause.clone()]).collect();
         warn!(
@@ -88,13 +95,20 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
             output::table("  ", &rows)
         );
     }
+    if seen.has_lost_a_denial {
+        warn!(
+            "callgate: a call was denied, and could not be noted in {}; `callgate log` may show it",
+            denials.path().display()
+        );
+    }
     match result? {
+        _ if seen.stopped_by.is_some() && status.success() => Err(Error::new("the run was stopped by a signal")),
         _ if !status.success() => Err(Error::new(format!("the run failed: {status}"))),
         None if is_claude => Err(Error::new("the run gave no result")),
         Some(result) if result.get("is_error").is_some_and(|failed| failed == true) => {
             Err(Error::new("the run ended with an error"))
         }
-        _ => Ok(ExitCode::from(if denied.is_empty() { 0 } else { 2 })),
+        _ => Ok(ExitCode::from(if denied.is_empty() && !seen.has_lost_a_denial { 0 } else { 2 })),
     }
 }
 
@@ -154,13 +168,6 @@ fn wire_approver(command: &mut Command, mut arguments: Vec<OsString>, job: &str)
     Ok(format.is_none())
 }
 
-fn forward(mut signals: Signals, child: &Child) {
-    let child = Pid::from_child(child);
-    std::thread::spawn(move || {
-        signals.forever().filter_map(Signal::from_named_raw).try_for_each(|signal| kill_process(child, signal))
-    });
-}
-
 /// Passes Claude Code's output on, and returns its `result` event.
 fn relay(child: &mut Child, prints_text: bool) -> Result<Option<Value>> {
     let mut result = None;
@@ -181,9 +188,8 @@ fn relay(child: &mut Child, prints_text: bool) -> Result<Option<Value>> {
 }
 
 /// What the gate denied in this run, and then what only Claude Code did.
-fn denials_of(file: &Path, result: Option<&Value>) -> Result<Vec<Denial>> {
-    let mut denied: Vec<Denial> =
-        std::fs::read_to_string(file)?.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+fn denials_of(written: &str, result: Option<&Value>) -> Vec<Denial> {
+    let mut denied: Vec<Denial> = written.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
     let own = denied.len();
     for listed in result.and_then(|result| result.get("permission_denials")?.as_array()).into_iter().flatten() {
         let input = listed.get("tool_input").and_then(Value::as_object).cloned().unwrap_or_default();
@@ -192,5 +198,5 @@ fn denials_of(file: &Path, result: Option<&Value>) -> Result<Vec<Denial>> {
             denied.push(Denial { call, cause: "denied by Claude Code".to_owned() });
         }
     }
-    Ok(denied)
+    denied
 }

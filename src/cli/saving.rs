@@ -8,9 +8,10 @@ use crate::lint::breadth::no_gate;
 use crate::lint::cover::{Comparer, may_overlap};
 use crate::offer::Offer;
 use crate::policy::Policy;
-use crate::policy::entry::{Entry, Section};
+use crate::policy::entry::{Entry, Origin, Section};
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
+use crate::secret::{holds_secret, is_secret_name};
 use crate::store::save::{self, Edit};
 use crate::verdict::{Keep, Mode, Verdict};
 
@@ -42,12 +43,22 @@ pub fn breadth_warning(rule: &Rule, scope: &Scope, policy: &Policy) -> Option<St
     reach.map(|reach| format!("this is broad: {rule} {reach}, {}", scope.place()))
 }
 
-/// Adds a written rule where it takes effect. The outcome is its place, and whether it is new.
-pub fn write_rule(verdict: Verdict, rule: &Rule, scope: Scope, file: &Path) -> Result<Edit<(usize, bool)>> {
-    if verdict == Verdict::Allow
-        && rule.fields.iter().any(|(_, pattern)| pattern.glob().is_some_and(crate::secret::holds_secret))
+pub fn refuse_secrets(rule: &Rule) -> Result<()> {
+    let holds_one = |name: &str, glob: &str| holds_secret(glob) || (is_secret_name(name) && glob != "*");
+    if rule
+        .fields
+        .iter()
+        .any(|(name, pattern)| pattern.items().iter().filter_map(|item| item.glob()).any(|glob| holds_one(name, glob)))
     {
         return Err(Error::new("the rule seems to hold a secret").help("put * in its place"));
+    }
+    Ok(())
+}
+
+/// Adds a written rule where it takes effect. The outcome is its place, and whether it is new.
+pub fn write_rule(verdict: Verdict, rule: &Rule, scope: Scope, file: &Path) -> Result<Edit<(usize, bool)>> {
+    if verdict == Verdict::Allow {
+        refuse_secrets(rule)?;
     }
     save::edit(file, |policy, document| {
         let (new, rules) = (Entry::new(verdict, rule.clone(), scope, &policy.profiles), &policy.rules.entries);
@@ -77,6 +88,12 @@ pub fn hidden_by(entry: &Entry, gate: &Gate) -> Option<String> {
     let gate =
         Gate { mode: Mode::Normal, is_unattended: false, audience: crate::verdict::Audience::Personal, ..gate.clone() };
     let decision = gate.decide(Comparer::new(&gate).examples(entry, entry).first()?);
-    let other = decision.entry.filter(|other| other.verdict != entry.verdict && other.verdict == decision.verdict)?;
+    // A caution yields to a grant, and a packaged allow to any rule.
+    let counts = |other: &Entry| {
+        !matches!(other.origin, Origin::Caution(_)) && (other.verdict != Verdict::Allow || other.id().is_none())
+    };
+    let other = decision
+        .entry
+        .filter(|other| other.verdict != entry.verdict && other.verdict == decision.verdict && counts(other))?;
     Some(format!("the {} {} ({})", other.verdict, other.rule, other.source()))
 }

@@ -1,18 +1,10 @@
 //! Times and lengths of time, as people type and read them.
 
-use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use jiff::Timestamp;
 
 use crate::error::{Error, Result};
+pub(crate) use crate::policy::scope::parse_length as length;
 use crate::policy::scope::parse_time;
-
-/// `30m`, `2h`, `7d` or `1w`.
-pub fn length(text: &str) -> Result<SignedDuration> {
-    let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    length
-        .ok()
-        .filter(SignedDuration::is_positive)
-        .ok_or_else(|| Error::new(format!("`{text}` is not a length of time such as 30m, 2h or 7d")))
-}
 
 /// A time, or a length of time before now.
 pub fn past(text: &str) -> Result<Timestamp> {
@@ -32,4 +24,18 @@ pub fn relative(time: Timestamp) -> String {
         Some((size, unit)) if seconds > 0 => format!("{}{unit} ago", seconds / size),
         Some((size, unit)) => format!("in {}{unit}", (size / 2 - seconds) / size),
     }
+}
+
+/// `--wait`, which several commands share.
+#[derive(Debug, Clone, Copy, Default, clap::Args)]
+pub struct Wait {
+    /// Send a call that asks to `callgate inbox`, and wait this long for the answer: 90s, 10m, or 0
+    #[arg(long = "wait", value_name = "TIME", value_parser = seconds)]
+    pub seconds: Option<u64>,
+}
+
+pub fn seconds(text: &str) -> Result<u64> {
+    const LONGEST: u64 = 24 * 60 * 60;
+    let seconds = text.parse().or_else(|_| length(text).map(|length| length.as_secs_f64().ceil() as u64))?;
+    (seconds <= LONGEST).then_some(seconds).ok_or_else(|| Error::new("the longest wait is 24h"))
 }

@@ -8,6 +8,8 @@ use crate::policy::entry::Entry;
 use crate::rule::does::Does;
 use crate::verdict::{Reason, Verdict};
 
+const NOBODY_THERE: &str = "approval is required, and nobody is there to give it: ";
+
 /// The answer to one call. It serializes as the object that `callgate check --json` prints, less `offers`.
 #[derive(Debug, Clone, serde::Serialize)]
 pub struct Decision {
@@ -27,6 +29,19 @@ pub struct Decision {
     /// True when some part writes, or is a command that is not read-only.
     #[serde(skip)]
     pub(crate) changes_things: bool,
+    #[serde(skip)]
+    pub(crate) basis: Basis,
+}
+
+/// The weakest thing that an allow rests on. A host's own protection yields only to some of these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Basis {
+    /// Only a default allows some part that lies outside the project.
+    DefaultOutside,
+    /// A preset, or nothing but defaults.
+    Packaged,
+    /// A rule, a grant, a mode or an answer.
+    Person,
 }
 
 /// One thing that a call would do, such as a command of a shell line, with its own verdict.
@@ -78,7 +93,24 @@ impl Decision {
             advice: Vec::new(),
             opens_session: false,
             changes_things: false,
+            basis: Basis::Person,
         }
+    }
+
+    /// True when a person could still let the call through.
+    pub(crate) fn awaits_a_person(&self) -> bool {
+        self.verdict == Verdict::Ask || self.reason == Reason::Unattended
+    }
+
+    /// The message, as it is put to a person.
+    pub(crate) fn question(&self) -> &str {
+        self.message.trim_start_matches(NOBODY_THERE)
+    }
+
+    pub(crate) fn answered(self, is_approved: bool, message: String) -> Self {
+        let (verdict, reason) =
+            if is_approved { (Verdict::Allow, Reason::Approved) } else { (Verdict::Deny, Reason::Refused) };
+        Self { verdict, reason, message, basis: Basis::Person, ..self }
     }
 
     /// A failure is never an allow.
@@ -89,7 +121,7 @@ impl Decision {
     /// With nobody to answer, an ask is a deny.
     pub(crate) fn unattended(mut self) -> Self {
         if self.verdict == Verdict::Ask {
-            self.message = format!("approval is required, and nobody is there to give it: {}", self.message);
+            self.message = format!("{NOBODY_THERE}{}", self.message);
             (self.verdict, self.reason) = (Verdict::Deny, Reason::Unattended);
         }
         self

@@ -58,6 +58,7 @@ pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
             .join(" "),
         parts,
         advice,
+        basis: super::basis::of(split, rulings),
         entry: ruling.finding.entry().cloned(),
         opens_session: commands().any(|command| command.reads_code),
         changes_things: split.parts.iter().any(|part| part.tool == ToolName::Write && part.role != Role::Mention)

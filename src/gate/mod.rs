@@ -1,5 +1,6 @@
 //! The one place where a verdict is made.
 
+mod basis;
 pub(crate) mod decision;
 mod finding;
 mod message;
@@ -27,7 +28,7 @@ use crate::split::Split;
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 use crate::world::World;
 use crate::world::site::Site;
-use decision::Decision;
+use decision::{Basis, Decision};
 
 /// Judges calls against a policy, the packaged defaults and the guards.
 #[derive(Debug, Clone)]
@@ -128,8 +129,12 @@ impl Gate {
             return Decision::plain(Verdict::Allow, Reason::Yolo, "yolo mode allows everything");
         }
         let judge = || self.matching(call, |matcher| message::decision(matcher, &self.rule_on(matcher)));
-        let decision = catch_unwind(AssertUnwindSafe(judge))
+        let mut decision = catch_unwind(AssertUnwindSafe(judge))
             .unwrap_or_else(|_| Decision::failure("callgate failed while judging this call"));
+        // Permissive mode would allow it even if no default did.
+        if self.mode == Mode::Permissive {
+            decision.basis = decision.basis.max(Basis::Packaged);
+        }
         if self.is_unattended { decision.unattended() } else { decision }
     }
 

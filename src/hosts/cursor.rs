@@ -1,12 +1,15 @@
 //! Cursor.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::protocol::{Event, Payload, Protocol, TIMEOUT_SECONDS};
+use super::protocol::{Event, Obstacle, Payload, Protocol, UNNAMED_SERVER};
+use super::{Host, jsonc};
 use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::gate::Gate;
+use crate::gate::decision::Decision;
 use crate::verdict::Verdict;
 
 pub struct Cursor;
@@ -35,12 +38,29 @@ impl Protocol for Cursor {
         true
     }
 
-    fn events(&self) -> &'static [&'static str] {
-        &["preToolUse"]
+    /// Only the second names an MCP tool's server.
+    fn events(&self, _: bool) -> &'static [&'static str] {
+        &["preToolUse", "beforeMCPExecution"]
     }
 
-    fn registration(&self, command: &str, blocks: bool) -> Value {
-        json!({"command": command, "timeout": TIMEOUT_SECONDS, "failClosed": blocks})
+    fn registration(&self, _: &str, command: &str, blocks: bool, seconds: u64) -> Value {
+        json!({"command": command, "timeout": seconds, "failClosed": blocks})
+    }
+
+    fn obstacles(&self, hooks: &Path, _: Option<&Path>) -> Vec<Obstacle> {
+        let link = hooks.ancestors().take(2).find(|path| path.is_symlink());
+        let message = "cursor ignores hooks behind a link".to_owned();
+        link.map(|link| Obstacle { file: link.to_owned(), message, help: "put a plain file or folder in its place" })
+            .into_iter()
+            .collect()
+    }
+
+    fn rule_files(&self) -> Vec<PathBuf> {
+        self.user_folder()
+            .map(|folder| folder.join("cli-config.json"))
+            .into_iter()
+            .filter(|file| jsonc::peek(file).get("permissions").is_some())
+            .collect()
     }
 
     fn call(&self, payload: &mut Payload, event: Event) -> Result<Call> {
@@ -52,7 +72,30 @@ impl Protocol for Cursor {
         }
         let is_mcp = payload.text(&["hook_event_name"]) == Some("beforeMCPExecution");
         let mcp_tool = payload.tool().and_then(|name| name.strip_prefix("MCP:").or(is_mcp.then_some(name)));
-        payload.tool_call(mcp_tool.map(|tool| format!("mcp/{tool}")))
+        let server = payload.text(&["mcp_server_name"]).unwrap_or(UNNAMED_SERVER);
+        payload.tool_call(mcp_tool.map(|tool| format!("{server}/{tool}")))
+    }
+
+    /// Where the server is not named, the call may be to any that a deny names.
+    fn decide(&self, gate: &Gate, payload: &Payload, call: &Call) -> Decision {
+        let own = gate.decide(call);
+        let Some((UNNAMED_SERVER, tool)) =
+            call.tool.split_once('/').filter(|_| payload.text(&["hook_event_name"]) != Some("beforeMCPExecution"))
+        else {
+            return own;
+        };
+        let is_judged_again = Host::Cursor.installed(Some("beforeMCPExecution"), call.root.as_deref()).is_some();
+        let stops = gate
+            .entries()
+            .filter(|entry| entry.verdict != Verdict::Allow)
+            .filter_map(|entry| entry.tool.split_once('/'));
+        let servers = stops
+            .filter(|(_, named)| !is_judged_again || named.eq_ignore_ascii_case(tool))
+            .map(|(server, _)| server.replace('*', ""));
+        let others = servers.map(|server| gate.decide(&Call { tool: format!("{server}/{tool}"), ..call.clone() }));
+        others
+            .filter(|other| other.entry.is_some())
+            .fold(own, |own, other| if other.verdict >= own.verdict { other } else { own })
     }
 
     fn root(&self, payload: &Payload) -> Option<PathBuf> {

@@ -2,14 +2,19 @@
 
 mod claude;
 mod codex;
+pub mod codex_rules;
 mod copilot;
 mod cursor;
 mod gemini;
 pub mod history;
+pub mod jsonc;
+mod opencode;
 pub mod payload;
-mod protocol;
+pub mod protocol;
 pub mod reply;
+pub mod sandbox;
 pub mod settings;
+pub mod transcript;
 
 use protocol::Protocol;
 
@@ -21,14 +26,20 @@ pub enum Host {
     Codex,
     /// Gemini CLI
     Gemini,
-    /// GitHub Copilot CLI (not tried against the real client)
+    /// GitHub Copilot CLI
     Copilot,
     /// Cursor (not tried against the real client)
     Cursor,
+    /// opencode
+    Opencode,
 }
 
 impl Host {
-    pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor];
+    pub const ALL: [Self; 6] = [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor, Self::Opencode];
+
+    pub fn is_in_use(self) -> bool {
+        self.user_folder().is_some_and(|folder| folder.is_dir())
+    }
 
     /// The host whose payload this is, where none is named. Claude Code's form is what others copy.
     fn of(payload: &protocol::Payload) -> Self {
@@ -46,6 +57,7 @@ impl std::ops::Deref for Host {
             Self::Gemini => &gemini::Gemini,
             Self::Copilot => &copilot::Copilot,
             Self::Cursor => &cursor::Cursor,
+            Self::Opencode => &opencode::Opencode,
         }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Host;
 use super::payload::{Event, Request};
 use crate::call::Call;
-use crate::gate::decision::Decision;
+use crate::gate::decision::{Basis, Decision};
 use crate::profile::table::DIALOG_TOOLS;
 use crate::verdict::{Reason, Verdict};
 
@@ -60,6 +60,7 @@ fn is_the_hosts_to_approve(request: &Request, decision: &Decision) -> bool {
     // yolo looks at nothing, so it cannot tell a read from a write.
     let is_unexamined = decision.reason == Reason::Yolo;
     is_dialog(call)
+        || decision.basis == Basis::DefaultOutside
         || (request.is_planning && (decision.changes_things || is_mcp || is_unexamined))
         || !request.host.may_allow(request.event, call, decision)
 }

@@ -1,109 +1,183 @@
 //! Registering the hook in a host's settings, and finding it there again.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Host;
+use super::jsonc::{self, Object};
+use super::protocol::{Hook, TIMEOUT_SECONDS};
 use crate::error::{Error, Result};
-use crate::text::without_bom;
+use crate::policy::source::read_text;
+use crate::rule::words;
 
 /// Hosts let a call through when a hook crashes. This turns a crash into the exit code that blocks.
 pub const BLOCK_ON_FAILURE: &str = " || { echo 'callgate failed, so the call is blocked' >&2; exit 2; }";
+/// A plugin's line that holds the hook's command, as JSON.
+pub const PLUGIN_COMMAND: &str = "const COMMAND = ";
 
-pub struct Settings {
-    host: Host,
-    json: Map<String, Value>,
+/// One of callgate's hooks, as a file registers it.
+pub struct Installed {
+    pub event: String,
+    pub command: String,
+    pub program: String,
+    /// The words after `hook`.
+    pub arguments: Vec<String>,
+    pub matcher: Option<String>,
+    pub seconds: Option<u64>,
 }
 
-/// The program that a hook runs, if that is `callgate hook`.
-fn our_program(hook: &Value) -> Option<String> {
-    let command = hook.get("command").or(hook.get("bash"))?.as_str()?;
-    let words = crate::rule::words::split(command)?;
-    let mut pairs = words.iter().zip(words.iter().skip(1));
-    pairs
-        .find(|(program, next)| *next == "hook" && crate::rule::words::base_name(program).starts_with("callgate"))
-        .map(|(program, _)| program.clone())
+impl Installed {
+    fn new(event: &str, command: &str) -> Option<Self> {
+        let words = words::split(command)?;
+        let at = words.windows(2).position(|pair| matches!(pair, [program, next] if next == "hook" && words::base_name(program).starts_with("callgate")))?;
+        let arguments = words.iter().skip(at + 2).take_while(|word| *word != "||").cloned().collect();
+        Some(Self {
+            event: event.to_owned(),
+            command: command.to_owned(),
+            program: words.get(at)?.clone(),
+            arguments,
+            matcher: None,
+            seconds: None,
+        })
+    }
+
+    pub fn value_of(&self, flag: &str) -> Option<&str> {
+        let attached = self.arguments.iter().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
+        attached.or_else(|| self.arguments.iter().skip_while(|word| *word != flag).nth(1).map(String::as_str))
+    }
 }
 
-impl Settings {
-    pub fn parse(host: Host, text: Option<&str>, path: &Path) -> Result<Self> {
-        let text = without_bom(text.unwrap_or_default());
-        let json = serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).map_err(|cause| {
-            Error::json(cause, text)
-                .in_file(Some(path))
-                .help("the file was left as it is; mend it (JSON has no comments) and try again")
-        })?;
-        Ok(Self { host, json })
+fn ours(event: &str, hook: &Value) -> Option<Installed> {
+    Installed::new(event, hook.get("command").or(hook.get("bash"))?.as_str()?)
+}
+
+impl Host {
+    pub fn settings_files(self, project: Option<&Path>) -> Vec<PathBuf> {
+        let shared = project.and_then(|root| self.settings_file(Some(root)));
+        let others = project.into_iter().flat_map(|root| self.other_project_files().iter().map(|file| root.join(file)));
+        let mut files: Vec<_> = [self.settings_file(None), shared].into_iter().flatten().chain(others).collect();
+        files.dedup();
+        files
     }
 
-    pub fn json(&self) -> &Map<String, Value> {
-        &self.json
+    pub fn parse_settings(self, text: Option<&str>, path: &Path) -> Result<Object> {
+        let parsed = jsonc::parse(text.unwrap_or_default(), self.allows_comments());
+        parsed.map_err(|error| error.in_file(Some(path)).help("the file was left as it is; mend it and try again"))
     }
 
-    /// The programs that callgate's hooks run, for the host's main event.
-    pub fn installed(&self) -> Vec<String> {
-        let groups = self.host.events().first().and_then(|event| self.json.get("hooks")?.get(event)?.as_array());
-        let hooks = groups.into_iter().flatten().flat_map(|group| {
-            group.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(group), Vec::as_slice)
-        });
-        hooks.filter_map(our_program).collect()
-    }
-
-    /// The setting that keeps every hook from running, if it is set.
-    pub fn switch_off(&self) -> Option<&'static str> {
-        let is = |section: &str, key: &str, value: bool| {
-            self.json.get(section).and_then(|section| section.get(key)).is_some_and(|own| own == value)
-        };
-        let all = self.json.get("disableAllHooks").is_some_and(|off| off == true).then_some("disableAllHooks");
-        all.or(is("hooksConfig", "enabled", false).then_some("hooksConfig.enabled"))
-    }
-
-    pub fn install(&mut self, command: &str, blocks: bool) -> Result<()> {
-        let wanted = self.host.registration(command, blocks);
-        let odd =
-            |what| Error::new(format!("{what} in the settings has an unexpected form, so the file was left as it is"));
-        if self.host.is_versioned() {
-            self.json.entry("version").or_insert(json!(1));
+    /// callgate's hooks in one file, for the events that gate calls.
+    pub fn installed_in(self, path: &Path) -> Result<Vec<Installed>> {
+        let (text, events) = (read_text(path)?, self.events(true));
+        if is_plugin(path) {
+            let command = text
+                .iter()
+                .flat_map(|text| text.lines())
+                .find_map(|line| serde_json::from_str::<String>(line.strip_prefix(PLUGIN_COMMAND)?).ok());
+            return Ok(events
+                .first()
+                .zip(command)
+                .and_then(|(event, command)| Installed::new(event, &command))
+                .into_iter()
+                .collect());
         }
-        let events =
-            self.json.entry("hooks").or_insert(json!({})).as_object_mut().ok_or_else(|| odd("`hooks`".to_owned()))?;
-        for event in self.host.events() {
-            let groups =
-                events.entry(*event).or_insert(json!([])).as_array_mut().ok_or_else(|| odd(format!("`{event}`")))?;
+        let (settings, mut found) = (self.parse_settings(text.as_deref(), path)?, Vec::new());
+        for event in events {
+            for group in settings.get("hooks").and_then(|hooks| hooks.get(event)?.as_array()).into_iter().flatten() {
+                for hook in
+                    group.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(group), Vec::as_slice)
+                {
+                    let matcher = group.get("matcher").and_then(Value::as_str).map(str::to_owned);
+                    let seconds = hook
+                        .get("timeout")
+                        .or(hook.get("timeoutSec"))
+                        .and_then(Value::as_u64)
+                        .map(|ticks| ticks / self.ticks());
+                    found.extend(ours(event, hook).map(|hook| Installed { matcher, seconds, ..hook }));
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// The hook for an event, or for the main one, in the user's or the project's files.
+    pub fn installed(self, event: Option<&str>, project: Option<&Path>) -> Option<Installed> {
+        let event = event.or(self.events(false).first().copied())?;
+        self.settings_files(project)
+            .iter()
+            .flat_map(|file| self.installed_in(file))
+            .flatten()
+            .find(|hook| hook.event == event)
+    }
+
+    /// The text of the hooks' file with the hook in it.
+    pub fn with_hook(self, text: Option<&str>, path: &Path, hook: &Hook) -> Result<String> {
+        if let Some(plugin) = self.plugin(hook) {
+            return Ok(plugin);
+        }
+        let mut settings = self.parse_settings(text, path)?;
+        let odd = |what: &str| {
+            Error::new(format!("`{what}` has an unexpected form, so the file was left as it is")).in_file(Some(path))
+        };
+        if self.is_versioned() {
+            settings.entry("version").or_insert(json!(1));
+        }
+        let gating = self.events(hook.wait > 0).iter().map(|event| {
+            let command = hook.command.clone() + if hook.blocks { BLOCK_ON_FAILURE } else { "" };
+            (*event, self.registration(event, &command, hook.blocks, TIMEOUT_SECONDS + hook.wait))
+        });
+        let side = self.side_events().iter().map(|event| {
+            (*event, self.registration(event, &format!("{} || true", hook.command), false, TIMEOUT_SECONDS))
+        });
+        let wanted: Vec<_> = gating.chain(side).collect();
+
+        let events = settings.entry("hooks").or_insert(json!({})).as_object_mut().ok_or_else(|| odd("hooks"))?;
+        remove_ours_from(events, |event| wanted.iter().all(|(own, _)| *own != event));
+        for (event, wanted) in wanted {
+            let groups = events.entry(event).or_insert(json!([])).as_array_mut().ok_or_else(|| odd(event))?;
             let place = groups.iter().position(|group| *group == wanted);
             remove_ours(groups);
-            groups.insert(place.unwrap_or(groups.len()).min(groups.len()), wanted.clone());
+            groups.insert(place.unwrap_or(groups.len()).min(groups.len()), wanted);
         }
-        Ok(())
+        jsonc::rewrite(text.unwrap_or_default(), &settings).map_err(|error| error.in_file(Some(path)))
     }
 
-    pub fn uninstall(&mut self) {
-        let Some(events) =
-            self.json.get_mut("hooks").and_then(Value::as_object_mut).filter(|events| !events.is_empty())
+    /// `None` when the file was callgate's alone.
+    pub fn without_hook(self, text: &str, path: &Path) -> Result<Option<String>> {
+        if is_plugin(path) {
+            return Ok((!text.contains(PLUGIN_COMMAND)).then(|| text.to_owned()));
+        }
+        let mut settings = self.parse_settings(Some(text), path)?;
+        let Some(events) = settings.get_mut("hooks").and_then(Value::as_object_mut).filter(|events| !events.is_empty())
         else {
-            return;
+            return Ok(Some(text.to_owned()));
         };
-        events
-            .retain(|_, groups| groups.as_array_mut().is_none_or(|groups| !(remove_ours(groups) && groups.is_empty())));
+        remove_ours_from(events, |_| true);
         if events.is_empty() {
-            self.json.shift_remove("hooks");
+            settings.shift_remove("hooks");
         }
+        jsonc::rewrite(text, &settings).map(Some).map_err(|error| error.in_file(Some(path)))
     }
+}
 
-    /// Indented, and with line ends, like `old`.
-    pub fn render(&self, old: &str) -> Result<String> {
-        let indent = old
-            .lines()
-            .map(|line| line.strip_suffix(line.trim_start()).unwrap_or_default())
-            .find(|indent| !indent.is_empty());
-        let mut bytes = Vec::new();
-        let formatter = serde_json::ser::PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes());
-        self.json.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, formatter))?;
-        let text = String::from_utf8_lossy(&bytes) + "\n";
-        Ok(if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into_owned() })
-    }
+fn is_plugin(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "js")
+}
+
+/// The setting that keeps every hook from running, if it is set.
+pub fn switch_off(settings: &Value) -> Option<&'static str> {
+    let switches =
+        [("disableAllHooks", "/disableAllHooks", true), ("hooksConfig.enabled", "/hooksConfig/enabled", false)];
+    switches
+        .into_iter()
+        .find(|(_, pointer, off)| settings.pointer(pointer).is_some_and(|value| value == off))
+        .map(|(name, ..)| name)
+}
+
+fn remove_ours_from(events: &mut Object, is_picked: impl Fn(&str) -> bool) {
+    events.retain(|event, groups| {
+        !is_picked(event) || groups.as_array_mut().is_none_or(|groups| !(remove_ours(groups) && groups.is_empty()))
+    });
 }
 
 /// True when something was removed. Other hooks in the same group stay.
@@ -112,10 +186,10 @@ fn remove_ours(groups: &mut Vec<Value>) -> bool {
     groups.retain_mut(|group| {
         match group.get_mut("hooks").and_then(Value::as_array_mut).filter(|hooks| !hooks.is_empty()) {
             Some(hooks) => {
-                hooks.retain(|hook| our_program(hook).is_none());
+                hooks.retain(|hook| ours("", hook).is_none());
                 !hooks.is_empty()
             }
-            None => our_program(group).is_none(),
+            None => ours("", group).is_none(),
         }
     });
     *groups != before

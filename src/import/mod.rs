@@ -1,9 +1,16 @@
 //! Bringing rules over from other tools.
 
 mod claude;
+mod codex;
+mod cursor;
+mod gemini;
 mod netclaw;
+mod opencode;
+mod origin;
+mod paths;
 pub mod phrase;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -11,6 +18,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::gate::Gate;
+use crate::hosts::jsonc;
 use crate::policy::Policy;
 use crate::policy::entry::{Entry, Section};
 use crate::policy::scope::Scope;
@@ -40,6 +48,7 @@ struct Carried {
     rule: Rule,
     scope: Scope,
     added: Option<Timestamp>,
+    reason: Option<String>,
 }
 
 /// The rules for one entry, or the reason to leave it out.
@@ -54,6 +63,7 @@ impl Carried {
             rule,
             scope,
             added: None,
+            reason: None,
         }
     }
 }
@@ -62,21 +72,41 @@ impl Import {
     /// `path` is absolute. It tells a project's settings from the user's.
     pub fn read(text: &str, path: &Path, policy: &Policy) -> Result<Self> {
         let text = crate::text::without_bom(text);
-        let json: Value = serde_json::from_str(text).map_err(|cause| Error::json(cause, text).in_file(Some(path)))?;
         let gate = Gate::new(Policy { profiles: policy.profiles.clone(), ..Policy::default() });
         let mut import =
             Self { format: "", entries: Vec::new(), carried: 0, left_out: Vec::new(), notes: Vec::new(), gate };
-        let read = if let Some(permissions) = json.get("permissions") {
-            claude::read(permissions, path, &mut import)
-        } else if json.get("audiences").is_some() {
-            netclaw::read_grants(&json, &mut import)
-        } else if let Some(tools) = netclaw::get(&json, "Tools") {
-            netclaw::read_policy(tools, &mut import)
-        } else {
-            Err(Error::new("this is not a format that callgate imports")
-                .help("it reads Claude Code's settings.json (with `permissions`), and netclaw's tool-approvals.json and netclaw.json"))
+        import.read_any(text, path).map(|()| import).map_err(|error| error.in_file(Some(path)))
+    }
+
+    fn read_any(&mut self, text: &str, path: &Path) -> Result<()> {
+        let unknown = || {
+            Error::new("this is not a format that callgate imports").help(
+        "it reads the rules of Claude Code and Cursor (`permissions`), Codex (.rules), Gemini CLI (.toml), opencode (`permission`) and netclaw",
+    )
         };
-        read.map(|()| import).map_err(|error| error.in_file(Some(path)))
+        let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+        let has_line = |start: &str| text.split(['\n', '\r']).any(|line| line.trim_start().starts_with(start));
+        if extension == "rules" || has_line("prefix_rule") {
+            return codex::read(text, path, self);
+        } else if has_line("[[rule]]") {
+            return gemini::read(text, path, self);
+        } else if extension != "json" && !has_line("{") {
+            return Err(unknown());
+        }
+        let json = Value::Object(jsonc::parse(text, true)?);
+        if let Some(permissions) = json.get("permissions") {
+            if cursor::owns(permissions, path)? {
+                cursor::read(permissions, path, self)
+            } else {
+                claude::read(permissions, path, self)
+            }
+        } else if let Some(permission) = json.get("permission") {
+            opencode::read(permission, path, self)
+        } else if json.get("audiences").is_some() {
+            netclaw::read_grants(&json, self)
+        } else {
+            netclaw::read_policy(netclaw::get(&json, "Tools").ok_or_else(unknown)?, self)
+        }
     }
 
     fn take(&mut self, source: &str, outcome: Outcome) {
@@ -88,11 +118,11 @@ impl Import {
             Ok(rules) if !rules.iter().all(is_sound) => self.leave_out(source, "it cannot be written as a rule"),
             Ok(rules) => {
                 self.carried += 1;
-                for Carried { section, verdict, rule, scope, added } in rules {
+                for Carried { section, verdict, rule, scope, added, reason } in rules {
                     let added = added.or((section == Section::Grants).then(Timestamp::now));
                     self.entries.push((
                         section,
-                        Entry { added, ..Entry::new(verdict, rule, scope, &self.gate.policy.profiles) },
+                        Entry { added, reason, ..Entry::new(verdict, rule, scope, &self.gate.policy.profiles) },
                     ));
                 }
             }
@@ -114,27 +144,28 @@ impl Import {
     ///
     /// Leading denies go first. The other rules go after the user's last deny, so that they loosen none.
     pub fn merge(&self, policy: &Policy, document: &mut Document) -> Result<Vec<Entry>> {
-        let (mut rules, mut grants) = (Vec::<Entry>::new(), Vec::<Entry>::new());
+        let (mut first, mut later, mut grants) = (Vec::new(), Vec::new(), Vec::new());
+        let mut known: HashSet<_> =
+            policy.entries().filter_map(|entry| Some((entry.slot()?.0.key(), entry.meaning()))).collect();
+        let mut is_leading = true;
         for (section, entry) in &self.entries {
-            let (known, new) =
-                if *section == Section::Grants { (&policy.grants, &mut grants) } else { (&policy.rules, &mut rules) };
-            if !known.entries.iter().map(|known| &**known).chain(new.iter()).any(|known| known.says_the_same(entry)) {
-                new.push(entry.clone());
+            is_leading &= *section == Section::Grants || entry.verdict == Verdict::Deny;
+            if known.insert((section.key(), entry.meaning())) {
+                let list = if *section == Section::Grants {
+                    &mut grants
+                } else if is_leading {
+                    &mut first
+                } else {
+                    &mut later
+                };
+                list.push(entry.clone());
             }
         }
-        let leading = self
-            .entries
-            .iter()
-            .filter(|(section, _)| *section == Section::Rules)
-            .take_while(|(_, entry)| entry.verdict == Verdict::Deny);
-        let leading: Vec<_> = leading.map(|(_, entry)| entry).collect();
-        let (first, later): (Vec<_>, Vec<_>) =
-            rules.iter().cloned().partition(|entry| leading.iter().any(|lead| lead.says_the_same(entry)));
         let after_denies =
             policy.rules.entries.iter().rposition(|entry| entry.verdict == Verdict::Deny).map_or(0, |last| last + 1);
         document.insert(Section::Rules, after_denies, &later)?;
         document.insert(Section::Rules, 0, &first)?;
         document.insert(Section::Grants, usize::MAX, &grants)?;
-        Ok([rules, grants].concat())
+        Ok([first, later, grants].concat())
     }
 }

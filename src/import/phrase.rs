@@ -28,7 +28,10 @@ pub fn rule(phrase: &str, shell: Shell, profiles: &Profiles) -> Result<Rule> {
             match profiles.program(name) {
                 Some(entry)
                     if profiles.has_subcommands(name)
-                        && entry.operands.as_ref().is_none_or(|kinds| !matches!(kinds.kinds(), [Operand::Read | Operand::Script])) =>
+                        && entry
+                            .operands
+                            .as_ref()
+                            .is_none_or(|kinds| !matches!(kinds.kinds(), [Operand::Read | Operand::Script])) =>
                 {
                     Pattern::escape(program)
                 }

@@ -1,91 +1,106 @@
 //! Whether the hosts on this machine really call the gate.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Finding, Severity};
-use crate::hosts::Host;
-use crate::hosts::settings::Settings;
+use crate::hosts::protocol::Obstacle;
+use crate::hosts::settings::{Installed, switch_off};
+use crate::hosts::{Host, jsonc};
+use crate::policy::scope::{from_home, parse_length};
 use crate::policy::source::read_text;
-use crate::world::with_home;
-
-fn settings_files(host: Host, project: Option<&Path>) -> Vec<PathBuf> {
-    let shared = project.and_then(|root| host.settings_file(Some(root)));
-    let others = project.into_iter().flat_map(|root| host.other_project_files().iter().map(|file| root.join(file)));
-    let mut files: Vec<_> = [host.settings_file(None), shared].into_iter().flatten().chain(others).collect();
-    files.dedup();
-    files
-}
-
-pub fn is_installed(host: Host, project: Option<&Path>) -> bool {
-    settings_files(host, project).iter().any(|file| {
-        let settings = read_text(file).and_then(|text| Settings::parse(host, text.as_deref(), file));
-        settings.is_ok_and(|settings| !settings.installed().is_empty())
-    })
-}
 
 pub fn check(project: Option<&Path>, findings: &mut Vec<Finding>) {
     for host in Host::ALL {
-        let name = host.name();
-        let files = settings_files(host, project);
-        let mut switched_off = Vec::new();
+        let (name, files) = (host.name(), host.settings_files(project));
         for file in &files {
-            let text = read_text(file).ok().flatten();
-            let at = |needle: &str, severity, code, message| {
-                let line = text
-                    .as_ref()
-                    .and_then(|text| text.lines().position(|line| line.contains(needle)))
-                    .map(|line| line + 1);
-                Finding { line, ..Finding::new(Some(file), severity, code, message) }
-            };
-            match Settings::parse(host, text.as_deref(), file) {
-                Ok(settings) => {
-                    for program in settings.installed().iter().filter(|program| !can_run(program)) {
-                        let finding = at(
-                            program,
-                            Severity::Error,
-                            "hook-binary-gone",
-                            format!("the {name} hook runs {program}, which is gone"),
-                        );
-                        findings.push(finding.help(format!("run `callgate install {name}` again")));
-                    }
-                    let off = |key: &str| {
-                        at(
-                            key.split('.').next().unwrap_or(key),
-                            Severity::Warning,
-                            "hook-off",
-                            format!("`{key}` switches {name}'s hooks off"),
-                        )
-                    };
-                    switched_off.extend(settings.switch_off().map(|key| off(key).help("remove that setting")));
-                }
-                Err(error) => {
-                    let message = format!("cannot tell whether {name} has the hook: {}", error.message());
-                    findings.push(Finding {
-                        line: error.line(),
-                        ..Finding::new(Some(file), Severity::Warning, "hook-unknown", message)
-                    });
-                }
-            }
+            check_file(host, file, project, findings);
         }
-        findings.append(&mut switched_off);
-        if !is_installed(host, project) && host.user_folder().is_some_and(|folder| folder.is_dir()) {
-            let finding = Finding::new(
-                files.first().map(PathBuf::as_path),
-                Severity::Warning,
-                "hook-missing",
-                format!("{name} is in use, but its callgate hook is missing"),
-            );
+        if host.is_in_use() && host.installed(None, project).is_none() {
+            let message = format!("{name} is in use, but its callgate hook is missing");
+            let finding =
+                Finding::new(files.first().map(|file| file.as_path()), Severity::Warning, "hook-missing", message);
             findings.push(finding.help(format!("run `callgate install {name}`")));
         }
     }
 }
 
-fn can_run(program: &str) -> bool {
-    let program = with_home(Path::new(program), std::env::home_dir().as_deref());
-    if program.components().count() > 1 {
-        // A path with a variable in it is the host's to expand.
-        return program.is_file() || program.to_string_lossy().contains('$');
+fn at(file: &Path, needle: &str, severity: Severity, code: &'static str, message: String) -> Finding {
+    let line = read_text(file).ok().flatten().and_then(|text| text.lines().position(|line| line.contains(needle)));
+    Finding { line: line.map(|line| line + 1), ..Finding::new(Some(file), severity, code, message) }
+}
+
+fn check_file(host: Host, file: &Path, project: Option<&Path>, findings: &mut Vec<Finding>) {
+    let name = host.name();
+    let hooks = match host.installed_in(file) {
+        Ok(hooks) => hooks,
+        Err(error) => {
+            let message = format!("cannot tell whether {name} has the hook: {}", error.message());
+            return findings.push(Finding {
+                line: error.line(),
+                ..Finding::new(Some(file), Severity::Warning, "hook-unknown", message)
+            });
+        }
+    };
+    let mut faults: Vec<_> = hooks.iter().flat_map(|hook| faults_of(hook, name)).collect();
+    faults.dedup();
+    for (severity, code, message, needle) in faults {
+        findings.push(at(file, &needle, severity, code, message).help(format!("run `callgate install {name}` again")));
     }
+    if let Some(key) = switch_off(&jsonc::peek(file)) {
+        let message = format!("`{key}` switches {name}'s hooks off");
+        findings.push(
+            at(file, key.split('.').next().unwrap_or(key), Severity::Warning, "hook-off", message)
+                .help("remove that setting"),
+        );
+    }
+    for Obstacle { file, message, help } in hooks.first().map(|_| host.obstacles(file, project)).unwrap_or_default() {
+        findings.push(Finding::new(Some(&file), Severity::Warning, "hook-off", message).help(help));
+    }
+}
+
+/// Each with the text of the line at fault.
+fn faults_of(hook: &Installed, name: &str) -> Vec<(Severity, &'static str, String, String)> {
+    let mut faults = Vec::new();
+    if !can_run(&hook.program) {
+        faults.push((
+            Severity::Error,
+            "hook-binary-gone",
+            format!("the {name} hook runs {}, which is gone", hook.program),
+            hook.program.clone(),
+        ));
+    }
+    if let Some(matcher) = hook.matcher.as_ref().filter(|matcher| !["", "*", ".*"].contains(&matcher.as_str())) {
+        faults.push((
+            Severity::Warning,
+            "hook-narrow",
+            format!("the {name} hook only matches `{matcher}`, so other tools are not gated"),
+            matcher.clone(),
+        ));
+    }
+    let wait = hook
+        .value_of("--wait")
+        .and_then(|wait| wait.parse().ok().or_else(|| Some(parse_length(wait).ok()?.as_secs().unsigned_abs())));
+    // Without a time-out of its own, the shortest of the hosts' holds.
+    if let Some(wait) = wait.filter(|wait: &u64| hook.seconds.unwrap_or(30) < wait + 5 && name != Host::Opencode.name())
+    {
+        let message =
+            format!("the {name} hook may wait {wait} seconds, past its time-out, and the call then goes through");
+        faults.push((Severity::Error, "hook-timeout", message, "--wait".to_owned()));
+    }
+    faults
+}
+
+fn can_run(program: &str) -> bool {
+    let program = from_home(Path::new(program));
+    // A path with a variable in it is the host's to expand.
+    if program.components().count() > 1 {
+        program.is_file() || program.to_string_lossy().contains('$')
+    } else {
+        is_on_path(&program)
+    }
+}
+
+pub fn is_on_path(program: impl AsRef<Path>) -> bool {
     std::env::var_os("PATH")
         .is_some_and(|folders| std::env::split_paths(&folders).any(|folder| folder.join(&program).is_file()))
 }

@@ -20,6 +20,7 @@ use crate::rule::does::Does;
 use crate::rule::pattern::Pattern;
 use crate::rule::wildcard::Glob;
 use crate::rule::worked_out::{DOES, ON};
+use crate::secret::Hidden;
 use crate::split::Split;
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 use crate::world::git;
@@ -86,7 +87,16 @@ impl Gate {
     ///
     /// Strict mode, doubt and ask rules make no offer. Each offer has been checked to make the call pass.
     pub fn offers(&self, call: &Call) -> Vec<Offer> {
-        let make = || self.matching(call, |matcher| self.offers_for(matcher));
+        let make = || {
+            let mut offers = self.matching(call, |matcher| self.offers_for(matcher));
+            if !offers.is_empty() {
+                let hidden = Hidden::in_call(call);
+                offers.retain(|offer| {
+                    !offer.rules.iter().flat_map(|rule| &rule.fields).any(|(_, pattern)| hidden.is_in(pattern.as_str()))
+                });
+            }
+            offers
+        };
         if matches!(self.mode, Mode::Strict | Mode::Yolo) {
             Vec::new()
         } else {

@@ -96,15 +96,20 @@ impl Entry {
 
     /// True when both say the same thing, however they spell their tool.
     pub fn says_the_same(&self, other: &Self) -> bool {
-        let audience = |entry: &Self| {
-            entry.scope.audience.or((entry.verdict == Verdict::Allow).then_some(crate::verdict::Audience::Personal))
-        };
         self.verdict == other.verdict
             && self.tool == other.tool
-            && (self.tool != ToolName::Http || self.rule.tool.eq_ignore_ascii_case(&other.rule.tool))
             && self.rule.has_the_fields_of(&other.rule)
-            && (&self.scope.folder, &self.scope.repo, self.scope.expires)
-                == (&other.scope.folder, &other.scope.repo, other.scope.expires)
-            && audience(self) == audience(other)
+            && self.meaning() == other.meaning()
+    }
+
+    /// A text that two entries share when they say the same.
+    pub fn meaning(&self) -> String {
+        let audience =
+            self.scope.audience.or((self.verdict == Verdict::Allow).then_some(crate::verdict::Audience::Personal));
+        // `WebFetch` says more than `http`.
+        let tool = if self.tool == ToolName::Http { self.rule.tool.to_lowercase() } else { self.tool.to_string() };
+        let fields: std::collections::BTreeSet<_> =
+            self.rule.fields.iter().map(|(name, pattern)| (name, pattern.as_str())).collect();
+        format!("{} {tool} {fields:?} {} {:?} {audience:?}", self.verdict, self.scope.place(), self.scope.expires)
     }
 }

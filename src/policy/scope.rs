@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
 use crate::error::{Error, Result};
 use crate::rule::pattern::Fit;
@@ -92,9 +92,11 @@ impl Scope {
             .all(|audience| self.holds_for(verdict, audience) || !other.holds_for(other_verdict, audience))
             && self.expires.is_none_or(|own| other.expires.is_some_and(|theirs| theirs <= own))
             && self.folder.as_ref().is_none_or(|own| {
-                other.folder.as_ref().is_some_and(|theirs| theirs == own || is_plainly_under(theirs, own))
+                other.folder.as_ref().is_some_and(|theirs| {
+                    from_home(theirs) == from_home(own) || is_plainly_under(&from_home(theirs), &from_home(own))
+                })
             })
-            && self.repo.as_ref().is_none_or(|own| other.repo.as_ref() == Some(own))
+            && self.repo.as_ref().is_none_or(|own| other.repo.as_deref().map(from_home) == Some(from_home(own)))
     }
 
     /// The place alone: "anywhere", "in ~/app" or "in repo ~/app".
@@ -104,6 +106,10 @@ impl Scope {
         let places: Vec<_> = folder.into_iter().chain(repo).collect();
         if places.is_empty() { "anywhere".to_owned() } else { places.join(" ") }
     }
+}
+
+pub(crate) fn from_home(path: &Path) -> PathBuf {
+    crate::world::with_home(path, crate::world::home().as_deref())
 }
 
 fn is_plainly_under(inner: &Path, outer: &Path) -> bool {
@@ -126,4 +132,13 @@ pub(crate) fn parse_time(text: &str) -> Result<Timestamp> {
         .ok()
         .or_else(in_utc)
         .ok_or_else(|| Error::new(format!("`{text}` is not a time")).help("write 2027-01-31 or 2027-01-31T12:00:00Z"))
+}
+
+/// `30m`, `2h`, `7d` or `1w`.
+pub(crate) fn parse_length(text: &str) -> Result<SignedDuration> {
+    let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    length
+        .ok()
+        .filter(SignedDuration::is_positive)
+        .ok_or_else(|| Error::new(format!("`{text}` is not a length of time such as 30m, 2h or 7d")))
 }

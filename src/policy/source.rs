@@ -13,6 +13,7 @@ use crate::text::{home_as_tilde, without_bom};
 pub struct Source {
     pub path: Option<PathBuf>,
     pub text: String,
+    pub is_preset: bool,
     name: String,
     layout: OnceLock<Layout>,
 }
@@ -23,12 +24,13 @@ impl Source {
             name: path.map_or("policy".to_owned(), home_as_tilde),
             path: path.map(Path::to_owned),
             text: without_bom(text).to_owned(),
+            is_preset: false,
             layout: OnceLock::new(),
         }
     }
 
     pub fn preset(name: &str, text: &str) -> Self {
-        Self { name: format!("preset {name}"), ..Self::new(text, None) }
+        Self { name: format!("preset {name}"), is_preset: true, ..Self::new(text, None) }
     }
 
     pub fn has_changed(&self) -> bool {

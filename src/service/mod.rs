@@ -120,6 +120,11 @@ impl Service {
 
     pub(crate) fn for_call(&mut self, call: &Call) -> Result<Gate> {
         let mut gate = self.base()?;
+        let session = call.session.as_ref().filter(|_| self.store.folder.join("sessions").exists());
+        if let Some(mode) = session.map(|session| self.store.session_mode(session, gate.mode)).transpose()?.flatten() {
+            // A mode that this process may not use leaves it with the one that it has.
+            gate = gate.clone().with_mode(mode).unwrap_or(gate);
+        }
         if gate.mode == Mode::Yolo {
             return Ok(gate);
         }
@@ -142,10 +147,8 @@ impl Service {
             gate.project =
                 Some(Project { is_trusted: has_allows && self.store.is_trusted(&file, &policy.content()), policy });
         }
-        let has_sessions = || self.store.folder.join("sessions").exists();
-        if let Some(file) =
-            call.session.as_ref().filter(|_| has_sessions()).map(|session| self.store.session_file(session))
-        {
+
+        if let Some(file) = session.map(|session| self.store.session_file(session)) {
             let policy = self.cached(&file).get(&file, |text| Policy::read(text.unwrap_or_default(), Some(&file)))?;
             policy.grants.entries.iter().for_each(|grant| gate.grant(grant.rule.clone(), grant.scope.clone()));
         }
@@ -198,9 +201,13 @@ impl Service {
 
     /// Judges a call, and writes nothing. A policy that cannot be loaded denies.
     pub fn decide(&mut self, call: &Call) -> Decision {
+        self.decide_by(call, |gate| gate.decide(call))
+    }
+
+    pub(crate) fn decide_by(&mut self, call: &Call, decide: impl FnOnce(&Gate) -> Decision) -> Decision {
         self.for_call(call).map_or_else(
             |error| Decision::failure(format!("the policy cannot be loaded: {error}")),
-            |gate| gate.decide(call),
+            |gate| decide(&gate),
         )
     }
 }

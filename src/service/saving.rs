@@ -18,15 +18,25 @@ pub type Grants = Vec<(Rule, Scope)>;
 impl Service {
     /// Saves one of the call's offers, and says where in a few words. A scope that would not cover the call is refused.
     pub fn save(&mut self, call: &Call, offer: &Offer, keep: Keep) -> Result<String> {
+        self.save_with_reason(call, offer, keep, None)
+    }
+
+    pub(crate) fn save_with_reason(
+        &mut self,
+        call: &Call,
+        offer: &Offer,
+        keep: Keep,
+        reason: Option<&str>,
+    ) -> Result<String> {
         let grants = grants(offer, keep, &self.for_call(call)?, call)?;
         if keep != Keep::Session {
-            return Ok(where_saved(&save::grant(&self.store.rules, &grants)?, &self.store.rules));
+            return Ok(where_saved(&save::grant(&self.store.rules, &grants, reason)?, &self.store.rules));
         }
         let session = call
             .session
             .as_ref()
             .ok_or_else(|| Error::new("this call belongs to no session").help("pick another scope"))?;
-        self.store.grant_for_session(session, &grants).map(|()| "saved for this session".to_owned())
+        self.store.grant_for_session(session, &grants, reason).map(|()| "saved for this session".to_owned())
     }
 }
 

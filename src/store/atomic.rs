@@ -14,6 +14,10 @@ pub fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
+pub fn lock(folder: &Path) -> std::io::Result<File> {
+    File::open(folder).and_then(|folder| folder.lock().map(|()| folder))
+}
+
 /// Hands `change` the file's text (`None` if it is missing) and saves the text that it returns, if any.
 pub fn update<T>(path: &Path, change: impl FnOnce(Option<&str>) -> Result<(Option<String>, T)>) -> Result<T> {
     let fail = |cause: std::io::Error| Error::io("save", path, cause);
@@ -22,7 +26,7 @@ pub fn update<T>(path: &Path, change: impl FnOnce(Option<&str>) -> Result<(Optio
     let folder = real.parent().unwrap_or(Path::new("/"));
     create_private_folder(folder).map_err(fail)?;
     // The file is about to be replaced, so the lock is on its folder.
-    let lock = File::open(folder).and_then(|folder| folder.lock().map(|()| folder)).map_err(fail)?;
+    let lock = lock(folder).map_err(fail)?;
     let before = read_text(&real)?;
     let (after, outcome) = change(before.as_deref())?;
     if let Some(after) = after.filter(|after| Some(after) != before.as_ref()) {

@@ -7,7 +7,7 @@ use serde_yaml::Value;
 use crate::error::{Error, Result};
 use crate::policy::entry::{Entry, Section};
 use crate::policy::layout::{self, Layout};
-use crate::text::{double_quoted, without_bom};
+use crate::text::{double_quoted, home_as_tilde, lines_with_ends, without_bom};
 use crate::verdict::Mode;
 
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ pub struct Document {
 
 /// An entry as the lines of a list item, without indentation.
 pub fn entry_lines(entry: &Entry) -> Vec<String> {
-    let path = |path: &std::path::Path| double_quoted(&path.to_string_lossy());
+    let path = |path: &std::path::Path| double_quoted(&home_as_tilde(path));
     let scope = &entry.scope;
     let keys = [
         ("reason", entry.reason.as_deref().map(double_quoted)),
@@ -44,10 +44,10 @@ fn refusal(key: &str) -> Error {
 
 impl Document {
     pub fn new(text: &str) -> Self {
-        let lines = without_bom(text).split_inclusive('\n').map(str::to_owned).collect();
+        let lines = lines_with_ends(without_bom(text)).map(str::to_owned).collect();
         Self {
             has_bom: text.starts_with('\u{feff}'),
-            newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
+            newline: ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n"),
             lines,
         }
     }
@@ -136,6 +136,44 @@ impl Document {
         self.check("mode", &intended)
     }
 
+    /// Adds a preset to `use`, which goes at the top if it is new.
+    pub fn add_use(&mut self, preset: &str) -> Result<()> {
+        let mut intended = self.value("use")?;
+        let mut items = intended
+            .get("use")
+            .map(|old| old.as_sequence().cloned().unwrap_or_else(|| vec![old.clone()]))
+            .unwrap_or_default();
+        items.push(preset.into());
+        let words: Vec<_> = items
+            .iter()
+            .filter_map(Value::as_str)
+            .map(|item| if item == preset { item.to_owned() } else { double_quoted(item) })
+            .collect();
+        intended.insert("use".into(), items.into());
+        let layout = Layout::read(&self.lines.concat())?;
+        let in_block = |section: &layout::Section| {
+            section.items.last().map(|item| self.extent(item)).filter(|lines| lines.start >= section.at.0)
+        };
+        match (layout.section("use"), layout.sections.first()) {
+            (Some(section), _) => match in_block(section) {
+                Some(last) => self.put(last.end, vec![format!("{}- {preset}", self.indent_of(last.start))]),
+                None => self.set_value(section, &format!(" [{}]", words.join(", "))),
+            },
+            (None, first) => {
+                let line = first.map_or(self.lines.len(), |first| first.at.0 - 1);
+                let comments = self
+                    .lines
+                    .iter()
+                    .take(line)
+                    .rev()
+                    .take_while(|line| line.starts_with("# ") && !line.contains("$schema"))
+                    .count();
+                self.put(line - comments, vec![format!("{}use: [{preset}]", self.indent_of(line))]);
+            }
+        }
+        self.check("use", &intended)
+    }
+
     /// The file's data, where an empty list and no list are the same.
     fn value(&self, key: &str) -> Result<serde_yaml::Mapping> {
         let mapping: Option<serde_yaml::Mapping> =
@@ -196,7 +234,7 @@ impl Document {
     fn put(&mut self, at: usize, lines: Vec<String>) {
         let (at, newline) = (at.min(self.lines.len()), self.newline);
         if let Some(before) =
-            at.checked_sub(1).and_then(|before| self.lines.get_mut(before)).filter(|line| !line.ends_with('\n'))
+            at.checked_sub(1).and_then(|before| self.lines.get_mut(before)).filter(|line| !line.ends_with(['\n', '\r']))
         {
             before.push_str(newline);
         }

@@ -15,8 +15,9 @@ use crate::gate::decision::Decision;
 use crate::part::url;
 use crate::profile::Profiles;
 use crate::profile::tool::{Kind, Tool};
-use crate::secret::{mask, mask_field};
+use crate::secret::{mask, mask_fields};
 use crate::split::patched_files;
+use crate::text::clip;
 use crate::verdict::{Audience, Reason, Verdict};
 
 pub const VERSION: u32 = 1;
@@ -24,6 +25,7 @@ const ROTATE_AT: u64 = 16 << 20;
 const OLD_FILES: usize = 3;
 const LONGEST_VALUE: usize = 16 << 10;
 const LONGEST_LIST: usize = 256;
+const LONGEST_LINE: usize = 256 << 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
@@ -53,9 +55,32 @@ pub struct Record {
     /// A long value was cut short, so the call cannot be judged again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
+    /// What a person said to this call, and where: in a host's prompt, the inbox or ntfy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<Answer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered_in: Option<String>,
+    /// The account that the inbox ran under, or the name that its bot gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    Once,
+    Always,
+    No,
+}
+
+#[derive(Debug, Clone)]
+pub struct Heard {
+    pub answer: Answer,
+    pub place: String,
+    pub by: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RecordedCall {
     pub tool: String,
     pub input: Map<String, Value>,
@@ -70,7 +95,8 @@ impl Record {
     pub fn new(id: String, host: &str, call: &Call, decision: &Decision, profiles: &Profiles) -> Self {
         let tool = profiles.tool(&profiles.tool_name(&call.tool)).unwrap_or_default();
         let mut truncated = false;
-        let input = lasting_fields(&call.input, &tool, &mut truncated);
+        let mut input = lasting_fields(&call.input, &tool, &mut truncated);
+        mask_fields(&call.tool, &mut input);
         let text = |path: &PathBuf| path.to_string_lossy().into_owned();
         let masked = |rule: &crate::rule::Rule| mask(&rule.to_string()).into_owned();
         let used = decision
@@ -97,7 +123,15 @@ impl Record {
             observed: false,
             repeated: false,
             truncated,
+            answer: None,
+            answered_in: None,
+            answered_by: None,
         }
+    }
+
+    pub fn with_answer(self, heard: Option<Heard>) -> Self {
+        let Some(Heard { answer, place, by }) = heard else { return self };
+        Self { answer: Some(answer), answered_in: Some(place), answered_by: by, ..self }
     }
 
     pub fn to_call(&self) -> Call {
@@ -119,6 +153,23 @@ impl Record {
         serde_json::from_str(line).ok().or_else(last).filter(|record: &Self| record.version == VERSION)
     }
 
+    /// Without its input, and with every other text short.
+    fn cut(&self) -> Self {
+        let short = |text: &String| clip(text, 256);
+        Self {
+            host: short(&self.host),
+            session: self.session.as_ref().map(short),
+            cwd: self.cwd.as_ref().map(short),
+            root: self.root.as_ref().map(short),
+            call: RecordedCall { tool: short(&self.call.tool), input: Map::new() },
+            rule: self.rule.as_ref().map(short),
+            used: Vec::new(),
+            truncated: true,
+            answered_by: self.answered_by.as_ref().map(short),
+            ..self.clone()
+        }
+    }
+
     /// One write to a file opened for appending, so lines from different processes never mix. It never waits.
     pub fn append_to(&self, path: &Path) -> std::io::Result<()> {
         let open = || {
@@ -131,17 +182,21 @@ impl Record {
         };
         let mut file = open()
             .or_else(|cause| super::atomic::create_private_folder(path.parent().ok_or(cause)?).and_then(|()| open()))?;
-        file.write_all((serde_json::to_string(self)? + "\n").as_bytes())?;
+        let mut line = serde_json::to_string(self)?;
+        if line.len() > LONGEST_LINE {
+            line = serde_json::to_string(&self.cut())?;
+        }
+        file.write_all((line + "\n").as_bytes())?;
         if file.metadata()?.len() > ROTATE_AT { rotate(&file, path) } else { Ok(()) }
     }
 }
 
-/// Without volatile fields, with secrets masked, and with nothing huge.
+/// Without volatile fields, and with nothing huge.
 fn lasting_fields(fields: &Map<String, Value>, tool: &Tool, truncated: &mut bool) -> Map<String, Value> {
     let has_url = fields.keys().any(|name| tool.field(name).1 == Kind::Url);
     let mut kept = Map::new();
     for (name, value) in fields {
-        let mut value = match (tool.field(name).1, value) {
+        let value = match (tool.field(name).1, value) {
             (Kind::UrlsInText, _) if has_url => continue,
             (Kind::UrlsInText, Value::String(prose)) => url::find_in(prose).collect::<Vec<_>>().join(" ").into(),
             (Kind::Patch, Value::String(patch)) => {
@@ -156,7 +211,7 @@ fn lasting_fields(fields: &Map<String, Value>, tool: &Tool, truncated: &mut bool
             _ if tool.is_volatile(name) => continue,
             _ => bounded(value, tool, truncated),
         };
-        mask_field(name, &mut value);
+
         kept.insert(name.clone(), value);
     }
     kept

@@ -6,7 +6,10 @@ pub mod document;
 pub mod edit_check;
 pub mod ledger;
 pub mod lines;
+#[cfg(feature = "cli")]
+pub mod receipts;
 pub mod save;
+pub mod sessions;
 pub mod trust;
 pub mod watched;
 
@@ -63,11 +66,6 @@ impl Store {
     /// The user's policy. A missing file is an empty one.
     pub fn policy(&self) -> Result<Policy> {
         Policy::read(&read_text(&self.rules)?.unwrap_or_default(), Some(&self.rules))?.compiled()
-    }
-
-    /// A session's grants are a small policy file of their own. The id is the host's, so it is hashed.
-    pub fn session_file(&self, session: &str) -> PathBuf {
-        self.folder.join("sessions").join(digest(session)).with_extension("yaml")
     }
 
     /// The project's rule file: at its root, else at the Git root above that.

@@ -1,20 +1,17 @@
-//! Saving to the user's file and to a session's.
+//! Saving to a policy file.
 
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 
+use super::atomic;
 use super::document::Document;
-use super::{Store, atomic};
 use crate::error::Result;
 use crate::policy::Policy;
 use crate::policy::entry::{Entry, Section};
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
 use crate::verdict::Verdict;
-
-pub const SESSION_LENGTH: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A change to a policy file.
 pub struct Edit<T> {
@@ -46,12 +43,13 @@ pub fn rehearse<T>(
 }
 
 /// Appends the grants that the file does not have yet. The outcome is how many that were.
-pub fn grant(path: &Path, grants: &[(Rule, Scope)]) -> Result<Edit<usize>> {
+pub fn grant(path: &Path, grants: &[(Rule, Scope)], reason: Option<&str>) -> Result<Edit<usize>> {
     edit(path, |policy, document| {
         let mut new = Vec::<Entry>::new();
         for (rule, scope) in grants {
             let entry = Entry {
                 added: Some(Timestamp::now()),
+                reason: reason.map(str::to_owned),
                 ..Entry::new(Verdict::Allow, rule.clone(), scope.clone(), &policy.profiles)
             };
             if !policy.grants.entries.iter().map(|known| &**known).chain(&new).any(|known| known.says_the_same(&entry))
@@ -62,25 +60,4 @@ pub fn grant(path: &Path, grants: &[(Rule, Scope)]) -> Result<Edit<usize>> {
         document.insert(Section::Grants, usize::MAX, &new)?;
         Ok(new.len())
     })
-}
-
-impl Store {
-    /// Grants for every hook process of one host session, until they expire.
-    pub fn grant_for_session(&self, session: &str, grants: &[(Rule, Scope)]) -> Result<()> {
-        let file = self.session_file(session);
-        let ending = |scope: &Scope| {
-            if scope.expires.is_some() {
-                scope.clone()
-            } else {
-                scope.clone().until(SystemTime::now() + SESSION_LENGTH)
-            }
-        };
-        grant(&file, &grants.iter().map(|(rule, scope)| (rule.clone(), ending(scope))).collect::<Vec<_>>())?;
-        for other in file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten() {
-            if Policy::load(other.path()).is_ok_and(|policy| policy.entries().all(|entry| entry.scope.has_expired())) {
-                std::fs::remove_file(other.path()).ok();
-            }
-        }
-        Ok(())
-    }
 }

@@ -8,6 +8,7 @@ use super::grant;
 use crate::cli::{Shared, output, time};
 use crate::error::Result;
 use crate::policy::entry::Entry;
+use crate::policy::scope::from_home;
 use crate::text::visible;
 
 #[derive(Default, clap::Args)]
@@ -18,10 +19,13 @@ pub struct Options {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// List the grants of the host session with this id
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    let policy = shared.store()?.policy()?;
+    let policy = shared.store()?.of_session(options.session.as_deref()).policy()?;
     let mut audiences = BTreeMap::<_, BTreeMap<_, Vec<&Entry>>>::new();
     for entry in grant::select(&policy, shared.audience, options.tool.as_deref()) {
         let tool = options.tool.clone().unwrap_or(entry.tool.to_string());
@@ -35,7 +39,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
                 .collect::<serde_json::Map<_, _>>()
         };
         let audiences: BTreeMap<_, _> = audiences.into_iter().map(|(audience, own)| (audience, tools(own))).collect();
-        say!("{}", output::pretty_json(&json!({"audiences": audiences}))?);
+        say!("{}", output::pretty_json(&json!({"version": output::VERSION, "audiences": audiences}))?);
         return Ok(());
     }
     if audiences.is_empty() {
@@ -62,8 +66,8 @@ fn to_json(entry: &Entry) -> serde_json::Value {
     json!({
         "rule": entry.rule.to_string(),
         "label": grant::label(entry),
-        "directory": entry.scope.folder,
-        "repository": entry.scope.repo,
+        "directory": entry.scope.folder.as_deref().map(from_home),
+        "repository": entry.scope.repo.as_deref().map(from_home),
         "createdAt": entry.added,
         "expiresAt": entry.scope.expires,
     })

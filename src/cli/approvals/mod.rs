@@ -1,5 +1,6 @@
 //! `callgate approvals`
 
+mod add;
 pub mod grant;
 mod list;
 mod revoke;
@@ -23,6 +24,8 @@ enum Command {
     List(list::Options),
     /// Remove a grant, or all of a tool's
     Revoke(revoke::Options),
+    /// Grant a rule
+    Add(add::Options),
     /// Grant a command phrase, or a tool
     TrustVerb(trust_verb::Options),
     /// Browse and revoke grants in a full-screen table
@@ -35,6 +38,7 @@ pub fn run(options: Options, shared: &Shared) -> Result<()> {
     {
         Command::List(options) => list::run(&options, shared),
         Command::Revoke(options) => revoke::run(&options, shared),
+        Command::Add(options) => add::run(&options, shared),
         Command::TrustVerb(options) => trust_verb::run(&options, shared),
         Command::Tui if is_on_terminal => tui::run(&shared.store()?),
         Command::Tui => {

@@ -25,6 +25,9 @@ pub struct Options {
     /// Remove every grant for --tool
     #[arg(long)]
     all: bool,
+    /// Revoke among the grants of the host session with this id
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
@@ -34,7 +37,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
             error.help("callgate approvals revoke --tool exec --all\ncallgate approvals revoke 'git push * anywhere'")
         );
     }
-    let removed = grant::remove(&shared.store()?, |policy| {
+    let removed = grant::remove(&shared.store()?.of_session(options.session.as_deref()), |policy| {
         let grants = grant::select(policy, shared.audience, options.tool.as_deref());
         let picked = match &options.label {
             Some(label) => pick(label.trim(), &grants)?,

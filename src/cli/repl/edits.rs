@@ -67,7 +67,7 @@ impl Repl {
                 repl.session.entries.extend(new.into_iter().map(Arc::new));
                 "saved for this session".to_owned()
             } else {
-                let edit = save::grant(&repl.service.store.rules, &grants)?;
+                let edit = save::grant(&repl.service.store.rules, &grants, None)?;
                 repl.remember(&edit);
                 where_saved(&edit, &repl.service.store.rules)
             };
@@ -167,7 +167,20 @@ impl Repl {
                 unmoved(policy, &entry).and_then(|()| document.shift(Section::Rules, from, to))
             })?;
             repl.remember(&edit);
-            Ok(vec![format!("moved the {} {} to place {}", entry.verdict, entry.rule, to + 1)])
+            let gate = crate::gate::Gate::new(edit.after.clone());
+            let passed = edit.after.rules.entries.iter().take(from.max(to) + 1).skip(from.min(to));
+            let hidden = passed.filter_map(|rule| {
+                Some(format!(
+                    "warning: the {} {} is hidden by {}",
+                    rule.verdict,
+                    rule.rule,
+                    saving::hidden_by(rule, &gate)?
+                ))
+            });
+            Ok([format!("moved the {} {} to place {}", entry.verdict, entry.rule, to + 1)]
+                .into_iter()
+                .chain(hidden)
+                .collect())
         })
     }
 

@@ -1,5 +1,7 @@
 //! `callgate review`
 
+mod refusals;
+
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
@@ -12,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::offer::Offer;
 use crate::policy::entry::{Entry, Section};
 use crate::rule::Rule;
-use crate::rule::worked_out::EFFECT;
+use crate::rule::worked_out::{DOES, EFFECT};
 use crate::service::Service;
 use crate::service::saving::{grants, narrowest};
 use crate::store::document::entry_lines;
@@ -20,6 +22,7 @@ use crate::store::ledger::Record;
 use crate::store::save;
 use crate::text::{count, home_as_tilde, visible};
 use crate::verdict::{Reason, Verdict};
+use refusals::Answers;
 
 /// Past this many groups, the rarest are dropped, so that memory stays bounded.
 const MOST_GROUPS: usize = 8_000;
@@ -45,6 +48,7 @@ struct Group {
     call: Call,
     offers: Vec<Offer>,
     count: usize,
+    yeses: usize,
     examples: Vec<String>,
 }
 
@@ -56,9 +60,20 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         return review_one(options, &mut service);
     }
     let history = diff::history(options.history.as_deref(), shared)?;
-    let (mut groups, mut prompts) = (IndexMap::new(), 0);
-    diff::each_call(&history, shared, true, |call| prompts += usize::from(add(&mut groups, call, &mut service)))?;
-    groups.sort_by(|_, left, _, right| right.count.cmp(&left.count));
+    let (mut groups, mut prompts, mut answers) = (IndexMap::new(), 0, Answers::read(&history, shared, &service)?);
+    diff::each_call(&history, shared, true, |call| {
+        prompts += usize::from(add(&mut groups, call, &mut answers, &mut service))
+    })?;
+    answers.bar(groups.values().flat_map(|group| &group.offers), &mut service)?;
+    groups.values_mut().for_each(|group| group.offers.retain(|offer| answers.may_propose(offer)));
+    rank(&mut groups);
+    if answers.refusals() > 0 {
+        say!(
+            "{}nothing is proposed that would cover the {} you refused",
+            if options.print { "# " } else { "" },
+            count(answers.refusals(), "call")
+        );
+    }
     if options.print {
         service = print(groups.into_values(), &mut service)?;
     } else {
@@ -73,12 +88,17 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     Ok(())
 }
 
+fn rank(groups: &mut IndexMap<String, Group>) {
+    groups.retain(|_, group| !group.offers.is_empty());
+    groups.sort_by(|_, left, _, right| (right.yeses, right.count).cmp(&(left.yeses, left.count)));
+}
+
 /// True when the call asks.
-fn add(groups: &mut IndexMap<String, Group>, call: Call, service: &mut Service) -> bool {
+fn add(groups: &mut IndexMap<String, Group>, call: Call, answers: &mut Answers, service: &mut Service) -> bool {
     let Ok(gate) = service.for_call(&call) else { return false };
     let decision = gate.decide(&call);
     let offers = if decision.reason.yields_to_a_grant() { gate.offers(&call) } else { Vec::new() };
-    if let Some(first) = offers.first() {
+    if let Some((first, yeses)) = offers.first().and_then(|first| Some((first, answers.take_yeses(&call, service)?))) {
         let rules: Vec<_> = first.rules.iter().map(Rule::to_string).collect();
         let key = format!("{rules:?}{:?}{}", first.repo.as_ref().or(first.folder.as_ref()), first.audience);
         let shown = render::call(&call);
@@ -89,15 +109,21 @@ fn add(groups: &mut IndexMap<String, Group>, call: Call, service: &mut Service) 
                 .retain(|name, value| !(tool.is_volatile(name) && value.as_str().is_some_and(|text| text.len() > 256)));
             call
         };
-        let group =
-            groups.entry(key).or_insert_with(|| Group { call: lean(call), offers, count: 0, examples: Vec::new() });
+        let group = groups.entry(key).or_insert_with(|| Group {
+            call: lean(call),
+            offers,
+            count: 0,
+            yeses: 0,
+            examples: Vec::new(),
+        });
         group.count += 1;
+        group.yeses += yeses;
         if group.examples.len() < EXAMPLES && !group.examples.contains(&shown) {
             group.examples.push(shown);
         }
     }
     if groups.len() > MOST_GROUPS {
-        groups.sort_by(|_, left, _, right| right.count.cmp(&left.count));
+        rank(groups);
         groups.truncate(MOST_GROUPS / 2);
     }
     decision.verdict == Verdict::Ask
@@ -107,6 +133,8 @@ fn review_one(options: &Options, service: &mut Service) -> Result<()> {
     let mut found = None;
     log::each_record(options.history.as_ref().unwrap_or(&service.store.ledger), |record: Record| {
         let has_asked = record.verdict == Verdict::Ask || record.reason == Reason::Unattended;
+        // `--last` passes over a call that has been refused since.
+        found.take_if(|last: &mut Record| options.last && last.id == record.id && record.reason == Reason::Refused);
         found =
             Some(record).filter(|record| options.id.as_ref().map_or(has_asked, |id| record.id == *id)).or(found.take());
         Ok(())
@@ -140,7 +168,7 @@ fn review_one(options: &Options, service: &mut Service) -> Result<()> {
         );
         return Ok(());
     }
-    let group = std::iter::once(Group { examples: vec![render::call(&call)], call, offers, count: 1 });
+    let group = std::iter::once(Group { examples: vec![render::call(&call)], call, offers, count: 1, yeses: 0 });
     if options.print { print(group, service).map(drop) } else { choose(group, service) }
 }
 
@@ -171,19 +199,22 @@ fn choose(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<
     for group in groups {
         // An earlier choice may have settled it.
         let gate = service.for_call(&group.call)?;
-        let offers = gate.offers(&group.call);
-        let Some(first) = offers.first() else { continue };
+        let offers = &group.offers;
+        let Some(first) = offers.first().filter(|_| gate.decide(&group.call).reason.yields_to_a_grant()) else {
+            continue;
+        };
         let place = first
             .repo
             .as_ref()
             .or(first.folder.as_ref())
             .map(|place| format!(" in {}", visible(&home_as_tilde(place))));
         say!(
-            "\n{}{}\n    {}\n{}",
+            "\n{}{}{}\n    {}\n{}",
             count(group.count, "call"),
+            if group.yeses > 0 { format!(", {} approved", group.yeses) } else { String::new() },
             place.unwrap_or_default(),
             group.examples.join("\n    "),
-            render::offers(&offers)
+            render::offers(offers)
         );
         let default = narrowest(first);
         say!(
@@ -194,7 +225,7 @@ fn choose(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<
         );
         loop {
             let Some(answer) = read_answer()? else { return Ok(()) };
-            match act(&answer, &offers, &group.call, service) {
+            match act(&answer, offers, &group.call, service) {
                 Ok(outcome) => break say!("{outcome}"),
                 Err(error) => say!("{error}"),
             }
@@ -221,7 +252,7 @@ fn act(answer: &str, offers: &[Offer], call: &Call, service: &mut Service) -> Re
             for rule in &saving::pick(number, offers)?.0.rules {
                 // Whoever denies the ordinary form means the risky ones too.
                 let rule = Rule {
-                    fields: rule.fields.iter().filter(|(name, _)| name != EFFECT).cloned().collect(),
+                    fields: rule.fields.iter().filter(|(name, _)| name != EFFECT && name != DOES).cloned().collect(),
                     ..rule.clone()
                 };
                 let save::Edit { after, outcome: (index, _), .. } =

@@ -1,0 +1,60 @@
+//! `callgate inbox --json`
+
+use serde_json::{Value, json};
+
+use super::{Inbox, account};
+use crate::cli::output;
+use crate::error::{Error, Result};
+use crate::inbox::desk::{Handle, Id, News};
+use crate::inbox::wire::{Choice, Reply};
+use crate::store::lines::next_line;
+
+pub fn serve(inbox: &mut Inbox) -> Result<()> {
+    let (desk, has_phone) = (inbox.desk.handle.clone(), inbox.phone.is_some());
+    std::thread::spawn(move || {
+        while let Ok(Some(line)) = next_line(&mut std::io::stdin().lock()) {
+            take(line, &desk);
+        }
+        if !has_phone {
+            desk.tell(News::Closed);
+        }
+    });
+    say!("{}", json!({"event": "ready"}));
+    inbox.each(|news| {
+        let event = match news {
+            News::Ask(id, ask) => json!({
+                "event": "ask", "version": output::VERSION, "id": id.to_string(), "host": ask.host, "cwd": ask.cwd, "session": ask.session,
+                "call": ask.call, "message": ask.message, "parts": ask.parts, "offers": ask.offers,
+            }),
+            News::Done(id, answer) => json!({"event": "done", "id": id.to_string(), "answer": answer}),
+            News::Trouble(id, message) => json!({"event": "error", "id": id.map(|id| id.to_string()), "message": message}),
+            News::Closed => return Ok(()),
+        };
+        say!("{}", output::json(&event)?);
+        Ok(())
+    })
+}
+
+fn take(line: Result<String>, desk: &Handle) {
+    if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
+        return;
+    }
+    let answer = line.and_then(|line| Ok(serde_json::from_str::<Value>(&line)?));
+    let id = answer
+        .as_ref()
+        .ok()
+        .and_then(|answer| answer.get("id"))
+        .and_then(|id| id.as_u64().or(id.as_str().and_then(|id| id.parse::<Id>().ok())));
+    let read = |answer: Value| {
+        let by = answer.get("by").and_then(Value::as_str).map(str::to_owned).or_else(account);
+        let choice: Choice = serde_json::from_value(answer)?;
+        Ok((
+            id.ok_or_else(|| Error::new("an answer needs the `id` of an ask"))?,
+            Reply { choice, place: "bot".to_owned(), by },
+        ))
+    };
+    match answer.and_then(read) {
+        Ok((id, reply)) => desk.answer(id, reply),
+        Err(error) => desk.tell(News::Trouble(id, error.message().to_owned())),
+    }
+}
