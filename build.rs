@@ -17,7 +17,10 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    std::fs::write(out.join("profiles.rs"), commands()? + &tools()? + &lists()? + &names()? + &secrets()?)?;
+    std::fs::write(
+        out.join("profiles.rs"),
+        commands()? + &tools()? + &lists()? + &names()? + &secrets()? + &cmdlets()?,
+    )?;
     std::fs::write(
         out.join("rules.rs"),
         rules("DEFAULTS", "rules/defaults.yaml")?
@@ -110,6 +113,22 @@ fn lists() -> Result<String> {
         writeln!(code, "pub const {}: Words = Words({:?});", name.to_uppercase(), strings(Some(words)).join(" "))?;
     }
     Ok(code)
+}
+
+fn cmdlets() -> Result<String> {
+    let mut table = TableBuilder::default();
+    for (key, entry) in &read("rules/cmdlets.yaml")? {
+        let mut names = keys::expand(&key.to_lowercase());
+        let name = names.first().map(|(_, name)| name.clone()).unwrap_or_default();
+        names.extend(
+            strings(entry.get("programs"))
+                .iter()
+                .flat_map(|names| names.split(' '))
+                .map(|alias| (alias.to_owned(), name.clone())),
+        );
+        table.add(names, entry)?;
+    }
+    Ok(table.finish("CMDLETS"))
 }
 
 fn secrets() -> Result<String> {

@@ -5,7 +5,7 @@
 #   -p+        only what is attached to the flag
 #   #2, #2..   that operand, or all from it on; #last is the last one, and `#last?` only with the flag -b
 #   <          standard input
-# A place that ends in `:`, `%`, `/`, `,` or `=` holds the secret only after that character.
+# A place that ends in `:`, `%`, `/`, `,`, `>` or `=` holds the secret only after that character.
 programs:
   # Archives and documents
   ? zip, unzip, zipcloak, unar, lsar
@@ -30,6 +30,7 @@ programs:
   db2: using
   sqlplus, sql, rman, expdp, impdp, exp, imp, sqlldr: '#1../'
   redis-cli, valkey-cli, keydb-cli, redis-benchmark: -a auth requirepass masterauth
+  (redis-cli, valkey-cli) (acl, ACL): '#3..>'
   redis-server, valkey-server: --masterauth
   influx: -t -p
   etcdctl: '--user: --new-user-password'
@@ -114,7 +115,9 @@ programs:
   twine: -p
   (uv, poetry) publish: -p -t
   hatch publish: -a --auth
-  (poetry, composer) config: '#3'
+  poetry config: '#3'
+  composer config: '#3 github-oauth.github.com'
+  sonar-scanner, mvn, gradle, gradlew: -Dsonar.login
   bundle config: '#1..:'
   (dotnet nuget, choco) (push, apikey): -k --key
   dotnet nuget (add, update) source: -p
@@ -136,7 +139,7 @@ launchers: >-
 # Words in names. One of `secret_words` makes a name secret, unless one of `about_words` follows it or the name starts
 # with one of `switch_words`. The `last_words` count only at the end of a name.
 secret_words: >-
-  *password *passwd *passphrase *secret *token *apikey *secretkey *accesskey *privatekey credential credentials creds
+  *password *passwd *passphrase *secret *token *apikey *authkey *secretkey *accesskey *privatekey credential credentials creds
   authorization cookie storepass* *storepass *keypass keypass* dbpass sshpass requirepass rootpw bindpw mnemonic
 last_words: pass pwd pw auth pat jwt dsn sig psk pin otp key signature
 about_words: >-

@@ -50,3 +50,9 @@ running_flags:
   - '*exec* *cmd* *command* *shell* *-run-* *runner* *launch* *plugin* *wrap* *require* *import-* *load* *eval* *program* *-bin-*'
   - '*binary* *-tool* *python* *editor* *pager* *script* *hook* *preprocess* *compiler* *linker* *interpreter* *-with-* *init*'
   - '*registry* *index* *-url* *-host* *server* *proxy* *token* *password* *-record-* *-pdb* *pastebin* *-scan-* *-ext* *config*'
+
+# A PowerShell command whose name starts with one of these and a dash is a cmdlet, and ignores case.
+cmdlet_verbs:
+  - add clear close compare compress connect convert convertfrom convertto copy disable disconnect enable enter exit expand export find
+  - foreach format get grant group import initialize install invoke join measure mount move new out publish read receive register remove
+  - rename reset resolve restart restore revoke save select send set show sort split start stop test uninstall unregister update wait write

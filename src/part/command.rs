@@ -51,7 +51,7 @@ pub struct Command {
     /// True when its input comes from a heredoc.
     pub is_fed_text: bool,
     pub is_fork_bomb: bool,
-    /// True in PowerShell.
+    /// True for a PowerShell cmdlet.
     pub folds_case: bool,
 }
 

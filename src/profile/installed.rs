@@ -7,8 +7,10 @@ use std::process::{Command, Stdio};
 use super::flags::Takes;
 use super::program::{Class, Effect, Operand, Program, Trait};
 use super::table::COMMANDS;
+use crate::call::Call;
+use crate::gate::Gate;
 use crate::rule::does::Does;
-use crate::{Call, Gate, Verdict};
+use crate::verdict::Verdict;
 
 const MARK: &str = "marker-text";
 const LACKS_VALUE: [&str; 9] = [

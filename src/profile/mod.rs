@@ -1,5 +1,6 @@
 //! Knowledge of tools and programs: the packaged data under `rules/`, and what a user's file adds.
 
+pub mod cmdlet;
 pub mod described;
 pub mod flags;
 #[cfg(test)]

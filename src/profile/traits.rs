@@ -54,6 +54,8 @@ pub enum Trait {
     Uploads,
     /// It sends its input away.
     UploadsInput,
+    /// It exists only in PowerShell.
+    Cmdlet,
     /// It prints its arguments.
     Prints,
     /// Its script may be a file's name.

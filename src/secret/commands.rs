@@ -161,8 +161,8 @@ impl<'w> Found<'w> {
 
     /// `rest` holds the arguments after the subcommand.
     fn at_place(&mut self, place: &str, arguments: &'w [Word], rest: &'w [Word]) {
-        let mark = place.chars().next_back().filter(|mark| ":%/,=".contains(*mark));
-        let place = place.trim_end_matches([':', '%', '/', ',', '=']);
+        let mark = place.chars().next_back().filter(|mark| ":%/,>=".contains(*mark));
+        let place = place.trim_end_matches([':', '%', '/', ',', '>', '=']);
         let values = match place.strip_prefix('#') {
             Some(which) => operands(which, rest).into_iter().map(|word| (word, 0)).collect(),
             None => values_of(place, arguments),

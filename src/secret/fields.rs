@@ -6,6 +6,7 @@ use super::lexer::{Command, Word};
 use super::names::{is_secret_name, may_be_value};
 use super::{MASK, Span, commands, find, merge, replace};
 use crate::call::Call;
+use crate::limits;
 
 /// The secrets of one call, to be kept out of whatever is made from it.
 #[derive(Default)]
@@ -21,7 +22,17 @@ impl Hidden {
 
     pub fn in_call(call: &Call) -> Self {
         let mut hidden = Self::default();
-        hidden.take_fields(&mut call.input.clone(), &call.tool);
+        // The rest of a long text, such as a file's content, reaches no message and no offer.
+        let head = |value: &Value| {
+            value.as_str().map_or_else(
+                || value.clone(),
+                |text| text.get(..text.floor_char_boundary(limits::PATTERN_BYTES)).into(),
+            )
+        };
+        hidden.take_fields(
+            &mut call.input.iter().take(Self::MOST).map(|(name, value)| (name.clone(), head(value))).collect(),
+            &call.tool,
+        );
         // A plain short word, as in `TOKEN=test`, is all over harmless text.
         hidden.0.retain(|secret| {
             secret.len() >= 10 || (secret.len() >= 4 && !secret.chars().all(|c| c.is_ascii_lowercase()))

@@ -93,6 +93,11 @@ fn after_name(name: &str, lead: Option<char>, before: [&str; 2], rest: &str) -> 
         place(inside, found.trim_end_matches('\\'))
     };
 
+    if let Some((_, value)) =
+        rest.split_once('=').filter(|_| is(name, &["for"]) && is(before[0], &["set"]) && is(before[1], &["password"]))
+    {
+        return in_quotes(value.trim_start());
+    }
     let spaced = rest.trim_start_matches([' ', '(']);
     if spaced.len() < rest.len() && !spaced.starts_with([':', '=']) {
         let is_statement = is(name, &["password", "passphrase"])
@@ -159,14 +164,14 @@ fn is_token(word: &str) -> bool {
             || word.split(['.', '_', '-']).any(looks_random))
 }
 
-/// Random text mixes both cases and digits, and little of it lies in runs of small letters, as words do.
+/// Random text mixes both cases and digits, and little of it lies in pieces that could be words.
 fn looks_random(run: &str) -> bool {
     let bytes = run.as_bytes();
     let class = |byte: &u8| (byte.is_ascii_uppercase(), byte.is_ascii_digit());
     let changes = bytes.chunk_by(|left, right| class(left) == class(right)).count();
-    let in_words: usize =
-        bytes.split(|byte| !byte.is_ascii_lowercase()).map(<[u8]>::len).filter(|length| *length >= 3).sum();
+    let is_word = |piece: &&[u8]| piece.len() >= 3 && piece.iter().any(|byte| b"aeiouAEIOU".contains(byte));
+    let in_words: usize = bytes.chunk_by(|_, next| next.is_ascii_lowercase()).filter(is_word).map(<[u8]>::len).sum();
     let is_mixed =
         [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit].iter().all(|is| bytes.iter().any(is));
-    run.len() >= 20 && is_mixed && changes * 2 > run.len() && in_words * 5 < run.len() * 2
+    run.len() >= 20 && is_mixed && changes * 2 > run.len() && in_words * 2 < run.len()
 }

@@ -16,7 +16,6 @@ use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::base_name;
 use crate::shell::flow::{Context, Stdin, Walker};
-use crate::shell::powershell;
 use crate::shell::state::{Dialect, State, Variable};
 use crate::shell::syntax::tree::{self, Node, Simple, Word};
 use crate::world::with_home;
@@ -24,14 +23,14 @@ use crate::world::with_home;
 /// Adds the parts of the call's shell field.
 pub fn split(split: &mut Split<'_>, field: &str, profiles: &Profiles) {
     let mut walker = Walker::new(&split.site, profiles);
-    let dialect = read_dialect(split, &mut walker, profiles);
+    let (dialect, is_powershell) = read_dialect(split, &mut walker, profiles);
     let state = starting_state(split, dialect.unwrap_or(Dialect::Bash), &mut walker);
     let lines: Vec<_> = split.given(Kind::Shell).map(|(_, line)| line).collect();
-    lines.iter().for_each(|line| walk_line(line, field, &mut walker, state.clone()));
+    lines.iter().for_each(|line| walk_line(line, field, &mut walker, state.clone(), is_powershell));
     walker.finish();
     // No host says which shell runs the line, so where the two differ both readings count.
     if dialect.is_none() && walker.found.differs_in_zsh {
-        lines.iter().for_each(|line| walk_line(line, field, &mut walker, state.for_child(Dialect::Zsh)));
+        lines.iter().for_each(|line| walk_line(line, field, &mut walker, state.for_child(Dialect::Zsh), is_powershell));
         walker.finish();
     }
     if lines.is_empty() {
@@ -48,14 +47,14 @@ pub fn split(split: &mut Split<'_>, field: &str, profiles: &Profiles) {
     if let ([line], true) = (lines.as_slice(), walker.inherited.iter().all(is_harmless)) {
         split.line = line.as_str().map(|line| line.trim_matches([' ', '\t', '\n']));
     }
-    split.parts = as_own(walker.found.parts, &split.tool, field, walker.folds_case);
+    split.parts = as_own(walker.found.parts, &split.tool, field, is_powershell);
 }
 
 /// The parts of text that is only perhaps a shell line.
 pub fn parts_of(split: &Split<'_>, line: &Json, profiles: &Profiles) -> Vec<Part> {
     let mut walker = Walker::new(&split.site, profiles);
     let state = starting_state(split, Dialect::Bash, &mut walker);
-    walk_line(line, "command", &mut walker, state);
+    walk_line(line, "command", &mut walker, state, false);
     walker.finish();
     walker.found.parts
 }
@@ -109,31 +108,29 @@ fn starting_state(split: &Split<'_>, dialect: Dialect, walker: &mut Walker<'_>) 
 }
 
 /// `None` for bash or zsh. A host may ignore the shell that a call names, so neither is ruled out.
-fn read_dialect(split: &Split<'_>, walker: &mut Walker<'_>, profiles: &Profiles) -> Option<Dialect> {
-    walker.folds_case = split.call.tool.eq_ignore_ascii_case("powershell");
+/// The second value is true for PowerShell.
+fn read_dialect(split: &Split<'_>, walker: &mut Walker<'_>, profiles: &Profiles) -> (Option<Dialect>, bool) {
+    let mut is_powershell = split.call.tool.eq_ignore_ascii_case("powershell");
     let mut dialect = None;
     for (field, shell) in split.given(Kind::Dialect).filter(|(_, shell)| !shell.is_boolean()) {
         let shell = shell.as_str().unwrap_or_default().to_lowercase();
         let name = base_name(&shell).trim_end_matches(".exe");
         dialect = dialect.or(Some(Dialect::of(name)).filter(|dialect| *dialect == Dialect::Sh));
         if matches!(name, "powershell" | "pwsh") {
-            walker.folds_case = true;
+            is_powershell = true;
         } else if !is_system_program(&shell) || !profiles.program(name).is_some_and(|program| program.has(Trait::Shell))
         {
             walker.doubt(Doubt::field(&field, "names a shell that the gate cannot read"));
         }
     }
-    dialect
+    (dialect, is_powershell)
 }
 
-fn walk_line(line: &Json, field: &str, walker: &mut Walker<'_>, state: State) {
+fn walk_line(line: &Json, field: &str, walker: &mut Walker<'_>, state: State, is_powershell: bool) {
     let context = Context::new(Stdin::Host);
     let words = match line {
-        Json::String(line) if !walker.folds_case => return drop(walker.line(line, state, &context)),
-        Json::String(line) => powershell::words(line).ok_or_else(|| {
-            walker.add_line(vec![line.clone()], 0, None);
-            Doubt::Unsupported("PowerShell beyond a single plain command")
-        }),
+        Json::String(line) if is_powershell => return drop(walker.powershell_line(line, state, &context)),
+        Json::String(line) => return drop(walker.line(line, state, &context)),
         Json::Array(words) => {
             let words = words.iter().map(|word| word.as_str().filter(|word| !word.contains(HOLE)).map(Word::literal));
             words.collect::<Option<Vec<_>>>().ok_or(Doubt::field(field, "holds something that is not text"))

@@ -96,6 +96,9 @@ impl Record {
         let tool = profiles.tool(&profiles.tool_name(&call.tool)).unwrap_or_default();
         let mut truncated = false;
         let mut input = lasting_fields(&call.input, &tool, &mut truncated);
+        if input.values().filter_map(Value::as_str).map(str::len).sum::<usize>() > LONGEST_LINE {
+            (input, truncated) = (Map::new(), true);
+        }
         mask_fields(&call.tool, &mut input);
         let text = |path: &PathBuf| path.to_string_lossy().into_owned();
         let masked = |rule: &crate::rule::Rule| mask(&rule.to_string()).into_owned();

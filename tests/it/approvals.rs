@@ -76,7 +76,7 @@ fn the_json_list_is_by_audience_and_tool() {
     let grant = json!({"rule": "exec({'command': 'make *'})", "label": "make * in /srv/a", "directory": "/srv/a", "repository": null, "createdAt": "2026-01-02T03:04:05Z", "expiresAt": null});
     assert_eq!(
         approvals(&sandbox, &["list", "--json", "--tool", "shell_execute"]).json(),
-        json!({"audiences": {"personal": {"shell_execute": [grant]}}})
+        json!({"version": 1, "audiences": {"personal": {"shell_execute": [grant]}}})
     );
 }
 

@@ -140,3 +140,8 @@ fn compose() {
 fn beyond_the_others() {
     check(include_str!("../cases/classes.txt"));
 }
+
+#[test]
+fn powershell() {
+    check(include_str!("../cases/powershell.txt"));
+}

@@ -46,7 +46,7 @@ fn doubt_is_listed_beside_a_part_with_the_same_text() {
 fn the_three_forms_of_a_call_give_the_same_json() {
     let sandbox = Sandbox::new();
     let wanted = json!({
-        "verdict": "ask", "reason": "unmatched", "message": "no rule covers: npm test",
+        "version": 1, "verdict": "ask", "reason": "unmatched", "message": "no rule covers: npm test",
         "parts": [
             {"call": "exec({'command': 'ls'})", "verdict": "allow", "reason": "allowed", "rule": "exec({'@effect': 'read-only'})", "source": "defaults:read-only", "note": null, "does": ["reads"]},
             {"call": "exec({'command': 'npm test'})", "verdict": "ask", "reason": "unmatched", "rule": null, "source": null, "note": "no rule matches", "does": ["builds"]},
@@ -183,4 +183,15 @@ fn completions_and_the_man_page_list_the_commands() {
     for arguments in [&["completions", "bash"][..], &["completions", "zsh"], &["completions", "fish"], &["man"]] {
         assert_has(&sandbox.run(arguments).ok(), "uninstall");
     }
+}
+
+#[test]
+fn a_batch_echoes_ids_even_for_a_bad_call() {
+    let lines =
+        "{\"id\": 7, \"tool\": \"exec\", \"input\": {\"command\": \"ls\"}}\n{\"id\": \"b\", \"input\": 1e999}\n";
+    let answers = crate::sandbox::json_lines(&Sandbox::new().feed(&["check", "--batch"], lines).ok());
+    assert_eq!(
+        answers.iter().map(|answer| json!([answer["id"], answer["verdict"]])).collect::<Vec<_>>(),
+        [json!([7, "allow"]), json!(["b", "deny"])]
+    );
 }

@@ -62,7 +62,7 @@ fn each_host_gets_only_replies_that_it_honours() {
         ("claude", &["--observe"], "- - - - -"),
         ("codex", &[], "- - deny deny deny"),
         ("gemini", &[], "allow - ask ask deny"),
-        ("copilot", &[], "allow - ask ask deny"),
+        ("copilot", &[], "- - ask ask deny"),
         ("cursor", &[], "allow allow deny deny deny"),
     ] {
         for arguments in [[&[host], flags].concat(), flags.to_vec()] {
@@ -75,7 +75,7 @@ fn each_host_gets_only_replies_that_it_honours() {
     }
     let request =
         |line| told(&sandbox, &["codex"], &with(shell("codex", line), "hook_event_name", "PermissionRequest"));
-    assert_eq!(lines.map(request).join(" "), "allow - - - deny");
+    assert_eq!(lines.map(request).join(" "), "- - - - deny");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! `callgate install` and `uninstall`.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use crate::hooks::shell;
@@ -40,7 +42,10 @@ fn installing_is_idempotent_backed_up_and_reversible() {
     assert_eq!((sandbox.read(SETTINGS), sandbox.read("~/.claude/settings.json.bak")), (installed, THEIRS.to_owned()));
 
     sandbox.run(&["install", "claude", "--observe"]).ok();
-    assert_eq!(sandbox.read(SETTINGS).matches("hook claude").count(), 1);
+    assert_eq!(
+        sandbox.read(SETTINGS).matches("hook claude").count(),
+        sandbox.read(SETTINGS).matches("--observe").count()
+    );
     sandbox.run(&["uninstall", "claude"]).ok();
     assert_eq!(sandbox.read(SETTINGS), THEIRS);
 }
@@ -59,14 +64,14 @@ fn the_installed_command_gates_and_a_missing_binary_blocks() {
         sandbox.run(&["install", host, "--project", "--rules", "it's $mine.yaml"]).ok();
         let settings: Value = sandbox.read(file).parse().unwrap();
         let command = settings.pointer(place).unwrap().as_str().unwrap();
-        let run = |command: &str| {
+        let run = |folder: &Path| {
             finish(
-                sandbox.program("/bin/sh").args(["-c", command]),
+                sandbox.program("/bin/sh").env("PATH", folder).args(["-c", command]),
                 sandbox.fill(&shell(host, "sudo ls").to_string()).into(),
             )
         };
-        assert_has(&run(command).ok(), "defaults:privilege");
-        assert_eq!(run(&command.replace(BINARY, "/gone/callgate")).code, 2);
+        assert_has(&run(Path::new(BINARY).parent().unwrap()).ok(), "defaults:privilege");
+        assert_eq!(run(Path::new("/gone")).code, 2);
     }
 }
 

@@ -24,7 +24,7 @@ fn a_record_is_private_and_holds_no_secret() {
     let mut record = json_lines(&sandbox.read(LEDGER)).pop().unwrap();
     assert!(record["id"].take().is_string() && record["time"].take().is_string());
     let wanted = json!({
-        "version": 1, "id": null, "time": null, "host": "codex", "session": "one", "cwd": sandbox.cwd, "audience": "personal",
+        "version": 1, "id": null, "time": null, "host": "codex", "session": "one", "root": sandbox.cwd, "cwd": sandbox.cwd, "audience": "personal",
         "call": {"tool": "Bash", "input": {"command": "DB_PASSWORD=__secret__ sudo make"}},
         "verdict": "deny", "reason": "deny_rule", "rule": "exec({'command': 'sudo *'})",
     });
@@ -97,4 +97,21 @@ fn follow_prints_new_decisions() {
     }
     child.kill().unwrap();
     child.wait().unwrap();
+}
+
+#[test]
+fn no_line_outgrows_its_cap() {
+    let sandbox = Sandbox::new();
+    let many: serde_json::Map<_, _> = (0..60).map(|number| (format!("f{number}"), "x ".repeat(7_500).into())).collect();
+    let huge = "x".repeat(300 << 10);
+    for call in [
+        json!({"tool": "a", "input": many}),
+        json!({"tool": huge}),
+        json!({"tool": "a", "input": {huge.clone(): 1}}),
+        json!({"tool": "a", "session": huge}),
+    ] {
+        sandbox.feed(&["check", "--batch", "--record"], &call.to_string()).ok();
+    }
+    let ledger = sandbox.read("~/.callgate/ledger.jsonl");
+    assert_eq!(ledger.lines().filter(|line| line.len() < 256 << 10 && line.contains("\"truncated\":true")).count(), 4);
 }

@@ -95,3 +95,24 @@ fn a_killed_saver_leaves_the_old_file_or_the_new() {
     sandbox.run(&GRANT).ok();
     assert_eq!(grants(&sandbox), 2);
 }
+
+#[test]
+fn a_file_with_carriage_returns_for_line_ends_can_be_edited() {
+    let text = crate::sandbox::rules("grants", &["allow a *", "allow b *"]).replace('\n', "\r");
+    let sandbox = Sandbox::with_policy(&text);
+    sandbox.run(&["approvals", "add", "exec({'command': 'c *'})"]).ok();
+    assert_eq!(["a", "c"].map(|line| sandbox.verdict(line)), ["allow"; 2]);
+    sandbox.run(&["approvals", "revoke", "c"]).ok();
+    assert_eq!(sandbox.read(POLICY), text);
+    sandbox.write(POLICY, "mode: normal\rrule: x\r");
+    assert_has(&sandbox.run(&["check", "ls"]).failure(), "2 | rule: x");
+}
+
+#[test]
+fn a_deny_that_ends_up_below_an_allow_is_warned_of() {
+    let sandbox = Sandbox::with_policy(&crate::sandbox::rules("rules", &["deny npm publish *", "allow npm *"]));
+    let ran = sandbox.feed(&[], "/move 1 2\n");
+    assert_has(&(ran.out + &ran.err), "warning");
+    sandbox.write("~/.claude/settings.json", r#"{"permissions": {"deny": ["Bash(npm publish:*)"]}}"#);
+    assert_has(&sandbox.run(&["import", "{home}/.claude/settings.json"]).ok(), "outranked");
+}

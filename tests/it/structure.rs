@@ -37,7 +37,9 @@ fn named_in(code: &str, module: &[String]) -> Vec<Vec<String>> {
 fn imports() -> Imports {
     let mut imports = Imports::new();
     collect(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &[], &mut imports);
-    imports.retain(|module, _| !["lib", "main", "properties"].contains(&module[0].as_str()));
+    imports.retain(|module, _| {
+        !["lib", "main", "properties"].contains(&module[0].as_str()) && module.last().unwrap() != "installed"
+    });
     imports
 }
 

@@ -129,3 +129,41 @@ fn a_signal_reaches_the_job() {
     let ran = Sandbox::new().run(&["run", "--", "sh", "-c", script]);
     assert_eq!((ran.code, ran.out.as_str()), (1, "stopped\n"));
 }
+
+#[test]
+fn a_denial_counts_even_where_it_cannot_be_noted() {
+    let mut sandbox = Sandbox::new();
+    sandbox.write("~/tmp/x", "");
+    sandbox.write("call.json", &crate::hooks::shell("claude", "make").to_string());
+    sandbox.env.push(("TMPDIR", sandbox.fill("{home}/tmp")));
+    for job in ["trap '' XFSZ; ulimit -f 0; HOOK", "HOOK; rm ~/tmp/*", "rm ~/tmp/*; HOOK"] {
+        let job = job.replace("HOOK", "\"$0\" hook claude < call.json");
+        assert_eq!(sandbox.run(&["run", "--", "sh", "-c", &job, crate::sandbox::BINARY]).code, 2, "{job}");
+    }
+}
+
+#[test]
+fn signals_reach_the_job_once_and_a_stopped_run_is_no_success() {
+    let sandbox = Sandbox::new();
+    let job = |signal: &str| {
+        format!(
+            "trap 'echo caught; exit 0' {signal}; kill -{signal} $PPID; for i in 1 2 3 4 5 6 7 8 9; do sleep 0.3; done"
+        )
+    };
+    for (setup, signal, code, out) in
+        [(":", "USR1", 0, "caught\n"), (":", "TERM", 1, "caught\n"), ("trap '' HUP", "HUP", 0, "")]
+    {
+        let ran = sandbox.run_after(setup, &["run", "--", "sh", "-c", &job(signal)], "");
+        assert_eq!((ran.code, ran.out.as_str()), (code, out), "{signal}");
+    }
+    let mut terminal = sandbox.terminal(&[
+        "run",
+        "--",
+        "sh",
+        "-c",
+        "trap 'echo caught' INT; echo ready; sleep 30 & wait; sleep 1 & wait; kill $!",
+    ]);
+    crate::sandbox::press(&mut terminal, "", "ready");
+    crate::sandbox::press(&mut terminal, "\u{3}", "caught");
+    assert!(!crate::sandbox::leave(terminal).0.contains("caught"));
+}

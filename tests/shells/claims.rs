@@ -52,6 +52,10 @@ impl Claims {
     }
 }
 
+fn is_expanded(c: char, before: Option<&str>) -> bool {
+    before.map_or("=~".contains(c), |before| c == '~' && before.ends_with('='))
+}
+
 /// True when a part names the program, and the same arguments as far as it claims to know them.
 fn describes(shown: &str, run: &[&str]) -> bool {
     let (mut words, mut word, mut is_quoted, mut is_open) = (Vec::new(), None::<String>, false, false);
@@ -62,7 +66,7 @@ fn describes(shown: &str, run: &[&str]) -> bool {
             ' ' if !is_quoted => words.extend(word.take()),
             '\\' if !is_quoted && chars.as_str().starts_with('\'') => word.get_or_insert_default().extend(chars.next()),
             // From a run-time word or a glob on, the gate claims nothing.
-            _ if !is_quoted && "$`\"*?[{<…\\".contains(c) || ("=~".contains(c) && !is_quoted && word.is_none()) => {
+            _ if !is_quoted && "$`\"*?[{<…\\".contains(c) || (!is_quoted && is_expanded(c, word.as_deref())) => {
                 is_open = true;
                 break;
             }

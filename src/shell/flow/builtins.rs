@@ -57,7 +57,7 @@ impl Walker<'_> {
 
     /// The flow after a builtin that changes the shell, and whether it is as harmless as the catalog says.
     pub(super) fn builtin(&mut self, args: &[Arg], before: &State, context: &Context) -> Option<(Flow, bool)> {
-        let (name, words) = args.split_first().filter(|_| !self.folds_case)?;
+        let (name, words) = args.split_first()?;
         let (name, mut state, mut is_plain) = (name.text.as_str(), before.clone(), true);
         builtins::doubt_about(name, words).into_iter().for_each(|doubt| self.doubt(doubt));
         let (flags, operands) = builtins::flags_and_operands(words);

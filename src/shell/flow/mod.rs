@@ -5,6 +5,7 @@ mod budget;
 mod builtins;
 mod changes;
 mod classes;
+mod cmdlets;
 mod control;
 mod later;
 mod operands;
@@ -19,7 +20,7 @@ use std::rc::Rc;
 
 use super::state::{Dialect, State};
 use super::syntax::parse;
-use super::syntax::tree::{Kind, Line, Node};
+use super::syntax::tree::{Kind, Line, Node, Spelling};
 use crate::command::arg::Arg;
 use crate::doubt::{Doubt, Doubts};
 use crate::part::command::Command;
@@ -81,7 +82,8 @@ pub struct Walker<'a> {
     profiles: &'a Profiles,
     /// The call's `env`, which every command gets.
     pub inherited: Vec<Arg>,
-    pub folds_case: bool,
+    /// Of the PowerShell command that is about to run.
+    spelling: Option<Spelling>,
     pub found: Found,
     budget: Budget,
     changes: FileChanges,
@@ -133,7 +135,7 @@ impl Flow {
 impl<'a> Walker<'a> {
     pub fn new(site: &'a Site, profiles: &'a Profiles) -> Self {
         let (inherited, found, budget, changes, later, jumps, switches) = Default::default();
-        Self { site, profiles, inherited, folds_case: false, found, budget, changes, later, jumps, switches, on: None }
+        Self { site, profiles, inherited, spelling: None, found, budget, changes, later, jumps, switches, on: None }
     }
 
     pub fn doubt(&mut self, doubt: Doubt) {

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::branches;
 use super::classes::Scene;
 use super::operands::Operands;
 use super::{Context, Flow, Stdin, Walker};
+use super::{branches, cmdlets};
 use crate::command::arg::Arg;
 use crate::command::builtins::DECLARERS;
 use crate::command::options::Options;
@@ -20,7 +20,7 @@ use crate::rule::does::Does;
 use crate::rule::wildcard::HOLE;
 use crate::rule::{ToolName, words};
 use crate::shell::state::{State, Variable};
-use crate::shell::syntax::tree::{Action, Assignment, Piece, Redirect, Simple, Word};
+use crate::shell::syntax::tree::{Action, Assignment, Piece, Redirect, Simple, Spelling, Word};
 use crate::world::git;
 
 impl Walker<'_> {
@@ -46,6 +46,10 @@ impl Walker<'_> {
             state.merge_variables(&before);
         }
         let (stdin, files) = self.redirects(redirects, &mut state, context);
+        if simple.spelling.is_some() {
+            self.doubt_wider_matches(&simple.words, &state);
+        }
+        self.spelling.clone_from(&simple.spelling);
         let mut flow = if args.is_empty() {
             Flow::either(state)
         } else {
@@ -136,7 +140,11 @@ impl Walker<'_> {
     }
 
     fn run_program(&mut self, prefix: Vec<Arg>, args: Vec<Arg>, state: State, context: &Context) -> Flow {
-        let builtin = self.builtin(&args, &state, context);
+        let spelling = self.spelling.take();
+        let builtin = match &spelling {
+            Some(spelling) => self.relocation(spelling, &args, &state, context),
+            None => self.builtin(&args, &state, context),
+        };
         let Reading { options, assessment, files, inner, doubt } = command::read(&args, self.profiles);
         let dir = self.working_dir(&options, &state);
         let mut command = Command {
@@ -147,7 +155,7 @@ impl Walker<'_> {
             is_effect_a_guess: assessment.is_guess,
             has_unknowns: assessment.has_unknowns,
             is_fed_text: matches!(&context.stdin, Stdin::Text(text) if !text.is_empty()),
-            folds_case: self.folds_case,
+            folds_case: matches!(spelling, Some(Spelling::Cmdlet { .. })),
             ..Command::new(prefix, args, assessment.effect)
         };
 
@@ -170,7 +178,7 @@ impl Walker<'_> {
         let is_launched = command.options.has(Trait::Launches);
         let inner_flow =
             self.open(&mut command, inner, inside, &Context { wrapper: Some(index), is_launched, ..context.clone() });
-        self.add_other_names(&mut command, index);
+        self.add_other_names(&mut command, index, spelling.as_ref());
 
         let is_as_catalogued = builtin.as_ref().is_none_or(|(_, is_plain)| *is_plain)
             && self.is_as_catalogued(&command, dir.as_deref(), &context.stdin, assessment.is_about);
@@ -208,13 +216,20 @@ impl Walker<'_> {
     }
 
     /// A deny or ask sees each other name as a command of its own, and what that would do counts for this one.
-    fn add_other_names(&mut self, command: &mut Command, index: usize) {
+    fn add_other_names(&mut self, command: &mut Command, index: usize, spelling: Option<&Spelling>) {
         let Some(part) = self.found.parts.get(index).cloned() else { return };
         command.pushes = command.options.has(Trait::Pushes).then(|| branches::pushed(command, &part, self.site));
+        if let Some(Spelling::Cmdlet { typed, .. }) = spelling {
+            command.same.push(typed.iter().map(Arg::literal).collect());
+        }
         let akin = names::akin(&command.args, &command.options, self.profiles);
         let guesses = akin.len();
-        for (at, args) in
-            akin.into_iter().chain(branches::plain_pushes(command)).chain(command.same.clone()).enumerate()
+        for (at, args) in akin
+            .into_iter()
+            .chain(branches::plain_pushes(command))
+            .chain(command.same.clone())
+            .chain(cmdlets::twin(spelling, command))
+            .enumerate()
         {
             let mut options = Options::read(&args, self.profiles);
             if at < guesses && command.own_does.has(Does::UNKNOWN) {
@@ -245,9 +260,7 @@ impl Walker<'_> {
         let kinds = options.operand_kinds().map_or(&[][..], |kinds| kinds.kinds());
         let lacks_command =
             kinds.iter().any(|kind| kind.takes_the_rest()) && options.rest().is_none() && !options.has(Trait::Shell);
-        // In PowerShell, `ls` and `sort` are not the programs that the catalog describes.
-        let is_that_program = !self.folds_case || !options.subcommands.is_empty();
-        is_that_program
+        (command.folds_case || !options.has(Trait::Cmdlet))
             && !(self.found.has_read_secret && has_holes)
             && !(obeys_repository && !self.site.is_remote && dir.is_none_or(git::is_inside_bare))
             && (is_about || !lacks_command || options.name == "exec")

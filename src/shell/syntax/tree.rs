@@ -63,6 +63,18 @@ pub struct Simple {
     pub assignments: Vec<Assignment>,
     pub words: Vec<Word>,
     pub text: String,
+    /// Only in PowerShell.
+    pub spelling: Option<Spelling>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Spelling {
+    Program,
+    Cmdlet {
+        typed: Vec<String>,
+        /// The start of the POSIX command that does the same.
+        like: Vec<String>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
