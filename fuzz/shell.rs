@@ -16,7 +16,8 @@ rules:
 static GATE: LazyLock<Gate> = LazyLock::new(|| Gate::new(POLICY.parse().unwrap()).with_home("/nowhere"));
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
-    let call = Call::shell(line).with_cwd("/nowhere/app");
+    let tool = if line.len() % 2 == 0 { "Bash" } else { "PowerShell" };
+    let call = Call::new(tool, Call::shell(line).input().clone()).with_cwd("/nowhere/app");
     assert_ne!(GATE.decide(&call).reason(), Reason::Error);
     for offer in GATE.offers(&call) {
         let mut gate = GATE.clone();

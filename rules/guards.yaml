@@ -59,7 +59,8 @@ rules:
       - "write({'path': '$HOST_FOLDERS/*'})"
     paths:
       - '*/.claude/settings*.json ~/.claude/settings.json .claude/settings.json */.claude/hooks/* */.claude/plugins/* */.mcp.json'
-      - '*/.claude/skills/approval/* */.claude/commands/approval.md */.claude/scheduled_tasks.json ~/.claude/projects/*.jsonl' ~/.copilot/session-state/*.jsonl
+      - '*/.claude/skills/approval/* */.claude/commands/approval.md */.claude/scheduled_tasks.json ~/.claude/projects/*.jsonl'
+      - ~/.copilot/session-state/*.jsonl
       - '*/.codex/hooks.json */.codex/*.toml */.codex/rules/* */.codex/hooks/* */.codex/plugins/* ~/.codex/sessions/*'
       - '*/.gemini/settings.json */.gemini/policies/* */.gemini/extensions/* */.gemini/hooks/* ~/.gemini/trusted*.json'
       - '*/.cursor/hooks.json */.cursor/hooks/* */.cursor/cli*.json */.cursor/mcp.json */.cursor/permissions.json'

@@ -78,6 +78,8 @@ pub use call::Call;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+#[cfg(fuzzing)]
+pub use cli::fuzzing::check_parsers;
 pub use error::Error;
 pub use gate::Gate;
 pub use gate::decision::{Decision, JudgedPart};

@@ -3,6 +3,7 @@
 //! `RIPPY` names a rippy binary to compare with. `CORPUS` names a file of JSON lines, each with a `command`.
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a benchmark fails by panicking")]
 
+mod front_ends;
 mod processes;
 
 use std::hint::black_box;
@@ -57,13 +58,15 @@ fn hooks(bench: &Bench) {
     for (name, line) in [("git status", "git status"), ("a pipeline", PIPELINE)] {
         println!("hook claude on {name}");
         let [small, large, huge] = [50, 1_000, 10_000].map(|rules| bench.hook(&policy(rules), line));
-        let empty = bench.empty_program(line);
-        report("50 rules, to an empty program", 1_000, &|| small.go(), &|| empty.go());
-        if let Some(rippy) = rippy.as_ref().map(|rippy| bench.program(rippy, &["--mode", "claude"], "", line)) {
-            report("50 rules, to rippy", 1_000, &|| small.go(), &|| rippy.go());
-            report_memory("peak memory, to rippy", &small, &rippy);
+        let (coding, empty) = (bench.hook("use: [coding]", line), bench.empty_program(line));
+        let rippy = rippy.as_ref().map(|rippy| bench.program(rippy, &["--mode", "claude"], "", line));
+        for (name, hook) in [("50 rules", &small), ("coding", &coding), ("1,000 rules", &large)] {
+            report(&format!("{name}, to an empty program"), 500, &|| hook.go(), &|| empty.go());
+            if let Some(rippy) = &rippy {
+                report(&format!("{name}, to rippy"), 500, &|| hook.go(), &|| rippy.go());
+                report_memory("its peak memory, to rippy", hook, rippy);
+            }
         }
-        report("1,000 rules, to 50", 500, &|| large.go(), &|| small.go());
         report("10,000 rules, to 1,000", 100, &|| huge.go(), &|| large.go());
     }
 }
@@ -105,6 +108,7 @@ fn long_lines(bench: &Bench) {
 fn main() {
     let bench = Bench::new();
     hooks(&bench);
-    decisions(&bench);
+    front_ends::report_added_time(&bench);
+decisions(&bench);
     long_lines(&bench);
 }

@@ -2,7 +2,7 @@
 ls|gls, dir:
   safe:
     - -1 -A|--almost-all -a|--all -B -b -C -c -d|--directory -F --classify=? -f -G -g -H -h|--human-readable -i|--inode
-    - -k -L|--dereference -l -m -N -n -O -o -p -Q -q -r|--reverse -S -s|--size -T -t -U -u -v -X -x -Z -@ -e --color=?
+    - -k -L|--dereference -l -m -N -n -O -o -p -Q -q -r|--reverse -S -s|--size -t -U -u -v -X -x -Z -@ -e --color=?
     - --group-directories-first --full-time --time-style= --time= --sort= --si --block-size= --ignore= --hide= --format=
   recursive: -R|--recursive
   operands: list
@@ -67,9 +67,11 @@ file:
   safe: -b|--brief -i|--mime -I --mime-type --mime-encoding -L|--dereference -h -k -s
   operands: read
 realpath, readlink: {safe: -e -f -m -n -q -s -z -L -P --canonicalize --relative-to= --relative-base=, operands: list}
-cat|gcat, zcat, gzcat, bzcat, xzcat, zstdcat: {safe: -A|--show-all -b -e -E -n|--number -s -t -T -u -v, operands: read}
+cat|gcat: {safe: -A|--show-all -b -e -E -n|--number -s -t -T -u -v, operands: read}
+zcat, gzcat, bzcat, xzcat, zstdcat: {safe: -q -v, operands: read}
 bat|batcat: {safe: -p|--plain -n|--number -A -P -l|--language= -r|--line-range= --style= --color= --paging=never, operands: read}
-less, more:
+more: {safe: -s, known_operands: +*, operands: read, offer: exact}
+less:
   safe: -N -R -r -S -F -X -i -n -E -s
   known_operands: +*
   writes: -o|--log-file= -O|--LOG-FILE=
@@ -98,7 +100,8 @@ hexdump|hd: {safe: -b -c -C -d -o -x -v -n= -s= -e=, operands: read}
 xxd: {style: whole, safe: -a -b -c= -g= -i -l= -p|-ps -r -s= -u -e, operands: read write, offer: operands}
 strings: {safe: -a -n|--bytes= -t= -#, operands: read, known_operands: '@*'}
 nm, size: {safe: -a -g -u -C -D -n -S -A, operands: read, known_operands: '@*'}
-readelf, objdump: {safe: -h -l -S -d -s -t -T -p -W -a -C -x, operands: read, known_operands: '@*'}
+readelf: {safe: -h -l -S -d -s -t -T -p= -W -a -C -x=, operands: read, known_operands: '@*'}
+objdump: {safe: -h -l -S -d -s -t -T -p -a -C -x, operands: read, known_operands: '@*'}
 getfacl, lsattr: {safe: -a -d, recursive: -R, operands: list}
 otool: {safe: -L -l -h -f -D -t -v, operands: read, known_operands: '@*'}
 mdls, namei: {safe: -l, operands: list}

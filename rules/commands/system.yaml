@@ -2,7 +2,8 @@
 whoami, id, groups, uname, nproc, uptime, tty, logname, users, locale, getconf, sw_vers, lsb_release, lscpu, vm_stat, cal:
   safe: '*'
   operands: text
-who, w, free, arch, lsblk, lsusb, lspci, lsmod, findmnt: {safe: -a -b -h -m -g -k -l -f -t, operands: none}
+who, w, free, arch, lsblk, lsusb, lspci, lsmod: {safe: -a -b -h -m -g -k -l -f -t, operands: none}
+findmnt: {safe: -a -b -m -k -l -t=, operands: none}
 vmstat, iostat, mpstat, last, uuidgen, system_profiler: {safe: -a -d -x -h -w -#, operands: text}
 hostname: {safe: -f|--fqdn -s|--short -d -i -I, operands: none, adds: {administers: '*'}, offer: exact}
 date|gdate:

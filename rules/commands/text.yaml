@@ -1,5 +1,6 @@
 # Searching and transforming text.
-grep|ggrep, egrep, fgrep, zgrep:
+zgrep: {safe: -E -F -i -v -w -x -c -l -n -o -h -H -A= -B= -C= -m=, operands: text read}
+grep|ggrep, egrep, fgrep:
   safe:
     - -E|--extended-regexp -F|--fixed-strings -G -P|--perl-regexp -i|--ignore-case -v|--invert-match -w|--word-regexp -x|--line-regexp
     - -c|--count -L|--files-without-match -l|--files-with-matches -m|--max-count= -o|--only-matching -q|--quiet|--silent

@@ -8,6 +8,8 @@ mod check;
 mod diff;
 mod doctor;
 mod doorkeeper;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod hook;
 mod impact;
 mod import;

@@ -47,3 +47,14 @@ fn a_link_out_of_the_project_is_not_quoted() {
     sandbox.link(PROJECT, "{home}/.netrc");
     assert!(!sandbox.run(&["check", "ls"]).failure().contains("hunter2"));
 }
+
+#[test]
+fn a_git_folder_in_a_shared_folder_makes_no_repository() {
+    let sandbox = Sandbox::new();
+    sandbox.write("~/shared/.git/HEAD", "");
+    sandbox.write("~/shared/app/a", "");
+    let grant = || sandbox.run(&["approvals", "trust-verb", "make", "--repo", "--cwd", "{home}/shared/app"]).code;
+    assert_eq!(grant(), 0);
+    std::fs::set_permissions(sandbox.path("~/shared"), std::os::unix::fs::PermissionsExt::from_mode(0o1777)).unwrap();
+    assert_eq!(grant(), 1);
+}
