@@ -26,9 +26,8 @@
 //! # Ok::<(), callgate::Error>(())
 //! ```
 //!
-//! [`Service`] works on the files that the `callgate` command uses: it also saves grants and writes the ledger. To leave
-//! out the command's dependencies, depend
-//! on this crate with `default-features = false`.
+//! [`Service`] works on the files that the `callgate` command uses: it also saves grants and writes the ledger. To
+//! leave out the command's dependencies, depend on this crate with `default-features = false`.
 
 // Some of the core's private items serve only the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -74,12 +73,12 @@ mod verdict;
 mod world;
 
 pub use call::Call;
+#[cfg(fuzzing)]
+pub use cli::fuzzing::check_parsers;
 /// The `callgate` binary's entry point, and no part of the library's interface.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-#[cfg(fuzzing)]
-pub use cli::fuzzing::check_parsers;
 pub use error::Error;
 pub use gate::Gate;
 pub use gate::decision::{Decision, JudgedPart};

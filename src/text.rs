@@ -99,6 +99,16 @@ pub fn most_open(text: &str, is_opener: impl Fn(u8) -> bool, is_closer: impl Fn(
     text.bytes().scan(0, step).max().unwrap_or(0)
 }
 
+/// Most text is in lower case already, and needs no copy.
+pub fn lower_case(text: &str) -> Cow<'_, str> {
+    if text.bytes().any(|byte| matches!(byte, b'A'..=b'Z' | 0x80..)) { text.to_lowercase().into() } else { text.into() }
+}
+
+/// Written to be vectorised, since a hook asks this of every line of its policy.
+pub fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+}
+
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }

@@ -24,14 +24,21 @@ fn echo(bench: &Bench, words: &[&str]) -> impl Fn() + use<> {
     std::fs::write(home.path().join(".callgate/approvals.yaml"), policy(50) + "  - allow: box/look({})\n").unwrap();
     let (program, arguments) = words.split_first().unwrap();
     let mut command = Command::new(program);
-    command.args(arguments).env("HOME", home.path()).env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/python")).current_dir(bench.project());
+    command
+        .args(arguments)
+        .env("HOME", home.path())
+        .env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/python"))
+        .current_dir(bench.project());
     #[expect(clippy::zombie_processes, reason = "it ends with its input, when the benchmark does")]
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect(program);
     let pipes = Mutex::new((child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()), home));
-    let call = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"look","arguments":{"topic":"speed"}}}"#.to_owned() + "\n";
+    let call =
+        r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"look","arguments":{"topic":"speed"}}}"#
+            .to_owned()
+            + "\n";
     move || {
         let (mut pipes, mut back) = (pipes.lock().unwrap(), String::new());
-let (input, output, _) = &mut *pipes;
+        let (input, output, _) = &mut *pipes;
         input.write_all(call.as_bytes()).and_then(|()| output.read_line(&mut back)).unwrap();
         assert_eq!(back, call);
     }
@@ -44,7 +51,11 @@ pub fn report_added_time(bench: &Bench) {
         ("the Python client", &["python3", "-Bc", CLIENT, CALLGATE], &["python3", "-Bc", CLIENT, CALLGATE, "idle"]),
     ] {
         if let [with, without] = medians(2_000, &[&echo(bench, with), &echo(bench, without)]).as_slice() {
-            println!("{:6.2}x  {name} adds {:.2?} ({with:.2?} against {without:.2?})", with.div_duration_f64(*without), with.saturating_sub(*without));
+            println!(
+                "{:6.2}x  {name} adds {:.2?} ({with:.2?} against {without:.2?})",
+                with.div_duration_f64(*without),
+                with.saturating_sub(*without)
+            );
         }
     }
 }

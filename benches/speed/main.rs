@@ -34,9 +34,16 @@ fn report(what: &str, rounds: usize, subject: &dyn Fn(), baseline: &dyn Fn()) {
 }
 
 fn report_memory(what: &str, subject: &Run, baseline: &Run) {
-    match subject.peak_kilobytes().zip(baseline.peak_kilobytes()) {
+    match subject.measure("%M").zip(baseline.measure("%M")) {
         Some((own, base)) => println!("{:6.2}x  {what} ({own} kB against {base} kB)", own / base),
         None => println!("   n/a   {what} (needs GNU time as /usr/bin/time)"),
+    }
+}
+
+/// The peak counts the pages of the binary that the kernel maps ahead, and all processes share. This does not.
+fn report_faults(subject: &Run, baseline: &Run) {
+    if let Some((own, base)) = subject.measure("%R").zip(baseline.measure("%R")) {
+        println!("{:6.2}x  its page faults, to rippy ({own} against {base})", own / base);
     }
 }
 
@@ -65,6 +72,7 @@ fn hooks(bench: &Bench) {
             if let Some(rippy) = &rippy {
                 report(&format!("{name}, to rippy"), 500, &|| hook.go(), &|| rippy.go());
                 report_memory("its peak memory, to rippy", hook, rippy);
+                report_faults(hook, rippy);
             }
         }
         report("10,000 rules, to 1,000", 100, &|| huge.go(), &|| large.go());
@@ -109,6 +117,6 @@ fn main() {
     let bench = Bench::new();
     hooks(&bench);
     front_ends::report_added_time(&bench);
-decisions(&bench);
+    decisions(&bench);
     long_lines(&bench);
 }

@@ -70,9 +70,10 @@ impl Run {
         assert!(self.output(&[]).is_some(), "{:?} failed", self.words);
     }
 
-    /// The median of five runs.
-    pub fn peak_kilobytes(&self) -> Option<f64> {
-        let peak = |_| String::from_utf8(self.output(&["/usr/bin/time", "-f", "%M"])?.stderr).ok()?.trim().parse().ok();
+    /// The median of five runs, for one of GNU time's formats.
+    pub fn measure(&self, format: &str) -> Option<f64> {
+        let peak =
+            |_| String::from_utf8(self.output(&["/usr/bin/time", "-f", format])?.stderr).ok()?.trim().parse().ok();
         let mut peaks: Vec<u32> = (0..5).map(peak).collect::<Option<_>>()?;
         Some(f64::from(*peaks.select_nth_unstable(2).1))
     }

@@ -9,7 +9,7 @@ use crate::call::Call;
 use crate::error::Result;
 use crate::gate::Gate;
 use crate::lint::{self, Finding, Severity};
-use crate::policy::entry::Section;
+use crate::policy::file::Section;
 use crate::service::Service;
 use crate::store::save;
 use crate::text::{count, home_as_tilde, visible};

@@ -9,6 +9,7 @@ use crate::secret;
 
 /// No parser panics on `text`, and a host's file that takes the hook gives it up again.
 pub fn check_parsers(text: &str) {
+    crate::policy::plain::check_against_yaml(text);
     secret::mask(text);
     if let Ok(mut fields) = serde_json::from_str(text) {
         secret::mask_fields("a", &mut fields);
@@ -18,7 +19,10 @@ pub fn check_parsers(text: &str) {
     for name in [".claude/settings.json", ".cursor/cli.json", "a.rules", "a.toml", "opencode.json"] {
         Import::read(text, &Path::new("/nowhere").join(name), &Policy::default()).ok();
     }
-    let (hook, path) = (crate::hosts::protocol::Hook { command: "callgate hook".to_owned(), blocks: true, wait: 0 }, Path::new("a.json"));
+    let (hook, path) = (
+        crate::hosts::protocol::Hook { command: "callgate hook".to_owned(), blocks: true, wait: 0 },
+        Path::new("a.json"),
+    );
     if let Ok(installed) = Host::Gemini.with_hook(Some(text), path, &hook) {
         assert!(Host::Gemini.without_hook(&installed, path).is_ok());
     }

@@ -122,8 +122,11 @@ fn in_codex(mut config: DocumentMut, limits: &Limits) -> Option<String> {
     files.insert(":workspace_roots", value(toml_edit::InlineTable::from_iter([(".", "write")])));
     files.extend(limits.writable.iter().map(|path| (path.as_str(), value("write"))));
     // Codex does not start if it would have to make a denied path, or one inside another.
-let is_there = |path: &&String| from_home(Path::new(path)).exists() && !Path::new(path).ancestors().skip(1).any(|outer| limits.unreadable.contains(&*outer.to_string_lossy()));
-files.extend(limits.unreadable.iter().filter(is_there).map(|path| (path.as_str(), value("deny"))));
+    let is_there = |path: &&String| {
+        from_home(Path::new(path)).exists()
+            && !Path::new(path).ancestors().skip(1).any(|outer| limits.unreadable.contains(&*outer.to_string_lossy()))
+    };
+    files.extend(limits.unreadable.iter().filter(is_there).map(|path| (path.as_str(), value("deny"))));
     let mut profile = Table::from_iter([("filesystem", Item::Table(files))]);
     profile.set_implicit(true);
     if !limits.domains.is_empty() {

@@ -30,21 +30,30 @@ pub fn read(text: &str, path: &Path, import: &mut Import) -> Result<()> {
     import.format = "Gemini CLI policy";
     let (mut policies, mut is_broken) = (Vec::<DocumentMut>::new(), false);
     // Gemini's own example is no valid TOML, so there the rules are read one by one.
-    let pieces = if text.parse::<DocumentMut>().is_ok() { vec![text.to_owned()] } else { text.split("[[rule]]").skip(1).map(|rule| format!("[[rule]]{rule}")).collect() };
+    let pieces = if text.parse::<DocumentMut>().is_ok() {
+        vec![text.to_owned()]
+    } else {
+        text.split("[[rule]]").skip(1).map(|rule| format!("[[rule]]{rule}")).collect()
+    };
     for piece in pieces {
         match piece.parse::<DocumentMut>() {
             Ok(policy) => policies.push(policy),
             Err(cause) => {
                 is_broken = true;
-                import.leave_out(&piece.split_whitespace().skip(1).collect::<Vec<_>>().join(" "), &format!("bad TOML: {}", cause.message()));
+                import.leave_out(
+                    &piece.split_whitespace().skip(1).collect::<Vec<_>>().join(" "),
+                    &format!("bad TOML: {}", cause.message()),
+                );
             }
         }
     }
     if let Some(cause) = text.parse::<DocumentMut>().err().filter(|_| policies.is_empty() || !is_broken) {
-        return Err(Error::new(format!("bad TOML: {}", cause.message())).at_offset(text, cause.span().map_or(0, |span| span.start)));
+        return Err(Error::new(format!("bad TOML: {}", cause.message()))
+            .at_offset(text, cause.span().map_or(0, |span| span.start)));
     }
     let origin = Origin::new(Host::Gemini, path, import);
-    let mut rules: Vec<_> = policies.iter().filter_map(|policy| policy.get("rule")?.as_array_of_tables()).flatten().collect();
+    let mut rules: Vec<_> =
+        policies.iter().filter_map(|policy| policy.get("rule")?.as_array_of_tables()).flatten().collect();
     let mut lost_stops = Vec::<&Table>::new();
     // An allow becomes a grant, which comes after every ask and deny. That can only be stricter.
     rules.sort_by_key(|rule| std::cmp::Reverse((verdict(rule), rule.get("priority").and_then(Item::as_integer))));
@@ -54,10 +63,12 @@ pub fn read(text: &str, path: &Path, import: &mut Import) -> Result<()> {
             .flat_map(|key| texts(rule, key))
             .collect();
         let is_allow = verdict(rule) == Some(Verdict::Allow);
-let outcome = if is_allow && (is_broken || lost_stops.iter().any(|stop| narrows(stop, rule))) {
-    Err("a rule that was left out may narrow it".to_owned())
-} else { translate(rule, &origin, import) };
-lost_stops.extend((!is_allow && outcome.is_err() && !rule.contains_key("modes")).then_some(rule));
+        let outcome = if is_allow && (is_broken || lost_stops.iter().any(|stop| narrows(stop, rule))) {
+            Err("a rule that was left out may narrow it".to_owned())
+        } else {
+            translate(rule, &origin, import)
+        };
+        lost_stops.extend((!is_allow && outcome.is_err() && !rule.contains_key("modes")).then_some(rule));
         import.take(&source.join(" "), with_reason(outcome, rule.get("denyMessage").and_then(Item::as_str)));
     }
     Ok(())
@@ -67,7 +78,8 @@ fn narrows(stop: &Table, allow: &Table) -> bool {
     let (stopped, allowed) = (texts(stop, "toolName"), texts(allow, "toolName"));
     let is_general = |tools: &[&str]| tools.is_empty() || tools.iter().any(|tool| tool.contains('*'));
     let priority = |rule: &Table| rule.get("priority").and_then(Item::as_integer);
-    priority(stop) >= priority(allow) && (is_general(&stopped) || is_general(&allowed) || stopped.iter().any(|tool| allowed.contains(tool)))
+    priority(stop) >= priority(allow)
+        && (is_general(&stopped) || is_general(&allowed) || stopped.iter().any(|tool| allowed.contains(tool)))
 }
 
 fn translate(rule: &Table, origin: &Origin, import: &mut Import) -> Outcome {

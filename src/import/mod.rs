@@ -19,9 +19,10 @@ use serde_json::Value;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::hosts::jsonc;
-use crate::policy::Policy;
-use crate::policy::entry::{Entry, Section};
+use crate::policy::entry::Entry;
+use crate::policy::file::Section;
 use crate::policy::scope::Scope;
+use crate::policy::{Policy, slips};
 use crate::rule::Rule;
 use crate::secret::{holds_secret, mask};
 use crate::store::document::Document;
@@ -81,8 +82,9 @@ impl Import {
     fn read_any(&mut self, text: &str, path: &Path) -> Result<()> {
         let unknown = || {
             Error::new("this is not a format that callgate imports").help(
-        "it reads the rules of Claude Code and Cursor (`permissions`), Codex (.rules), Gemini CLI (.toml), opencode (`permission`) and netclaw",
-    )
+                "it reads the rules of Claude Code and Cursor (`permissions`), Codex (.rules), Gemini CLI (.toml), \
+                 opencode (`permission`) and netclaw",
+            )
         };
         let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
         let has_line = |start: &str| text.split(['\n', '\r']).any(|line| line.trim_start().starts_with(start));
@@ -113,7 +115,12 @@ impl Import {
         // A rule that does not read back as itself would break the file, or mean something else.
         let is_sound =
             |carried: &Carried| carried.rule.to_string().parse::<Rule>().is_ok_and(|read| read == carried.rule);
-        match outcome {
+        let slip = outcome
+            .iter()
+            .flatten()
+            .filter(|carried| carried.verdict != Verdict::Allow)
+            .find_map(|carried| slips::look_alike(&carried.rule.to_string()).err());
+        match slip.map_or(outcome, |slip| Err(format!("a character in it would never match: {}", slip.message()))) {
             _ if holds_secret(source) => self.leave_out(source, "it seems to hold a secret"),
             Ok(rules) if !rules.iter().all(is_sound) => self.leave_out(source, "it cannot be written as a rule"),
             Ok(rules) => {

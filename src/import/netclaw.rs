@@ -10,7 +10,7 @@ use super::phrase::{self, Shell};
 use super::{Carried, Import, Outcome};
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::policy::entry::Section;
+use crate::policy::file::Section;
 use crate::policy::scope::{Scope, parse_time};
 use crate::rule::pattern::Pattern;
 use crate::rule::{Rule, ToolName};

@@ -67,6 +67,8 @@ impl Ntfy {
                 .help("a topic has up to 56 letters, digits, - and _; a token goes in NTFY_TOKEN")
         })?;
         // A stream that has died without a word is given up after a minute.
+        #[allow(deprecated, reason = "it lacks only post-quantum key exchange; `Cargo.toml` says why it is chosen")]
+        rustls::crypto::ring::default_provider().install_default().ok();
         let config = ureq::Agent::config_builder().timeout_connect(Some(5 * PAUSE)).timeout_global(Some(60 * PAUSE));
         let link = Arc::new(Link {
             server,

@@ -2,7 +2,8 @@
 
 use crate::command::arg::Arg;
 use crate::command::options::Options;
-use crate::policy::entry::{Entry, Section};
+use crate::policy::entry::Entry;
+use crate::policy::file::Section;
 use crate::policy::matching::url::Pieces;
 use crate::profile::Profiles;
 use crate::profile::program::{Class, Effect, Operand, Trait};

@@ -13,7 +13,8 @@ use serde::Serialize;
 
 use crate::call::Call;
 use crate::gate::Gate;
-use crate::policy::entry::{Entry, Origin, Section};
+use crate::policy::entry::{Entry, Origin};
+use crate::policy::file::Section;
 use crate::policy::{Policy, Test};
 use crate::verdict::Verdict;
 use cover::Comparer;

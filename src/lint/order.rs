@@ -44,7 +44,7 @@ fn dead<'e>(entry: &Entry, earlier: impl Iterator<Item = &'e Arc<Entry>>, compar
     let (outer, call) = earlier
         .filter(|outer| may_overlap(outer, entry))
         .find_map(|outer| Some((outer, comparer.covers(outer, entry)?)))?;
-    let is_grant = entry.slot().is_some_and(|(section, _)| section == crate::policy::entry::Section::Grants);
+    let is_grant = entry.slot().is_some_and(|(section, _)| section == crate::policy::file::Section::Grants);
     let (code, does) = if is_grant { ("covered-grant", "is not needed") } else { ("dead-rule", "can never fire") };
     let finding =
         Finding::about(entry, Severity::Warning, code, format!("{} {does}: {} covers it", entry.rule, cite(outer)));

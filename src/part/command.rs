@@ -2,6 +2,8 @@
 
 use super::path::PathValue;
 use super::url::UrlValue;
+use std::borrow::Cow;
+
 use crate::command::arg::{Arg, shown};
 use crate::command::options::Options;
 use crate::profile::program::{Class, Effect};
@@ -51,8 +53,30 @@ pub struct Command {
     /// True when its input comes from a heredoc.
     pub is_fed_text: bool,
     pub is_fork_bomb: bool,
-    /// True for a PowerShell cmdlet.
-    pub folds_case: bool,
+    pub case: Case,
+}
+
+/// Where letter case makes no difference.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Case {
+    Counts,
+    /// A program run from PowerShell. `-d` and `-D` are still two flags, and a path may be on any file system.
+    IgnoredInWords,
+    /// A cmdlet.
+    Ignored,
+}
+
+impl Case {
+    pub fn fold(self, text: &str) -> Cow<'_, str> {
+        let word = |word: &str| {
+            if word.starts_with('-') || word.contains('/') { word.to_owned() } else { word.to_lowercase() }
+        };
+        match self {
+            Self::Counts => text.into(),
+            Self::IgnoredInWords => text.split_inclusive(' ').map(word).collect(),
+            Self::Ignored => text.to_lowercase().into(),
+        }
+    }
 }
 
 impl Command {
@@ -81,7 +105,7 @@ impl Command {
             reads_code: false,
             is_fed_text: false,
             is_fork_bomb: false,
-            folds_case: false,
+            case: Case::Counts,
         }
     }
 

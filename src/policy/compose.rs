@@ -24,6 +24,12 @@ pub fn preset(name: &str) -> Result<&'static str> {
 
 pub type Parsed = (Arc<Source>, File);
 
+pub fn parse(mut source: Source, role: Role<'_>) -> Result<Parsed> {
+    let checked = source.parse().and_then(|file| role.check(&file, &source).map(|()| file));
+    let file = checked.map_err(|error| error.in_file(source.path.as_deref()))?;
+    Ok((Arc::new(source), file))
+}
+
 /// All that `top` uses, each once: the files, each before those that it uses, and then the presets.
 pub fn used_by(top: &Parsed, role: Role<'_>) -> Result<Vec<Parsed>> {
     let mut walk = Walk { role, open: Vec::new(), seen: Vec::new(), found: Vec::new(), bytes: top.0.text.len() };
@@ -49,9 +55,7 @@ impl Walk<'_> {
         for (index, item) in file.uses.iter().flat_map(|uses| uses.items()).enumerate() {
             let blame = |error| source.blame(error, "use", index, "").in_file(source.path.as_deref());
             let Some((name, used)) = self.read(item, source).map_err(blame)? else { continue };
-            let in_used = |error: Error| error.in_file(used.path.as_deref());
-            let parsed = (used.clone(), File::parse(&used.text).map_err(in_used)?);
-            self.role.for_used_file().check(&parsed.1, &used).map_err(in_used)?;
+            let parsed = parse(used, self.role.for_used_file())?;
             let place = self.found.len();
             self.open.push(name);
             self.follow(&parsed)?;
@@ -62,7 +66,7 @@ impl Walk<'_> {
     }
 
     /// `None` for what has been read already.
-    fn read(&mut self, item: &str, user: &Source) -> Result<Option<(PathBuf, Arc<Source>)>> {
+    fn read(&mut self, item: &str, user: &Source) -> Result<Option<(PathBuf, Source)>> {
         let (name, source) = if item.contains(['/', '.']) {
             let path = locate(item, user)?;
             let real = path.canonicalize().map_err(|cause| {
@@ -94,7 +98,7 @@ impl Walk<'_> {
                 .help("merge some of the files"))
         } else {
             self.seen.push(name.clone());
-            Ok(Some((name, Arc::new(source))))
+            Ok(Some((name, source)))
         }
     }
 }

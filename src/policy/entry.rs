@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::file::Section;
 use super::scope::Scope;
 use super::source::Source;
 use crate::profile::Profiles;
@@ -31,23 +32,6 @@ pub enum Origin {
     Guard(&'static str),
     Caution(&'static str),
     Session,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Section {
-    Rules,
-    Grants,
-    Tests,
-}
-
-impl Section {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Rules => "rules",
-            Self::Grants => "grants",
-            Self::Tests => "tests",
-        }
-    }
 }
 
 impl Entry {

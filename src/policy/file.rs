@@ -45,6 +45,24 @@ pub struct File {
     pub disable_guards: Option<Vec<String>>,
 }
 
+/// The lists of entries.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    Rules,
+    Grants,
+    Tests,
+}
+
+impl Section {
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Rules => "rules",
+            Self::Grants => "grants",
+            Self::Tests => "tests",
+        }
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "`use` takes a list of presets and files, such as [coding, ~/team.yaml]")]
@@ -69,26 +87,26 @@ impl Uses {
 #[serde(default, deny_unknown_fields, expecting = "an entry such as `- allow: \"read({})\"`")]
 pub struct Written {
     /// A rule, such as exec({'command': 'npm test *'}).
-    pub allow: Option<String>,
-    pub ask: Option<String>,
-    pub deny: Option<String>,
+    pub allow: Option<Box<str>>,
+    pub ask: Option<Box<str>>,
+    pub deny: Option<Box<str>>,
     /// Shown to the person and to the agent.
-    pub reason: Option<String>,
+    pub reason: Option<Box<str>>,
     /// A folder and all under it. In a test, the working directory.
     #[serde(rename = "in", deserialize_with = "folder")]
-    pub folder: Option<String>,
+    pub folder: Option<Box<str>>,
     /// A Git repository and its worktrees.
     #[serde(deserialize_with = "folder")]
-    pub repo: Option<String>,
+    pub repo: Option<Box<str>>,
     pub audience: Option<Audience>,
     /// A time, such as 2027-01-31T12:00:00Z.
-    pub expires: Option<String>,
-    pub added: Option<String>,
+    pub expires: Option<Box<str>>,
+    pub added: Option<Box<str>>,
 }
 
 /// To YAML a bare `~` is null, which would drop the scope. Read as text, it is the home folder.
-fn folder<'de, D: serde::Deserializer<'de>>(value: D) -> std::result::Result<Option<String>, D::Error> {
-    String::deserialize(value).map(Some)
+fn folder<'de, D: serde::Deserializer<'de>>(value: D) -> std::result::Result<Option<Box<str>>, D::Error> {
+    Box::deserialize(value).map(Some)
 }
 
 impl Written {

@@ -2,13 +2,16 @@
 //!
 //! A part must have a key of every entry that might fit it. A property test holds that to the plain walk.
 
+use std::borrow::Cow;
+
 use super::entry::Entry;
-use crate::part::command::Command;
+use crate::part::command::{Case, Command};
 use crate::part::{Part, Value};
 use crate::profile::Profiles;
 use crate::profile::program::Style;
 use crate::rule::words::base_name;
 use crate::split::Split;
+use crate::text::lower_case;
 use crate::verdict::Verdict;
 
 /// Two texts may share a key. That only costs a comparison.
@@ -24,20 +27,23 @@ impl Key {
 
     fn then(self, word: &str) -> Self {
         let mix = |hash: u64, c: char| (hash ^ u64::from(c)).wrapping_mul(0x100_0000_01b3);
-        Self(word.chars().flat_map(char::to_lowercase).chain([' ']).fold(self.0, mix))
+        Self(lower_case(word).chars().chain([' ']).fold(self.0, mix))
     }
 }
 
 /// A program under its own name, whatever its folder, case or alias.
 struct Program<'a> {
-    name: String,
+    name: Cow<'a, str>,
     key: Key,
     profiles: &'a Profiles,
 }
 
 impl<'a> Program<'a> {
-    fn new(spelling: &str, profiles: &'a Profiles) -> Self {
-        let name = profiles.command_name(&base_name(spelling).to_lowercase()).to_owned();
+    fn new(spelling: &'a str, profiles: &'a Profiles) -> Self {
+        let name = match lower_case(base_name(spelling)) {
+            Cow::Borrowed(spelling) => Cow::Borrowed(profiles.command_name(spelling)),
+            Cow::Owned(spelling) => Cow::Owned(profiles.command_name(&spelling).to_owned()),
+        };
         Self { key: Key::tool("exec").then(&name), name, profiles }
     }
 
@@ -62,7 +68,7 @@ fn is_plain(word: &str) -> bool {
 }
 
 pub fn of_entry(entry: &Entry, profiles: &Profiles) -> impl Iterator<Item = Key> + use<> {
-    let mut words = entry.command().and_then(|pattern| pattern.glob()).unwrap_or_default().split(' ');
+    let mut words = entry.command().and_then(|pattern| pattern.glob()).unwrap_or_default().split([' ']);
     let program = words.next().filter(|word| is_plain(word)).map(|word| Program::new(word, profiles));
     let (key, other) = match (program, words.next().filter(|word| is_plain(word))) {
         _ if entry.tool.contains('*') => (Key::ANY_TOOL, None),
@@ -112,7 +118,8 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
         match sure_subcommand(command) {
             Some(subcommand) => keys.push(program.stops_at(subcommand)),
             None => {
-                let plain = Program::new(&command.plain_program(), profiles);
+                let name = command.plain_program();
+                let plain = Program::new(&name, profiles);
                 keys.extend([program.all_stops(), plain.key, plain.all_stops()]);
             }
         }
@@ -132,7 +139,7 @@ fn of_line(line: &str, profiles: &Profiles) -> [Key; 5] {
 /// a path, a URL or a flag without a dash, and each of those has many spellings.
 fn sure_subcommand(command: &Command) -> Option<&str> {
     let options = &command.options;
-    let is_sure = !command.folds_case
+    let is_sure = command.case == Case::Counts
         && !options.has_hidden_flags
         && !options.is_guessed
         && command.plain_program() == command.program()

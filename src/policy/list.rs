@@ -15,10 +15,11 @@ pub struct List {
 
 impl List {
     pub fn new(entries: Vec<Arc<Entry>>, profiles: &Profiles) -> Self {
-        let filed = entries.iter().enumerate();
-        let mut index: Vec<_> =
-            filed.flat_map(|(at, entry)| keys::of_entry(entry, profiles).map(move |key| (key, at))).collect();
-        index.sort_unstable();
+        let mut index = Vec::with_capacity(entries.len());
+        for (at, entry) in entries.iter().enumerate() {
+            index.extend(keys::of_entry(entry, profiles).map(|key| (key, at)));
+        }
+        index.sort_unstable_by_key(|(key, _)| *key);
         Self { entries, index: Some(index) }
     }
 

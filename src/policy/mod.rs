@@ -11,9 +11,10 @@ pub(crate) mod list;
 #[deny(clippy::disallowed_methods)]
 pub(crate) mod matching;
 pub(crate) mod packaged;
+pub(crate) mod plain;
 mod roles;
 pub(crate) mod scope;
-mod slips;
+pub(crate) mod slips;
 pub(crate) mod source;
 
 use std::path::{Path, PathBuf};
@@ -25,8 +26,8 @@ use crate::error::{Error, Result};
 use crate::profile::Profiles;
 use crate::rule::Rule;
 use crate::verdict::{Learn, Mode, Verdict};
-use entry::{Entry, Origin, Section};
-use file::{File, Written};
+use entry::{Entry, Origin};
+use file::{Section, Written};
 use list::List;
 use roles::Role;
 use scope::{Scope, parse_time};
@@ -121,10 +122,7 @@ impl Policy {
     }
 
     fn build(source: Source, role: Role<'_>, profiles: Option<Arc<Profiles>>) -> Result<Self> {
-        let in_file = |error: Error| error.in_file(source.path.as_deref());
-        let file = File::parse(&source.text).map_err(in_file)?;
-        role.check(&file, &source).map_err(in_file)?;
-        let mut top = (Arc::new(source), file);
+        let mut top = compose::parse(source, role)?;
         let mut used = compose::used_by(&top, role)?;
         let profiles = profiles.unwrap_or_else(|| {
             let mut profiles = Profiles::default();
@@ -135,7 +133,7 @@ impl Policy {
         });
         let entries = |source: &Arc<Source>, section, written: Option<Vec<Written>>| {
             let entry = |(index, written)| Slot { source, section, index }.entry(written, &profiles).map(Arc::new);
-            written.into_iter().flatten().enumerate().map(entry).collect::<Result<Vec<_>>>()
+            written.unwrap_or_default().into_iter().enumerate().map(entry).collect::<Result<Vec<_>>>()
         };
         let (mut used_rules, mut tests) = (Vec::new(), Vec::new());
         for (source, file) in &mut used {
@@ -201,10 +199,10 @@ impl Slot<'_> {
             slips::look_alike(text).map_err(|error| self.blame(verdict.as_str(), error))?;
         }
         let rule = Rule::parse_lazily(text).map_err(|error| self.blame(verdict.as_str(), error))?;
-        let time = |key, text: &Option<String>| {
+        let time = |key, text: &Option<Box<str>>| {
             text.as_deref().map(parse_time).transpose().map_err(|error| self.blame(key, error))
         };
-        let place = |key, text: &Option<String>| match text.as_deref() {
+        let place = |key, text: &Option<Box<str>>| match text.as_deref() {
             Some("" | "null") => {
                 Err(self
                     .blame("", Error::new(format!("`{key}` names no folder")).help("give a folder, or remove the key")))
@@ -220,7 +218,7 @@ impl Slot<'_> {
         let origin = Origin::File { source: self.source.clone(), section: self.section, index: self.index };
         Ok(Entry {
             added: time("added", &written.added)?,
-            reason: written.reason,
+            reason: written.reason.map(String::from),
             origin,
             ..Entry::new(verdict, rule, scope, profiles)
         })
@@ -229,7 +227,7 @@ impl Slot<'_> {
     fn test(&self, written: &Written) -> Result<Test> {
         let (verdict, text) = self.verdict(written)?;
         let call: Call = text.parse().map_err(|error| self.blame(verdict.as_str(), error))?;
-        let cwd = written.folder.as_ref().or(written.repo.as_ref()).map(PathBuf::from).or(call.cwd.clone());
+        let cwd = written.folder.as_deref().or(written.repo.as_deref()).map(PathBuf::from).or(call.cwd.clone());
         let call = Call { cwd, audience: written.audience.unwrap_or(call.audience), ..call };
         Ok(Test { wanted: verdict, call, source: self.source.clone(), index: self.index })
     }

@@ -1,6 +1,7 @@
 //! Characters that get into a rule by accident, and would keep it from ever matching.
 
 use crate::error::{Error, Result};
+use crate::text::is_printable_ascii;
 
 /// What YAML makes of a backslash and a letter that a regex may have been meant to get.
 const ESCAPES: [(char, char); 9] = [
@@ -16,7 +17,8 @@ const ESCAPES: [(char, char); 9] = [
 ];
 
 fn unusual(text: &str) -> impl Iterator<Item = (usize, char)> {
-    text.char_indices().filter(|(_, c)| !(' '..='~').contains(c))
+    let suspect = if is_printable_ascii(text) { "" } else { text };
+    suspect.char_indices().filter(|(_, c)| !(' '..='~').contains(c))
 }
 
 pub fn yaml_escape(text: &str) -> Result<()> {

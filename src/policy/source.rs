@@ -4,7 +4,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::file::File;
 use super::layout::Layout;
+use super::plain::{self, EntryLines};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::text::{home_as_tilde, without_bom};
@@ -16,6 +18,8 @@ pub struct Source {
     pub is_preset: bool,
     name: String,
     layout: OnceLock<Layout>,
+    /// Known from the quick reading. It spares a hook the layout.
+    entry_lines: EntryLines,
 }
 
 impl Source {
@@ -26,11 +30,18 @@ impl Source {
             text: without_bom(text).to_owned(),
             is_preset: false,
             layout: OnceLock::new(),
+            entry_lines: Vec::new(),
         }
     }
 
     pub fn preset(name: &str, text: &str) -> Self {
         Self { name: format!("preset {name}"), is_preset: true, ..Self::new(text, None) }
+    }
+
+    pub fn parse(&mut self) -> Result<File> {
+        let Some((file, lines)) = plain::read(&self.text) else { return File::parse(&self.text) };
+        self.entry_lines = lines;
+        Ok(file)
     }
 
     pub fn has_changed(&self) -> bool {
@@ -48,7 +59,10 @@ impl Source {
     }
 
     pub fn line_of(&self, section: &str, index: usize) -> Option<usize> {
-        self.layout().item(section, index).map(|item| item.at.0)
+        match self.entry_lines.iter().find(|(own, _)| own.key() == section) {
+            Some((_, lines)) => lines.get(index).copied(),
+            None => self.layout().item(section, index).map(|item| item.at.0),
+        }
     }
 
     /// Points `error` at a key's value in an entry. A caret that it has within that value is kept.

@@ -79,15 +79,27 @@ fn wrong_arities(command: &[&str], entry: &Program, stride: usize) -> Vec<String
         match takes {
             Takes::Nothing | Takes::Attached => wants_value,
             _ => {
-                let complains = |text: &str| ["value", "argument", "usage", "unknown", "error"].iter().any(|word| text.to_lowercase().contains(word));
-!complains(&said) && version.contains(|c: char| c.is_ascii_digit()) && !complains(&version) && !version.contains("--version")
+                let complains = |text: &str| {
+                    ["value", "argument", "usage", "unknown", "error"]
+                        .iter()
+                        .any(|word| text.to_lowercase().contains(word))
+                };
+                !complains(&said)
+                    && version.contains(|c: char| c.is_ascii_digit())
+                    && !complains(&version)
+                    && !version.contains("--version")
                     && run(&[flag, "--version"]) == version
             }
         }
     };
     // Its value is optional, and the entry vouches only for a number, which it does take.
-let is_excused = |flag: &str| command == ["journalctl"] && flag == "-n";
-vouched_flags(entry).into_iter().filter(|(flag, _)| !is_excused(flag)).step_by(stride).filter(is_wrong).map(|(flag, _)| format!("{} {flag}: wrong arity", command.join(" ")))
+    let is_excused = |flag: &str| command == ["journalctl"] && flag == "-n";
+    vouched_flags(entry)
+        .into_iter()
+        .filter(|(flag, _)| !is_excused(flag))
+        .step_by(stride)
+        .filter(is_wrong)
+        .map(|(flag, _)| format!("{} {flag}: wrong arity", command.join(" ")))
         .collect()
 }
 
@@ -144,8 +156,8 @@ fn wrong_by_help(command: &[&str], entry: &Program) -> Vec<String> {
 #[ignore = "needs bubblewrap"]
 fn installed_programs_agree_with_the_catalog() {
     // The quick check tries every fifth flag.
-let stride = if std::env::var_os("CHECK_EVERY_FLAG").is_some() { 1 } else { 5 };
-let (mut loosening, mut run, mut read, mut faults) = (0, 0, 0, Vec::new());
+    let stride = if std::env::var_os("CHECK_EVERY_FLAG").is_some() { 1 } else { 5 };
+    let (mut loosening, mut run, mut read, mut faults) = (0, 0, 0, Vec::new());
     for spelling in COMMANDS
         .spellings()
         .filter(|spelling| COMMANDS.find(spelling).unwrap().0 == *spelling || !spelling.contains(' '))
@@ -162,7 +174,9 @@ let (mut loosening, mut run, mut read, mut faults) = (0, 0, 0, Vec::new());
         match command.first().filter(|program| is_installed(program)) {
             Some(_) if is_local && !runs_more => {
                 run += 1;
-                faults.extend(wrong_arities(&command, &entry, stride).into_iter().chain(wrong_allows(&command, &entry, stride)));
+                faults.extend(
+                    wrong_arities(&command, &entry, stride).into_iter().chain(wrong_allows(&command, &entry, stride)),
+                );
             }
             Some(_) => {
                 read += 1;

@@ -79,6 +79,10 @@ impl Profiles {
 
     /// The tool that `spelling` stands for: `Bash` is `exec`, and `mcp__a__b` is `a/b`.
     pub fn tool_name(&self, spelling: &str) -> ToolName {
+        // Most rules of a large policy are for `exec`.
+        if spelling == ToolName::Exec.as_str() && !self.tools.added.contains_key(spelling) {
+            return ToolName::Exec;
+        }
         let name = tool_name(spelling);
         ToolName::new(self.tools.name(&TOOLS, &name).unwrap_or(&name))
     }

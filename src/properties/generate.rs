@@ -158,3 +158,57 @@ pub fn untidy_file() -> impl Strategy<Value = String> {
         },
     )
 }
+
+/// Lists with one key to a line, as most are written, and now and then something that YAML reads otherwise.
+pub fn nearly_plain_file() -> impl Strategy<Value = String> {
+    let usual =
+        &[r#""a({'b': 'c *'})""#, r#""a\\b \"c\"\n""#, "'it''s'", "team", "~/é b", "2027-01-31T12:00:00Z", "0x1f"];
+    let odd = &[
+        "null",
+        "~",
+        "",
+        "a: b",
+        "a:",
+        "'a' b'",
+        "\"a",
+        "'a",
+        r#""\ud83d\ude00""#,
+        r#""\e""#,
+        "&a b",
+        "*a",
+        "!a b",
+        "|",
+        "[a]",
+        "a\tb",
+        "a\rb",
+        "a\u{85}b",
+        "a\u{2028}b",
+        "\"a\" b",
+        "Team",
+        "a#b",
+    ];
+    let value = || prop_oneof![25 => select(&usual[..]), 1 => select(&odd[..])];
+    let end = || prop_oneof![25 => select(&["", "", "  ", " # it's \"so\""][..]), 1 => Just("#a")];
+    let key = select(&["reason", "in", "repo", "added", "expires", "audience", "ask", "other"][..]);
+    let between = prop_oneof![
+        30 => select(&["", "", "\n", "# a\n", "§    # b\n"][..]),
+        1 => select(&["§    more\n", "§ - deny: a\n", "§-  deny: a\n", "§-\n", "---\n", "...\n", "\t\n", "more\n"][..]),
+    ];
+    let more = prop::option::weighted(0.4, (key, value(), end()));
+    let entry = (value(), end(), more, between).prop_map(|(value, end, more, between)| {
+        let more = more.map(|(key, value, end)| format!("§  {key}: {value}{end}\n")).unwrap_or_default();
+        format!("§- allow: {value}{end}\n{more}{between}")
+    });
+    let list = (select(&["", "  ", "   "][..]), vec(entry, 0..4))
+        .prop_map(|(indent, entries)| entries.concat().replace('§', indent));
+    let around = prop_oneof![
+        6 => select(&[("", ""), ("mode: strict\n", "use: [coding]\n"), ("", "tests:\n- ask: |\n    a\n")][..]),
+        1 => select(&[("use: 'a\n", "b'\nrules: []\n"), ("use: \"a\n", "b\"\n"), ("{\n", "x: y}\n"), ("", "rules:\n- deny: a\n")][..]),
+    ];
+    (around, list.clone(), list, select(&["\n", "\r\n"][..]), any::<bool>()).prop_map(
+        |((head, tail), rules, grants, newline, is_cut)| {
+            let text = format!("{head}rules:\n{rules}grants: # saved\n{grants}{tail}");
+            if is_cut { text.trim_end() } else { &text }.replace('\n', newline)
+        },
+    )
+}

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::policy::entry::Section;
+use crate::policy::file::Section;
 use crate::policy::list::List;
 use crate::rule::notation;
 use crate::store::edit_check::check_edits;
@@ -62,6 +62,13 @@ fn the_shortcut_for_usual_rules_agrees_with_the_grammar() {
             Some(())
         };
         samples.iter().filter_map(check).count()
+    });
+}
+
+#[test]
+fn the_quick_reading_of_lists_agrees_with_yaml() {
+    holds(300, prop::collection::vec(generate::nearly_plain_file(), 10), |texts| {
+        texts.iter().filter(|text| crate::policy::plain::check_against_yaml(text)).count()
     });
 }
 

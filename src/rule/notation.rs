@@ -29,13 +29,14 @@ pub fn parse(text: &str) -> Result<(String, Map<String, Value>)> {
 /// The three texts of `tool({'field': 'pattern'})`, if it is written just so. Nearly every rule is, and a hook reads
 /// them all, so this spares it the grammar. A property test holds the two together.
 pub fn usual_form(text: &str) -> Option<(&str, &str, &str)> {
-    let mut pieces = text.split('\'');
-    let (tool, field) = (pieces.next()?.strip_suffix("({")?, pieces.next()?);
-    let (colon, pattern, end) = (pieces.next()?, pieces.next()?, pieces.next()?);
-    let is_name =
-        |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let is_usual = is_name(tool) && is_name(field) && (colon, end) == (": ", "})") && !pattern.contains('\\');
-    (is_usual && pieces.next().is_none()).then_some((tool, field, pattern))
+    fn name(text: &str) -> Option<(&str, &str)> {
+        let end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
+        text.split_at_checked(end).filter(|_| end > 0)
+    }
+    let (tool, rest) = name(text)?;
+    let (field, rest) = name(rest.strip_prefix("({'")?)?;
+    let pattern = rest.strip_prefix("': '")?.strip_suffix("'})")?;
+    pattern.bytes().all(|byte| byte != b'\'' && byte != b'\\').then_some((tool, field, pattern))
 }
 
 pub fn print<'a>(tool: &str, fields: impl IntoIterator<Item = (&'a str, &'a Value)>) -> String {

@@ -72,7 +72,7 @@ pub struct LazyRegex {
 impl Pattern {
     pub fn parse(text: String) -> Result<Self> {
         if text.len() > limits::PATTERN_BYTES
-            || text.bytes().filter(|byte| *byte == b'*').count() > limits::PATTERN_STARS
+            || (text.len() > limits::PATTERN_STARS && text.matches('*').count() > limits::PATTERN_STARS)
         {
             let (bytes, stars) = (limits::PATTERN_BYTES, limits::PATTERN_STARS);
             return Err(Error::new(format!("a pattern may have at most {bytes} bytes and {stars} stars")));

@@ -19,7 +19,7 @@ pub enum Token<'a> {
 #[derive(Debug, Clone)]
 pub struct Glob {
     text: String,
-    compiled: OnceLock<Option<glob::Pattern>>,
+    compiled: OnceLock<Option<Box<glob::Pattern>>>,
 }
 
 impl Glob {
@@ -50,7 +50,10 @@ impl Glob {
         if value.contains(HOLE) && tokens(rest).any(|token| matches!(token, Token::Any | Token::Class(_))) {
             return false;
         }
-        self.compiled.get_or_init(|| compile(&self.text)).as_ref().is_some_and(|pattern| pattern.matches(value))
+        self.compiled
+            .get_or_init(|| compile(&self.text).map(Box::new))
+            .as_ref()
+            .is_some_and(|pattern| pattern.matches(value))
     }
 
     /// True when some filling of the holes in `value` might match.

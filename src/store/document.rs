@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde_yaml::Value;
 
 use crate::error::{Error, Result};
-use crate::policy::entry::{Entry, Section};
+use crate::policy::entry::Entry;
+use crate::policy::file::Section;
 use crate::policy::layout::{self, Layout};
 use crate::text::{double_quoted, home_as_tilde, lines_with_ends, without_bom};
 use crate::verdict::Mode;

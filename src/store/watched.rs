@@ -51,6 +51,12 @@ impl<T: Clone> Watched<T> {
         let text = read_text(path)?;
         self.stamp = stamp;
         self.known.take_if(|(known, _)| *known != text);
-        self.known.get_or_insert_with(|| (text.clone(), parse(text.as_deref()))).1.clone()
+        self.known
+            .get_or_insert_with(|| {
+                let value = parse(text.as_deref());
+                (text, value)
+            })
+            .1
+            .clone()
     }
 }

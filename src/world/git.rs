@@ -9,8 +9,8 @@ use crate::limits;
 /// The nearest folder at or above `path` that has a `.git`.
 pub fn work_tree(path: &Path) -> Option<&Path> {
     // Anyone can leave one in a shared folder such as /tmp, and Codex's sandbox does.
-let is_shared = |folder: &Path| folder.metadata().is_ok_and(|folder| folder.mode() & 0o1002 == 0o1002);
-path.ancestors().find(|folder| folder.join(".git").exists() && !is_shared(folder))
+    let is_shared = |folder: &Path| folder.metadata().is_ok_and(|folder| folder.mode() & 0o1002 == 0o1002);
+    path.ancestors().find(|folder| folder.join(".git").exists() && !is_shared(folder))
 }
 
 /// The repository's own folder, which is the same for all of its worktrees.

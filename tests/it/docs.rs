@@ -29,7 +29,6 @@ fn the_examples_of_each_class_have_it() {
     let table = include_str!("../../docs/classes.md").split("\n\n").find(|block| block.starts_with("| Class")).unwrap();
     for cells in table.lines().skip(2).map(|row| row.split('|').collect::<Vec<_>>()) {
         for example in cells[3].split('`').skip(1).step_by(2) {
-            
             assert_has(&sandbox.decide(example)["parts"][0]["does"].to_string(), cells[1].trim_matches([' ', '`']));
         }
     }

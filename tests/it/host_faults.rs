@@ -230,10 +230,18 @@ fn the_other_hosts_rules_are_read_as_their_own() {
     };
     imported("~/.gemini/policies/a.toml", &(gemini("git fetch", "allow") + &gemini("git push", "deny")), &table);
     for pattern in [r#""\.env""#, "'x'"] {
-        let text = format!("{}{}argsPattern = {pattern}", gemini("git fetch", "allow") + &gemini("git push", "deny"), gemini("git", "deny"));
-        assert_has(&imported("~/.gemini/policies/a.toml", &text, &[("ask", "git fetch"), ("deny", "git push")]), "may narrow it");
+        let text = format!(
+            "{}{}argsPattern = {pattern}",
+            gemini("git fetch", "allow") + &gemini("git push", "deny"),
+            gemini("git", "deny")
+        );
+        assert_has(
+            &imported("~/.gemini/policies/a.toml", &text, &[("ask", "git fetch"), ("deny", "git push")]),
+            "may narrow it",
+        );
     }
-    imported("~/.config/opencode/opencode.json",
+    imported(
+        "~/.config/opencode/opencode.json",
         r#"{"permission": {"bash": {"git fetch*": "allow", "git push *": "deny"}}}"#,
         &table,
     );

@@ -130,3 +130,12 @@ fn another_format_is_an_error() {
         assert_has(&sandbox.run(&["import", "a.json"]).failure(), cause);
     }
 }
+
+#[test]
+fn a_deny_with_a_look_alike_space_is_left_out_with_a_word() {
+    let sandbox = Sandbox::new();
+    let permissions = json!({"deny": ["Bash(frob\u{a0}it:*)", "Bash(zork:*)"]});
+    let report = import(&sandbox, "~/.claude/settings.json", &json!({"permissions": permissions}));
+    assert_has(&report, "special space");
+    assert_eq!(sandbox.verdict("zork"), "deny");
+}

@@ -25,7 +25,7 @@ fn with_agents() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("~/.claude/settings.json", "{\r\n\t\"permissions\": {\"deny\": [\"Bash(frob:*)\"]}\r\n}");
     sandbox.write("~/.ssh/id_rsa", "");
-sandbox.write("~/.codex/config.toml", "# mine\nsandbox_mode = \"read-only\"\n");
+    sandbox.write("~/.codex/config.toml", "# mine\nsandbox_mode = \"read-only\"\n");
     sandbox.write("~/.gemini/settings.json", "{\n  // mine\n  \"theme\": \"dark\"\n}\n");
     ["~/.copilot/config.json", "~/.cursor/argv.json", "~/.config/opencode/opencode.json"]
         .iter()

@@ -27,8 +27,7 @@ impl Matcher<'_> {
             return Fit::No;
         }
         match pattern.glob() {
-            Some(glob) if command.folds_case => self.glob_allows(&glob.to_lowercase(), command, part).into(),
-            Some(glob) => self.glob_allows(glob, command, part).into(),
+            Some(glob) => self.glob_allows(&command.case.fold(glob), command, part).into(),
             None => self.regex_allows(pattern, command),
         }
     }
@@ -188,7 +187,7 @@ fn every_operand_holds(pattern: &ShellGlob, subjects: &[Subject<'_>], command: &
 }
 
 fn texts_of(command: &Command) -> Vec<String> {
-    command.args.iter().map(|arg| if command.folds_case { arg.text.to_lowercase() } else { arg.text.clone() }).collect()
+    command.args.iter().map(|arg| command.case.fold(&arg.text).into_owned()).collect()
 }
 
 /// The command's words, with and without each kind of decoration.

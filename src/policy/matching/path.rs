@@ -1,5 +1,6 @@
 //! A pattern against a path.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,9 +11,13 @@ use crate::policy::entry::{Entry, Origin};
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::wildcard::{self, Glob, HOLE};
 use crate::rule::worked_out::OPENS;
+use crate::text::lower_case;
 use crate::verdict::Verdict;
 use crate::world::site::{DirEntry, Site};
 use crate::world::{tidy, with_home};
+
+/// The usual file system of macOS ignores case. So may a mounted one anywhere, which the packaged rules allow for.
+pub const IGNORES_CASE: bool = cfg!(target_os = "macos");
 
 /// A glob whose literal start has been made absolute.
 pub struct Anchored {
@@ -60,14 +65,14 @@ impl Anchored {
     }
 
     /// For a deny or ask. `dir/*` also covers `dir`.
-    pub fn sees(&self, spelling: &str) -> bool {
-        self.globs.iter().any(|glob| {
-            // The usual file system of macOS ignores case.
-            let folded = || {
-                cfg!(target_os = "macos") && wildcard::matches(&glob.as_str().to_lowercase(), &spelling.to_lowercase())
-            };
-            glob.matches(spelling) || (glob.as_str().ends_with("*") && covers_folder(glob, spelling)) || folded()
-        })
+    pub fn sees(&self, spelling: &str, ignores_case: bool) -> bool {
+        let fits = |glob: &Glob, path: &str| glob.matches(path) || covers_folder(glob, path);
+        let folded = |glob: &Glob| match (lower_case(glob.as_str()), lower_case(spelling)) {
+            (Cow::Owned(glob), path) => fits(&Glob::new(glob), &path),
+            (Cow::Borrowed(_), Cow::Owned(path)) => fits(glob, &path),
+            (Cow::Borrowed(_), Cow::Borrowed(_)) => false,
+        };
+        self.globs.iter().any(|glob| fits(glob, spelling) || (ignores_case && folded(glob)))
     }
 
     pub fn is_above(&self, folder: &Path) -> bool {
@@ -80,7 +85,15 @@ impl Anchored {
 }
 
 fn covers_folder(glob: &Glob, path: &str) -> bool {
-    glob.as_str().trim_end_matches('*').ends_with('/') && glob.matches(&format!("{path}/"))
+    let text = glob.as_str();
+    text.ends_with('*') && text.trim_end_matches('*').ends_with('/') && glob.matches(&format!("{path}/"))
+}
+
+fn is_inside(path: &Path, folder: &Path, ignores_case: bool) -> bool {
+    let mut steps = path.iter();
+    folder.iter().all(|wanted| {
+        steps.next().is_some_and(|step| step == wanted || (ignores_case && step.eq_ignore_ascii_case(wanted)))
+    })
 }
 
 impl Matcher<'_> {
@@ -122,9 +135,9 @@ impl Matcher<'_> {
     }
 
     /// True when the pattern fits one of the path's own spellings.
-    pub(super) fn sees_path(&self, glob: &str, path: &PathValue) -> bool {
+    pub(super) fn sees_path(&self, glob: &str, path: &PathValue, ignores_case: bool) -> bool {
         let anchored = self.anchored(glob);
-        path.absolute_spellings().any(|spelling| anchored.sees(spelling))
+        path.absolute_spellings().any(|spelling| anchored.sees(spelling, ignores_case))
             || wildcard::matches(glob, path.typed.trim_start_matches("./"))
     }
 
@@ -151,7 +164,8 @@ impl Matcher<'_> {
             let itself = Fit::any(path.absolute_spellings().chain([path.typed.as_str()]).map(regex_sees));
             return if itself == Fit::Yes { itself } else { itself.max(self.any_under(path, regex_sees)) };
         };
-        if self.sees_path(glob, path) {
+        let ignores_case = IGNORES_CASE || entry.id().is_some();
+        if self.sees_path(glob, path, ignores_case) {
             return Fit::Yes;
         }
         let Some(folder) = path
@@ -163,9 +177,11 @@ impl Matcher<'_> {
         let anchored = self.anchored(glob);
         let certainty = if path.reach == Reach::All { Fit::Yes } else { Fit::Maybe };
         match &anchored.start {
-            Some(start) if !start.starts_with(folder) && !folder.starts_with(start) => Fit::No,
+            Some(start) if !is_inside(start, folder, ignores_case) && !is_inside(folder, start, ignores_case) => {
+                Fit::No
+            }
             Some(start)
-                if start.starts_with(folder)
+                if is_inside(start, folder, ignores_case)
                     && (is_packaged || anchored.is_whole_folder() || anchored.tail.is_empty()) =>
             {
                 let passes_over = path.reach == Reach::Search
@@ -175,7 +191,7 @@ impl Matcher<'_> {
                 if passes_over { Fit::maybe(self.is_searched(start, folder, path)) } else { certainty }
             }
             _ if is_packaged => certainty.min(holds_guarded_name(folder, &anchored, &self.split.site).into()),
-            _ => self.any_under(path, |file| anchored.sees(file).into()),
+            _ => self.any_under(path, |file| anchored.sees(file, ignores_case).into()),
         }
     }
 
@@ -219,7 +235,7 @@ impl Matcher<'_> {
 fn holds_guarded_name(folder: &Path, anchored: &Anchored, site: &Site) -> bool {
     let name = wildcard::literal_start(anchored.tail.trim_start_matches("*/")).0;
     let name = Path::new(name.as_ref());
-    let is_inside = name.ancestors().skip(1).any(|start| !start.as_os_str().is_empty() && folder.ends_with(start));
+    let is_within = name.ancestors().skip(1).any(|start| !start.as_os_str().is_empty() && folder.ends_with(start));
     let first = name.components().next().map(|first| folder.join(first));
-    anchored.tail.starts_with("*/") && (is_inside || first.is_some_and(|first| site.exists(&first)))
+    anchored.tail.starts_with("*/") && (is_within || first.is_some_and(|first| site.exists(&first)))
 }

@@ -1,11 +1,12 @@
 //! A deny or ask against a command, in every spelling.
 
 use super::Matcher;
+use super::path::IGNORES_CASE;
 use super::shell_glob::{self, ShellGlob};
 use crate::command::arg::{Arg, shown};
 use crate::command::options::{Flag, Options};
 use crate::part::Part;
-use crate::part::command::Command;
+use crate::part::command::{Case, Command};
 use crate::part::path::PathValue;
 use crate::part::url::UrlValue;
 use crate::profile::program::Operand;
@@ -38,7 +39,7 @@ impl Matcher<'_> {
         if rules_out(glob, command, self) {
             return Fit::No;
         }
-        let glob = if command.folds_case { glob.to_lowercase() } else { glob.to_owned() };
+        let glob = command.case.fold(glob);
         let pattern = ShellGlob::new(&glob, self.split.site.home());
         let exported = command
             .args
@@ -62,7 +63,7 @@ impl Matcher<'_> {
             return assigned;
         }
         let has_plain_program = pattern.words.first().is_some_and(|program| !program.starts_with('*'));
-        let as_text = Fit::maybe(!has_plain_program && texts.iter().any(|text| Glob::new(&glob).could_match(text)));
+        let as_text = Fit::maybe(!has_plain_program && texts.iter().any(|text| Glob::new(&*glob).could_match(text)));
         self.by_meaning(&pattern, command, part).max(as_text).min(assigned)
     }
 
@@ -147,7 +148,7 @@ impl Matcher<'_> {
     fn item_fit(&self, want: &Item<'_>, item: &Item<'_>, command: &Command, part: &Part) -> Fit {
         let arg = item.at.and_then(|at| command.args.get(at));
         let text = arg.map_or_else(|| item.text.to_owned(), known_text);
-        let as_text = glob_fit(want.text, &if command.folds_case { text.to_lowercase() } else { text });
+        let as_text = glob_fit(want.text, &command.case.fold(&text));
         let Some(arg) = arg.filter(|_| as_text != Fit::Yes && want.text != "*") else { return as_text };
         let dir = part.dir.as_deref();
         let sees_url =
@@ -155,8 +156,8 @@ impl Matcher<'_> {
         let sees_path = |text: &str| {
             let path = PathValue::new(text, dir, &self.split.site);
             // Here `dir/*` is what lies in `dir`, and not `dir` itself.
-            self.sees_path(want.text, &path)
-                && !(want.text.ends_with("/*") && self.sees_path(want.text.trim_end_matches("/*"), &path))
+            self.sees_path(want.text, &path, IGNORES_CASE)
+                && !(want.text.ends_with("/*") && self.sees_path(want.text.trim_end_matches("/*"), &path, IGNORES_CASE))
         };
         if item.kind == Operand::Url || want.text.contains("://") {
             return as_text.max(sees_url());
@@ -213,8 +214,8 @@ fn spellings(command: &Command, with_assignments: bool) -> Vec<String> {
     if with_assignments && !command.assignments.is_empty() {
         texts.push(command.shown());
     }
-    if command.folds_case {
-        texts.extend(texts.iter().map(|text| text.to_lowercase()).collect::<Vec<_>>());
+    if command.case != Case::Counts {
+        texts.extend(texts.iter().map(|text| command.case.fold(text).into_owned()).collect::<Vec<_>>());
     }
     texts.dedup();
     texts.retain(|text| !text.is_empty());

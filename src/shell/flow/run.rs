@@ -13,7 +13,7 @@ use crate::command::options::Options;
 use crate::command::{self, Reading, effect, names};
 use crate::doubt::Doubt;
 use crate::limits;
-use crate::part::command::{Command, is_harmless, is_system_program};
+use crate::part::command::{Case, Command, is_harmless, is_system_program};
 use crate::part::{Part, Role, Value};
 use crate::profile::program::{Class, Effect, Trait};
 use crate::rule::does::Does;
@@ -155,7 +155,11 @@ impl Walker<'_> {
             is_effect_a_guess: assessment.is_guess,
             has_unknowns: assessment.has_unknowns,
             is_fed_text: matches!(&context.stdin, Stdin::Text(text) if !text.is_empty()),
-            folds_case: matches!(spelling, Some(Spelling::Cmdlet { .. })),
+            case: match spelling {
+                None => Case::Counts,
+                Some(Spelling::Program) => Case::IgnoredInWords,
+                Some(Spelling::Cmdlet { .. }) => Case::Ignored,
+            },
             ..Command::new(prefix, args, assessment.effect)
         };
 
@@ -239,7 +243,7 @@ impl Walker<'_> {
             // The hole that stands for a branch is no flag.
             options.has_hidden_flags = command.options.has_hidden_flags;
             let other = Command::new(command.assignments.clone(), args, command.effect);
-            command.other_names.push(Command { options, folds_case: command.folds_case, ..other });
+            command.other_names.push(Command { options, case: command.case, ..other });
         }
     }
 
@@ -260,7 +264,7 @@ impl Walker<'_> {
         let kinds = options.operand_kinds().map_or(&[][..], |kinds| kinds.kinds());
         let lacks_command =
             kinds.iter().any(|kind| kind.takes_the_rest()) && options.rest().is_none() && !options.has(Trait::Shell);
-        (command.folds_case || !options.has(Trait::Cmdlet))
+        (command.case == Case::Ignored || !options.has(Trait::Cmdlet))
             && !(self.found.has_read_secret && has_holes)
             && !(obeys_repository && !self.site.is_remote && dir.is_none_or(git::is_inside_bare))
             && (is_about || !lacks_command || options.name == "exec")
