@@ -1,4 +1,4 @@
-//! What a list is indexed by: the tool, the program and the word after it.
+//! What a list is indexed by: the tool, the program and the next word or two.
 //!
 //! A part must have a key of every entry that might fit it. A property test holds that to the plain walk.
 
@@ -8,7 +8,7 @@ use super::entry::Entry;
 use crate::part::command::{Case, Command};
 use crate::part::{Part, Value};
 use crate::profile::Profiles;
-use crate::profile::program::Style;
+use crate::profile::program::{Operand, Style};
 use crate::rule::words::base_name;
 use crate::split::Split;
 use crate::text::lower_case;
@@ -57,6 +57,11 @@ impl<'a> Program<'a> {
         self.profiles.completed(&spelling).is_some() && !self.profiles.knows(&spelling)
     }
 
+    /// True when a word after `second` is an operand, which has no other names.
+    fn is_last_subcommand(&self, second: &str) -> bool {
+        !self.profiles.has_subcommands(self.profiles.command_name(&format!("{} {second}", self.name)))
+    }
+
     /// Every deny and ask that is filed under a second word.
     fn all_stops(&self) -> Key {
         self.key.then("*")
@@ -70,16 +75,22 @@ fn is_plain(word: &str) -> bool {
 pub fn of_entry(entry: &Entry, profiles: &Profiles) -> impl Iterator<Item = Key> + use<> {
     let mut words = entry.command().and_then(|pattern| pattern.glob()).unwrap_or_default().split([' ']);
     let program = words.next().filter(|word| is_plain(word)).map(|word| Program::new(word, profiles));
-    let (key, other) = match (program, words.next().filter(|word| is_plain(word))) {
-        _ if entry.tool.contains('*') => (Key::ANY_TOOL, None),
-        (None, _) => (Key::tool(&entry.tool), None),
-        (Some(program), Some(second)) if entry.verdict == Verdict::Allow => (program.key.then(second), None),
+    let alone = |key| [Some(key), None, None];
+    let keys = match (program, words.next().filter(|word| is_plain(word))) {
+        _ if entry.tool.contains('*') => alone(Key::ANY_TOOL),
+        (None, _) => alone(Key::tool(&entry.tool)),
+        (Some(program), Some(second)) if entry.verdict == Verdict::Allow => alone(program.key.then(second)),
         (Some(program), Some(second)) if !second.starts_with('-') && !program.may_abbreviate(second) => {
-            (program.stops_at(second), Some(program.all_stops()))
+            let is_name = |word: &&str| is_plain(word) && !word.starts_with(['-', '+']) && !word.contains('/');
+            let stops = program.stops_at(second);
+            match words.next().filter(is_name).filter(|_| program.is_last_subcommand(second)) {
+                Some(third) => [stops.then(third), stops.then("*"), program.all_stops()].map(Some),
+                None => [Some(stops), Some(program.all_stops()), None],
+            }
         }
-        (Some(program), _) => (program.key, None),
+        (Some(program), _) => alone(program.key),
     };
-    [key].into_iter().chain(other)
+    keys.into_iter().flatten()
 }
 
 /// The keys of every entry that might cover the whole call.
@@ -116,7 +127,15 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
             keys.extend([program.key, program.key.then(words.next().unwrap_or_default())]);
         }
         match sure_subcommand(command) {
-            Some(subcommand) => keys.push(program.stops_at(subcommand)),
+            Some(subcommand) => {
+                let stops = program.stops_at(subcommand);
+                keys.push(stops);
+                if has_only_plain_operands(command) {
+                    keys.extend(command.args.iter().flat_map(|arg| arg.text.split(' ')).map(|word| stops.then(word)));
+                } else {
+                    keys.push(stops.then("*"));
+                }
+            }
             None => {
                 let name = command.plain_program();
                 let plain = Program::new(&name, profiles);
@@ -128,11 +147,19 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
 }
 
 /// The keys for text that is matched as it stands.
-fn of_line(line: &str, profiles: &Profiles) -> [Key; 5] {
+fn of_line(line: &str, profiles: &Profiles) -> [Key; 6] {
     let mut words = line.split(' ');
     let program = Program::new(words.next().unwrap_or_default(), profiles);
     let second = words.next().unwrap_or_default();
-    [Key::ANY_TOOL, Key::tool("exec"), program.key, program.key.then(second), program.stops_at(second)]
+    let stops = program.stops_at(second);
+    [
+        Key::ANY_TOOL,
+        Key::tool("exec"),
+        program.key,
+        program.key.then(second),
+        stops,
+        stops.then(words.next().unwrap_or_default()),
+    ]
 }
 
 /// The subcommand, if that is all that the second word of a deny or ask could stand for. Elsewhere the word may be
@@ -146,4 +173,11 @@ fn sure_subcommand(command: &Command) -> Option<&str> {
         && options.entries.iter().all(|entry| entry.style != Style::Bundled)
         && options.flags.iter().flat_map(|flag| &flag.names).all(|name| name.starts_with('-'));
     options.name.split(' ').nth(1).filter(|_| is_sure && !options.subcommands.is_empty())
+}
+
+/// True when a deny or ask can see each operand in one spelling only.
+fn has_only_plain_operands(command: &Command) -> bool {
+    let has_spellings = |kind: Operand| kind.is_file() || matches!(kind, Operand::Url | Operand::Script);
+    command.args.iter().all(|arg| arg.is_known() && !arg.splits && arg.glob.is_none())
+        && !command.options.operands.iter().any(|(_, kind)| has_spellings(*kind))
 }

@@ -51,6 +51,37 @@ fn a_version_1_trust_record_still_trusts() {
     assert_eq!(sandbox.verdict("just build"), "allow");
 }
 
+#[test]
+fn a_version_1_session_keeps_its_grants_and_its_mode() {
+    // The SHA-256 of the session's id, `one`.
+    let name = "~/.callgate/sessions/7692c3ad3540bb803c020b3aee66cd8887123234ea0c6e7143c0add73ff431ed";
+    let sandbox = Sandbox::new();
+    let call = json!({"tool": "exec", "input": {"command": "frob it"}, "session": "one"}).to_string();
+    sandbox.write(&format!("{name}.yaml"), include_str!("../fixtures/v1/session.yaml"));
+    assert_eq!(sandbox.decide(&call)["reason"], "allowed");
+    sandbox.write(&format!("{name}.mode"), include_str!("../fixtures/v1/session.mode"));
+    assert_eq!(sandbox.decide(&call)["reason"], "strict");
+}
+
+#[test]
+fn version_1_answers_are_read_whole() {
+    let sandbox = Sandbox::new();
+    let ledger = sandbox.fill(include_str!("../fixtures/v1/ledger-answers.jsonl"));
+    sandbox.write("~/.callgate/ledger.jsonl", &ledger);
+    assert_eq!(json_lines(&sandbox.run(&["log", "--json"]).ok()), json_lines(&ledger));
+}
+
+#[test]
+fn a_version_1_receipt_restores_the_hosts_file() {
+    let (sandbox, settings) = (Sandbox::new(), "~/.gemini/settings.json");
+    let receipts = sandbox.fill(include_str!("../fixtures/v1/installed.json"));
+    let change = receipts.parse::<Value>().unwrap()["files"][sandbox.path(settings).to_str().unwrap()].clone();
+    sandbox.write("~/.callgate/installed.json", &receipts);
+    sandbox.write(settings, change["after"].as_str().unwrap());
+    sandbox.run(&["uninstall", "--all"]).ok();
+    assert_eq!(sandbox.read(settings), change["before"]);
+}
+
 const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/released-v1");
 
 fn frozen(name: &str) -> String {

@@ -176,7 +176,11 @@ impl Sandbox {
     /// Runs the binary in a real terminal of 80 by 24.
     pub fn terminal(&self, arguments: &[&str]) -> rexpect::session::PtySession {
         let mut command = self.program("/bin/sh");
-        command.args(["-c", "stty cols 80 rows 24; exec \"$@\"", "sh", BINARY]).args(arguments);
+        // Tests that a script starts in the background inherit an ignored Ctrl-C.
+        let with_signals = if cfg!(target_os = "linux") { "env --default-signal" } else { "" };
+        command
+            .args(["-c", &format!("stty cols 80 rows 24; exec {with_signals} \"$@\""), "sh", BINARY])
+            .args(arguments);
         rexpect::session::spawn_command(command, Some(30_000)).unwrap()
     }
 }

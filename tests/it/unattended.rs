@@ -161,7 +161,7 @@ fn signals_reach_the_job_once_and_a_stopped_run_is_no_success() {
         "--",
         "sh",
         "-c",
-        "trap 'echo caught' INT; echo ready; sleep 30 & wait; sleep 1 & wait; kill $!",
+        "trap 'echo caught' INT; echo ready; sleep 30 & wait; sleep 1; kill $!",
     ]);
     crate::sandbox::press(&mut terminal, "", "ready");
     crate::sandbox::press(&mut terminal, "\u{3}", "caught");

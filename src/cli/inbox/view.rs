@@ -101,12 +101,8 @@ fn describe(ask: &Ask, list: &List, width: usize) -> (Vec<Line<'static>>, usize)
             .flat_map(|scope| [Line::default(), Line::from(format!("save with the scope: {scope}")).dim()]),
     );
     for (offer, number) in ask.offers.iter().zip(1..) {
-        lines.extend(wrap(
-            &format!("{number}  "),
-            &format!("{}: {}", offer.label, offer.rules.join(", ")),
-            plain,
-            width,
-        ));
+        lines.extend(wrap(&format!("{number}  "), &offer.label, plain, width));
+        lines.extend(offer.rules.iter().flat_map(|rule| wrap("   ", rule, plain.dim(), width)));
     }
     (lines, call_end)
 }
