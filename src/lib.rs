@@ -57,7 +57,8 @@ mod part;
 mod policy;
 #[deny(clippy::disallowed_methods)]
 mod profile;
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
+#[cfg(feature = "cli")]
 mod properties;
 #[deny(clippy::disallowed_methods)]
 mod rule;

@@ -62,11 +62,9 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         Call { session: call.session.clone().or(options.session.clone()), ..call }.standing_in(shared.cwd.as_deref())
     };
     let record = |keeper: &Doorkeeper, case: &Case| {
-        options
-            .record
-            .then(|| keeper.service.append(&keeper.draft(case)))
-            .transpose()
-            .unwrap_or_else(|error| Some(warn!("warning: {error}")))
+        if let Some(Err(error)) = options.record.then(|| keeper.service.append(&keeper.draft(case))) {
+            warn!("warning: {error}");
+        }
     };
     let Some(text) = &options.call else {
         while let Some(line) = next_line(&mut std::io::stdin().lock())? {

@@ -58,11 +58,8 @@ pub fn may_be_value(value: &str) -> bool {
         ["./", "../", "~/", "{", "<", "[", "(", "|", "\\", ".*", ".+", "%s", "`", "...", "env:", "file:", "op://"]
             .iter()
             .any(|start| value.starts_with(start));
-    value.contains(char::is_alphanumeric)
-        && !is_reference
-        && !is_path
-        && !stands_in
-        && !(value.len() < 10 && BLANK_VALUES.contains(&value.to_ascii_lowercase()))
+    let is_blank = value.len() < 10 && BLANK_VALUES.contains(&value.to_ascii_lowercase());
+    value.contains(char::is_alphanumeric) && !(is_reference || is_path || stands_in || is_blank)
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ fn classes(decision: &serde_json::Value) -> String {
 fn faults_in_group(group: &str) -> Vec<String> {
     let sandbox = Sandbox::new().autonomous();
     let lines = group.lines().skip(1).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let lines: Vec<_> = lines.map(|line| split_case(line)).collect();
+    let lines: Vec<_> = lines.map(split_case).collect();
     let texts = |word: &'static str| lines.iter().filter(move |(own, _)| *own == word).map(|(_, text)| *text);
     for (word, file) in [("policy", POLICY), ("project", ".callgate/approvals.yaml")] {
         if texts(word).next().is_some() {

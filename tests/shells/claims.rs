@@ -66,7 +66,7 @@ fn describes(shown: &str, run: &[&str]) -> bool {
             ' ' if !is_quoted => words.extend(word.take()),
             '\\' if !is_quoted && chars.as_str().starts_with('\'') => word.get_or_insert_default().extend(chars.next()),
             // From a run-time word or a glob on, the gate claims nothing.
-            _ if !is_quoted && "$`\"*?[{<…\\".contains(c) || (!is_quoted && is_expanded(c, word.as_deref())) => {
+            _ if !is_quoted && ("$`\"*?[{<…\\".contains(c) || is_expanded(c, word.as_deref())) => {
                 is_open = true;
                 break;
             }

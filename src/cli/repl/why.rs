@@ -71,9 +71,9 @@ fn near_miss(entry: &Entry, part: &Part, ruling: &Ruling, gate: &Gate, matcher: 
         return (entry.id().is_none() && program == Some(part.command()?.program()))
             .then(|| "same program, other words or effect".to_owned());
     }
-    let is_untrusted = gate.project.as_ref().is_some_and(|project| {
-        !project.is_trusted && matches!(&entry.origin, Origin::File { source, .. } if std::sync::Arc::ptr_eq(source, &project.policy.source))
-    });
+    let untrusted = gate.project.iter().filter(|project| !project.is_trusted);
+    let is_untrusted =
+        untrusted.flat_map(|project| &project.policy.rules.entries).any(|own| std::ptr::eq(&**own, entry));
     Some(if !scope.holds_for(entry.verdict, matcher.split.audience) {
         // The packaged denies for other audiences would be a near miss for every command.
         (entry.id().is_none() || entry.verdict == Verdict::Allow)

@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::hosts::Host;
 use crate::hosts::history::History;
 use crate::import::Import;
-use crate::policy::entry::Origin;
 use crate::policy::{Policy, compose};
 use crate::service::Service;
 use crate::store::Store;
@@ -47,9 +46,7 @@ impl Draft {
 }
 
 pub fn presets(policy: &Policy) -> impl Iterator<Item = &'static str> {
-    let is_used = |name: &&str| {
-        policy.used_rules.entries.iter().any(|entry| matches!(&entry.origin, Origin::File { source, .. } if source.is_preset && source.name().contains(*name)))
-    };
+    let is_used = |name: &&str| policy.used.iter().any(|source| source.is_preset && source.name().ends_with(*name));
     compose::PRESETS.iter().map(|(name, _)| *name).filter(is_used)
 }
 

@@ -5,6 +5,7 @@
 mod escapes;
 mod grammar;
 #[cfg(test)]
+#[allow(clippy::disallowed_methods, reason = "it reads the tables of cases")]
 mod oracle;
 mod reader;
 mod redirects;
