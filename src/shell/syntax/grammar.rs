@@ -104,7 +104,8 @@ impl Reader<'_> {
     fn pipeline(&mut self) -> Node {
         let is_negated = self.take("!");
         self.skip_blanks();
-        if self.take("time") {
+        let is_timed = self.take("time");
+        if is_timed {
             self.not_in_sh();
             self.skip_blanks();
             // Bash takes `-p` and `--` for its own, and zsh for the program.
@@ -120,6 +121,10 @@ impl Reader<'_> {
             }
             self.skip_lines();
             stages.push(self.command());
+        }
+        // Zsh makes no such assignment.
+        if is_timed && stages.iter().any(|stage| matches!(&stage.kind, Kind::Simple(it) if it.words.is_empty())) {
+            self.differ("`time` with no command");
         }
         let node = match <[_; 1]>::try_from(stages) {
             Ok([only]) => only,
