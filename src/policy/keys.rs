@@ -62,6 +62,12 @@ impl<'a> Program<'a> {
         !self.profiles.has_subcommands(self.profiles.command_name(&format!("{} {second}", self.name)))
     }
 
+    /// Every entry that is filed under the program alone, and every allow that starts with these words.
+    fn and_allows<'w>(&self, mut words: impl Iterator<Item = &'w str>) -> [Key; 3] {
+        let second = self.key.then(words.next().unwrap_or_default());
+        [self.key, second, second.then(words.next().unwrap_or_default())]
+    }
+
     /// Every deny and ask that is filed under a second word.
     fn all_stops(&self) -> Key {
         self.key.then("*")
@@ -79,7 +85,9 @@ pub fn of_entry(entry: &Entry, profiles: &Profiles) -> impl Iterator<Item = Key>
     let keys = match (program, words.next().filter(|word| is_plain(word))) {
         _ if entry.tool.contains('*') => alone(Key::ANY_TOOL),
         (None, _) => alone(Key::tool(&entry.tool)),
-        (Some(program), Some(second)) if entry.verdict == Verdict::Allow => alone(program.key.then(second)),
+        (Some(program), Some(second)) if entry.verdict == Verdict::Allow => {
+            alone(words.next().filter(|third| is_plain(third)).into_iter().fold(program.key.then(second), Key::then))
+        }
         (Some(program), Some(second)) if !second.starts_with('-') && !program.may_abbreviate(second) => {
             let is_name = |word: &&str| is_plain(word) && !word.starts_with(['-', '+']) && !word.contains('/');
             let stops = program.stops_at(second);
@@ -114,9 +122,9 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
     let lineage = std::iter::successors(Some(part), |part| split.parts.get(part.parent?));
     for command in lineage.map_while(Part::command).flat_map(Command::under_every_name) {
         let program = Program::new(command.program(), profiles);
-        let undecorated = (1..command.args.len()).find(|at| !command.is_decoration(*at));
-        let seconds = [Some(1), undecorated].into_iter().filter_map(|at| command.args.get(at?));
-        keys.extend(seconds.map(|second| program.key.then(&second.text)).chain([program.key]));
+        let later = command.args.iter().map(|arg| arg.text.as_str()).enumerate().skip(1);
+        keys.extend(program.and_allows(later.clone().map(|(_, word)| word)));
+        keys.extend(program.and_allows(later.filter(|(at, _)| !command.is_decoration(*at)).map(|(_, word)| word)));
         for same in &command.same {
             let mut words = same
                 .iter()
@@ -124,7 +132,7 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
                 .filter(|(at, _)| same.len() != command.args.len() || !command.is_decoration(*at))
                 .map(|(_, word)| word.text.as_str());
             let program = Program::new(words.next().unwrap_or_default(), profiles);
-            keys.extend([program.key, program.key.then(words.next().unwrap_or_default())]);
+            keys.extend(program.and_allows(words));
         }
         match sure_subcommand(command) {
             Some(subcommand) => {
@@ -147,19 +155,13 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
 }
 
 /// The keys for text that is matched as it stands.
-fn of_line(line: &str, profiles: &Profiles) -> [Key; 6] {
+fn of_line(line: &str, profiles: &Profiles) -> [Key; 7] {
     let mut words = line.split(' ');
     let program = Program::new(words.next().unwrap_or_default(), profiles);
-    let second = words.next().unwrap_or_default();
-    let stops = program.stops_at(second);
-    [
-        Key::ANY_TOOL,
-        Key::tool("exec"),
-        program.key,
-        program.key.then(second),
-        stops,
-        stops.then(words.next().unwrap_or_default()),
-    ]
+    let [alone, allows, longer_allows] = program.and_allows(words.clone());
+    let stops = program.stops_at(words.next().unwrap_or_default());
+    let longer_stops = stops.then(words.next().unwrap_or_default());
+    [Key::ANY_TOOL, Key::tool("exec"), alone, allows, longer_allows, stops, longer_stops]
 }
 
 /// The subcommand, if that is all that the second word of a deny or ask could stand for. Elsewhere the word may be

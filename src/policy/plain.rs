@@ -16,7 +16,7 @@ pub type EntryLines = Vec<(Section, Vec<usize>)>;
 
 pub fn read(text: &str) -> Option<(File, EntryLines)> {
     let is_unusual = |line: &str| !is_printable_ascii(line) && line.contains(is_hidden);
-    let (mut rest, mut lists) = (String::new(), Vec::new());
+    let (mut rest, mut lists, mut has_other_keys) = (String::new(), Vec::new(), false);
     let mut lines =
         text.lines().zip(1..).map(|(line, number)| (!is_unusual(line)).then_some((line, number))).peekable();
     while let Some(line) = lines.next() {
@@ -25,20 +25,30 @@ pub fn read(text: &str) -> Option<(File, EntryLines)> {
         let is_head = |section: &Section| {
             line.strip_prefix(section.key()).and_then(|end| end.strip_prefix(':')).is_some_and(is_comment)
         };
-        if let Some(section) = [Section::Rules, Section::Grants].into_iter().find(is_head) {
+        if let Some(section) = [Section::Rules, Section::Grants, Section::Tests].into_iter().find(is_head) {
             lists.push((section, entries(&mut lines)?));
             rest.push_str(STAND_IN);
+        } else {
+            has_other_keys |= !line.is_empty() && !line.starts_with('#');
         }
     }
     // A block scalar at the very end keeps its last line end only if there is one.
     if !text.ends_with('\n') {
         rest.pop();
     }
-    let (mut file, mut starts) = (File::parse(&rest).ok()?, Vec::new());
+    let mut file = if has_other_keys { File::parse(&rest).ok()? } else { File::default() };
+    let mut starts = EntryLines::new();
     for (section, (entries, lines)) in lists {
-        let list = if section == Section::Rules { &mut file.rules } else { &mut file.grants };
-        let stand_in = std::mem::replace(list, Some(entries).filter(|entries| !entries.is_empty()))?;
-        matches!(stand_in.as_slice(), [only] if only.reason.as_deref() == Some("\0")).then_some(())?;
+        let list = match section {
+            Section::Rules => &mut file.rules,
+            Section::Grants => &mut file.grants,
+            Section::Tests => &mut file.tests,
+        };
+        let stood_in = matches!(list.as_deref(), Some([only]) if only.reason.as_deref() == Some("\0"));
+        if stood_in != has_other_keys || starts.iter().any(|(earlier, _)| *earlier == section) {
+            return None;
+        }
+        *list = Some(entries).filter(|entries| !entries.is_empty());
         starts.push((section, lines));
     }
     Some((file, starts))

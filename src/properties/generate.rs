@@ -209,7 +209,7 @@ pub fn nearly_plain_file() -> impl Strategy<Value = String> {
     let list = (select(&["", "  ", "   "][..]), vec(entry, 0..4))
         .prop_map(|(indent, entries)| entries.concat().replace('§', indent));
     let around = prop_oneof![
-        6 => select(&[("", ""), ("mode: strict\n", "use: [coding]\n"), ("", "tests:\n- ask: |\n    a\n")][..]),
+        6 => select(&[("", ""), ("mode: strict\n", "use: [coding]\n"), ("# top\n\n", "tests:\n- ask: a\n"), ("", "commands:\n  a: |\n    reads\n")][..]),
         1 => select(&[("use: 'a\n", "b'\nrules: []\n"), ("use: \"a\n", "b\"\n"), ("{\n", "x: y}\n"), ("", "rules:\n- deny: a\n")][..]),
     ];
     (around, list.clone(), list, select(&["\n", "\r\n"][..]), any::<bool>()).prop_map(
