@@ -27,7 +27,17 @@ fn main() -> Result<()> {
             + &rules("GUARDS", "rules/guards.yaml")?
             + &rules("CAUTIONS", "rules/cautions.yaml")?,
     )?;
+    link_the_unwinder_in();
     Ok(())
+}
+
+/// One shared library less takes a twentieth off a hook's time. Whoever chose flags or a linker is left to those.
+fn link_the_unwinder_in() {
+    let variable = |name| std::env::var(name).unwrap_or_default();
+    let is_usual = variable("CARGO_ENCODED_RUSTFLAGS").is_empty() && variable("RUSTC_LINKER").is_empty();
+    if is_usual && variable("TARGET") == variable("HOST") && variable("TARGET").ends_with("-linux-gnu") {
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
+    }
 }
 
 fn read(path: impl AsRef<Path>) -> Result<Map<String, Value>> {
