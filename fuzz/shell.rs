@@ -16,7 +16,7 @@ rules:
 static GATE: LazyLock<Gate> = LazyLock::new(|| Gate::new(POLICY.parse().unwrap()).with_home("/nowhere"));
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
-    let tool = if line.len() % 2 == 0 { "Bash" } else { "PowerShell" };
+    let tool = if line.len().is_multiple_of(2) { "Bash" } else { "PowerShell" };
     let call = Call::new(tool, Call::shell(line).input().clone()).with_cwd("/nowhere/app");
     assert_ne!(GATE.decide(&call).reason(), Reason::Error);
     for offer in GATE.offers(&call) {

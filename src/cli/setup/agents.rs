@@ -54,7 +54,8 @@ pub fn prove(Plan { host, changes }: &Plan, shared: &Shared) -> Result<()> {
     let failure = |cause: &str| {
         Error::new(format!("the {name} hook did not deny a test call: {cause}")).help("`callgate doctor` may say why")
     };
-    let hook = host.installed_in(&file)?.into_iter().next().ok_or_else(|| failure("it is not in the settings"))?;
+    let unseen = "the settings hold no hook whose program's name starts with `callgate`";
+    let hook = host.installed_in(&file)?.into_iter().next().ok_or_else(|| failure(unseen))?;
     let mut child = Command::new("/bin/sh")
         .args(["-c", &hook.command])
         .env("APPROVAL_LEDGER", "/dev/null")
