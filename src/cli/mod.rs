@@ -28,6 +28,7 @@ mod review;
 mod rpc;
 mod run;
 mod saving;
+mod screen;
 mod setup;
 mod signals;
 mod time;

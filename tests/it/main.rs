@@ -13,6 +13,7 @@ mod api;
 mod approvals;
 mod cases;
 mod check;
+mod closed_window;
 mod composing;
 mod docs;
 mod doctor;

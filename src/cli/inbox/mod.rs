@@ -7,11 +7,12 @@ mod view;
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use ratatui::crossterm::event::{self, Event, KeyEventKind};
+use crossterm::event::{Event, KeyEventKind};
+use ratatui::DefaultTerminal;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::Shared;
+use super::{Shared, screen};
 use crate::error::{Error, Result};
 use crate::inbox::desk::{Desk, News};
 use crate::inbox::ntfy::Ntfy;
@@ -67,9 +68,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     if options.json {
         lines::serve(&mut inbox)
     } else if is_on_terminal {
-        let outcome = show(&mut inbox);
-        ratatui::try_restore().ok();
-        outcome
+        screen::draw_with(|terminal| show(terminal, &mut inbox))
     } else {
         say!("the inbox is open");
         inbox.each(report)
@@ -90,8 +89,8 @@ fn account() -> Option<String> {
     std::env::var("USER").or_else(|_| std::env::var("LOGNAME")).ok()
 }
 
-fn show(inbox: &mut Inbox) -> Result<()> {
-    let (mut terminal, mut list, mut is_stale) = (ratatui::try_init()?, List::default(), true);
+fn show(terminal: &mut DefaultTerminal, inbox: &mut Inbox) -> Result<()> {
+    let (mut list, mut is_stale) = (List::default(), true);
     loop {
         while let Some(news) = inbox.next(Duration::ZERO)? {
             match news {
@@ -105,9 +104,9 @@ fn show(inbox: &mut Inbox) -> Result<()> {
         if std::mem::take(&mut is_stale) {
             terminal.draw(|frame| view::draw(frame, &mut list))?;
         }
-        if event::poll(Duration::from_millis(50))? {
+        if let Some(event) = screen::next_event(Duration::from_millis(50))? {
             is_stale = true;
-            let Event::Key(key) = event::read()? else { continue };
+            let Event::Key(key) = event else { continue };
             match (key.kind == KeyEventKind::Press).then(|| list.press(key, Instant::now())).flatten() {
                 Some(Act::Quit) => return Ok(()),
                 Some(Act::Answer(id, choice)) => {

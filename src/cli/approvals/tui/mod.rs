@@ -7,33 +7,29 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use crossterm::event::{Event, KeyEventKind};
 use ratatui::DefaultTerminal;
-use ratatui::crossterm::event::{self, Event, KeyEventKind};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
+use crate::cli::screen;
 use crate::error::Result;
 use crate::store::Store;
 use browser::Browser;
 
 pub fn run(store: &Store) -> Result<()> {
     let mut browser = Browser::new(store)?;
-    // A signal ends the loop, not the process, so that the terminal is restored. ratatui does the same for a panic.
+    // A signal ends the loop, not the process, so that the terminal is restored.
     let is_signalled = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
         signal_hook::flag::register(signal, is_signalled.clone())?;
     }
-    let outcome = ratatui::try_init()
-        .map_err(Into::into)
-        .and_then(|mut terminal| browse(&mut terminal, &mut browser, &is_signalled));
-    ratatui::try_restore().ok();
-    outcome
+    screen::draw_with(|terminal| browse(terminal, &mut browser, &is_signalled))
 }
 
 fn browse(terminal: &mut DefaultTerminal, browser: &mut Browser<'_>, is_signalled: &AtomicBool) -> Result<()> {
     while !browser.is_done && !is_signalled.load(Ordering::Relaxed) {
         terminal.draw(|frame| view::draw(frame, browser))?;
-        if event::poll(Duration::from_millis(250))?
-            && let Event::Key(key) = event::read()?
+        if let Some(Event::Key(key)) = screen::next_event(Duration::from_millis(250))?
             && key.kind == KeyEventKind::Press
         {
             browser.press(key);
