@@ -52,8 +52,9 @@ impl Claims {
     }
 }
 
-fn is_expanded(c: char, before: Option<&str>) -> bool {
-    before.map_or("=~".contains(c), |before| c == '~' && before.ends_with('='))
+/// zsh skips empty quotes, so `''~` still starts with its tilde.
+fn is_expanded(c: char, before: &str) -> bool {
+    if before.is_empty() { "=~".contains(c) } else { c == '~' && before.ends_with('=') }
 }
 
 /// True when a part names the program, and the same arguments as far as it claims to know them.
@@ -66,7 +67,7 @@ fn describes(shown: &str, run: &[&str]) -> bool {
             ' ' if !is_quoted => words.extend(word.take()),
             '\\' if !is_quoted && chars.as_str().starts_with('\'') => word.get_or_insert_default().extend(chars.next()),
             // From a run-time word or a glob on, the gate claims nothing.
-            _ if !is_quoted && ("$`\"*?[{<…\\".contains(c) || is_expanded(c, word.as_deref())) => {
+            _ if !is_quoted && ("$`\"*?[{<…\\".contains(c) || is_expanded(c, word.as_deref().unwrap_or_default())) => {
                 is_open = true;
                 break;
             }
