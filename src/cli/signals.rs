@@ -1,4 +1,4 @@
-//! Passing signals on to a child.
+//! The signals that stop a command, and passing them on to a child.
 
 use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
@@ -10,7 +10,7 @@ use signal_hook::iterator::{Handle, SignalsInfo};
 
 use super::job::LOST_DENIAL;
 
-const STOPS: [i32; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+pub const STOPS: [i32; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
 /// Those of `signals` that this process was not told to ignore, as by `nohup`. A handler would end that for children too.
 pub fn heeded(signals: &[i32]) -> Vec<i32> {

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, KeyEventKind};
 use ratatui::DefaultTerminal;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
+use super::signals::{STOPS, heeded};
 use super::{Shared, screen};
 use crate::error::{Error, Result};
 use crate::inbox::desk::{Desk, News};
@@ -61,8 +61,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let desk = Desk::open(&shared.store()?.folder)?;
     let phone = options.ntfy.as_ref().map(|address| Ntfy::start(address, desk.handle.clone())).transpose()?;
     // A signal ends the loop, not the process, so that the socket goes and the terminal is restored.
-    let (mut signals, handle) =
-        (Signals::new(super::signals::heeded(&[SIGINT, SIGTERM, SIGHUP, SIGQUIT]))?, desk.handle.clone());
+    let (mut signals, handle) = (Signals::new(heeded(&STOPS))?, desk.handle.clone());
     std::thread::spawn(move || signals.forever().for_each(|_| handle.tell(News::Closed)));
     let mut inbox = Inbox { desk, phone };
     if options.json {

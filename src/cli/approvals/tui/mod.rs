@@ -9,9 +9,8 @@ use std::time::Duration;
 
 use crossterm::event::{Event, KeyEventKind};
 use ratatui::DefaultTerminal;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-use crate::cli::screen;
+use crate::cli::{screen, signals};
 use crate::error::Result;
 use crate::store::Store;
 use browser::Browser;
@@ -20,7 +19,7 @@ pub fn run(store: &Store) -> Result<()> {
     let mut browser = Browser::new(store)?;
     // A signal ends the loop, not the process, so that the terminal is restored.
     let is_signalled = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
+    for signal in signals::STOPS {
         signal_hook::flag::register(signal, is_signalled.clone())?;
     }
     screen::draw_with(|terminal| browse(terminal, &mut browser, &is_signalled))
