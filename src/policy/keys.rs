@@ -86,7 +86,8 @@ pub fn of_entry(entry: &Entry, profiles: &Profiles) -> impl Iterator<Item = Key>
         _ if entry.tool.contains('*') => alone(Key::ANY_TOOL),
         (None, _) => alone(Key::tool(&entry.tool)),
         (Some(program), Some(second)) if entry.verdict == Verdict::Allow => {
-            alone(words.next().filter(|third| is_plain(third)).into_iter().fold(program.key.then(second), Key::then))
+            let key = program.key.then(second);
+            alone(words.next().filter(|third| is_plain(third)).map_or(key, |third| key.then(third)))
         }
         (Some(program), Some(second)) if !second.starts_with('-') && !program.may_abbreviate(second) => {
             let is_name = |word: &&str| is_plain(word) && !word.starts_with(['-', '+']) && !word.contains('/');
