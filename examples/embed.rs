@@ -16,14 +16,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     // `Gate::for_user(".")` would load the user's and the project's files in place of this policy.
     let mut gate = Gate::new(POLICY.parse()?);
 
-    for line in ["git status", "npm test -- auth", "npm test -- billing", "git push -f"] {
+    for line in [
+        "git status",
+        "npm test -- auth",
+        "npm test -- billing",
+        "git push -f",
+    ] {
         let call = Call::shell(line);
         let decision = gate.decide(&call);
         println!("{:5} {line}: {}", decision.verdict(), decision.message());
         if decision.verdict() == Verdict::Ask
             && let Some(offer) = choose(gate.offers(&call))?
         {
-            offer.rules().iter().for_each(|rule| gate.grant(rule.clone(), offer.scope()));
+            offer
+                .rules()
+                .iter()
+                .for_each(|rule| gate.grant(rule.clone(), offer.scope()));
         }
     }
     Ok(())
@@ -36,5 +44,8 @@ fn choose(offers: Vec<Offer>) -> std::io::Result<Option<Offer>> {
     println!("      Type a number to allow that from now on, or Enter to refuse.");
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;
-    Ok((1..).zip(offers).find(|(number, _)| answer.trim().parse() == Ok(*number)).map(|(_, offer)| offer))
+    Ok((1..)
+        .zip(offers)
+        .find(|(number, _)| answer.trim().parse() == Ok(*number))
+        .map(|(_, offer)| offer))
 }

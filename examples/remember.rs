@@ -8,14 +8,27 @@ fn main() -> Result<(), Error> {
     let mut service = Service::for_user()?;
     for call in std::env::args().skip(1).map(Call::shell) {
         let decision = service.decide(&call);
-        println!("{} (recorded as {})", decision.verdict(), service.record("example", &call, &decision)?);
+        println!(
+            "{} (recorded as {})",
+            decision.verdict(),
+            service.record("example", &call, &decision)?
+        );
         for part in decision.parts() {
             println!("  {:5} {}: {}", part.verdict(), part.call(), part.why());
         }
-        let offers = if decision.verdict() == Verdict::Ask { service.offers(&call) } else { Vec::new() };
+        let offers = if decision.verdict() == Verdict::Ask {
+            service.offers(&call)
+        } else {
+            Vec::new()
+        };
         if let Some(offer) = offers.first() {
             println!("Allow {} from now on? [y/N]", offer.label());
-            if std::io::stdin().lines().next().transpose()?.is_some_and(|answer| answer == "y") {
+            if std::io::stdin()
+                .lines()
+                .next()
+                .transpose()?
+                .is_some_and(|answer| answer == "y")
+            {
                 println!("{}", service.save(&call, offer, Keep::Anywhere)?);
             }
         }

@@ -45,12 +45,22 @@ struct JsonCall {
 impl Call {
     /// A call to `tool`.
     pub fn new(tool: impl Into<String>, input: Map<String, Value>) -> Self {
-        Self { tool: tool.into(), input, cwd: None, root: None, session: None, audience: Audience::Personal }
+        Self {
+            tool: tool.into(),
+            input,
+            cwd: None,
+            root: None,
+            session: None,
+            audience: Audience::Personal,
+        }
     }
 
     /// A call that runs a shell line.
     pub fn shell(line: impl Into<String>) -> Self {
-        Self::new("exec", Map::from_iter([("command".to_owned(), Value::String(line.into()))]))
+        Self::new(
+            "exec",
+            Map::from_iter([("command".to_owned(), Value::String(line.into()))]),
+        )
     }
 
     /// Sets the working directory. The default is that of this process.
@@ -90,27 +100,47 @@ impl Call {
     /// Places a call that names no directory, or a relative one, in `cwd`.
     pub(crate) fn standing_in(mut self, cwd: Option<&Path>) -> Self {
         if let Some(cwd) = cwd {
-            self.cwd = Some(
-                self.cwd.map_or_else(|| cwd.to_owned(), |own| if own.starts_with("~") { own } else { cwd.join(own) }),
-            );
+            self.cwd = Some(self.cwd.map_or_else(
+                || cwd.to_owned(),
+                |own| {
+                    if own.starts_with("~") {
+                        own
+                    } else {
+                        cwd.join(own)
+                    }
+                },
+            ));
         }
         self
     }
 
     pub(crate) fn from_json(text: &str) -> Result<Self> {
         check_size(text.len())?;
-        let JsonCall { tool, input, cwd, root, session, audience, other } =
-            serde_json::from_str(text).map_err(|cause| {
-                Error::json(cause, text).help(r#"a call is {"tool": "exec", "input": {"command": "ls"}}"#)
-            })?;
+        let JsonCall {
+            tool,
+            input,
+            cwd,
+            root,
+            session,
+            audience,
+            other,
+        } = serde_json::from_str(text).map_err(|cause| {
+            Error::json(cause, text)
+                .help(r#"a call is {"tool": "exec", "input": {"command": "ls"}}"#)
+        })?;
         // Other keys are the caller's own, but a slip in one of ours would loosen the verdict.
         for key in other.keys() {
-            if let Some(meant) = closest(key, ["input", "audience", "cwd", "root"]).filter(|_| key != "cmd") {
-                return Err(Error::new(format!("unknown key `{key}`")).help(format!("did you mean `{meant}`?")));
+            if let Some(meant) =
+                closest(key, ["input", "audience", "cwd", "root"]).filter(|_| key != "cmd")
+            {
+                return Err(Error::new(format!("unknown key `{key}`"))
+                    .help(format!("did you mean `{meant}`?")));
             }
         }
         if tool.is_empty() || (input.is_none() && other.values().any(Value::is_object)) {
-            return Err(Error::new("a call needs a `tool`, and its arguments under `input`"));
+            return Err(Error::new(
+                "a call needs a `tool`, and its arguments under `input`",
+            ));
         }
         Ok(Self {
             cwd,
@@ -124,7 +154,10 @@ impl Call {
 
 pub(crate) fn check_size(bytes: usize) -> Result<()> {
     if bytes > limits::CALL_BYTES {
-        return Err(Error::new(format!("the call is larger than the limit of {} MiB", limits::CALL_BYTES >> 20)));
+        return Err(Error::new(format!(
+            "the call is larger than the limit of {} MiB",
+            limits::CALL_BYTES >> 20
+        )));
     }
     Ok(())
 }

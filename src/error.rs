@@ -34,7 +34,10 @@ const CONTEXT: usize = 80;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+        Self(Box::new(Details {
+            message: message.into(),
+            ..Details::default()
+        }))
     }
 
     pub(crate) fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
@@ -78,7 +81,12 @@ impl Error {
 
     pub(crate) fn at_offset(self, source: &str, offset: usize) -> Self {
         let before = source.get(..offset).unwrap_or(source);
-        let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
+        let column = before
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .count();
         self.at(source, before.matches('\n').count() + 1, column)
     }
 
@@ -108,21 +116,43 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, file, spot, help, .. } = &*self.0;
+        let Details {
+            message,
+            file,
+            spot,
+            help,
+            ..
+        } = &*self.0;
         if let Some(file) = file {
-            let line = spot.as_ref().map(|spot| format!(":{}", spot.line)).unwrap_or_default();
+            let line = spot
+                .as_ref()
+                .map(|spot| format!(":{}", spot.line))
+                .unwrap_or_default();
             write!(out, "{}{line}: ", visible(&home_as_tilde(file)))?;
         }
         write!(out, "{}", visible(message))?;
         if let Some(Spot { line, column, text }) = spot {
             let skipped = column.saturating_sub(CONTEXT);
-            let shown = |count| visible(&text.chars().skip(skipped).take(count).collect::<String>()).into_owned();
+            let shown = |count| {
+                visible(&text.chars().skip(skipped).take(count).collect::<String>()).into_owned()
+            };
             let indent = shown(column - skipped).chars().count();
             let gutter = line.to_string().len();
-            write!(out, "\n  {line} | {}\n  {:gutter$} | {:indent$}^", shown(2 * CONTEXT), "", "")?;
+            write!(
+                out,
+                "\n  {line} | {}\n  {:gutter$} | {:indent$}^",
+                shown(2 * CONTEXT),
+                "",
+                ""
+            )?;
         }
         for (index, line) in help.iter().flat_map(|help| help.lines()).enumerate() {
-            write!(out, "\n  {} {}", if index == 0 { "help:" } else { "     " }, visible(line))?;
+            write!(
+                out,
+                "\n  {} {}",
+                if index == 0 { "help:" } else { "     " },
+                visible(line)
+            )?;
         }
         Ok(())
     }
@@ -133,7 +163,11 @@ impl std::error::Error for Error {}
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
         // Whoever closed the pipe has stopped listening.
-        Self::new(if cause.kind() == std::io::ErrorKind::BrokenPipe { String::new() } else { cause.to_string() })
+        Self::new(if cause.kind() == std::io::ErrorKind::BrokenPipe {
+            String::new()
+        } else {
+            cause.to_string()
+        })
     }
 }
 

@@ -32,45 +32,28 @@
 // Some of the core's private items serve only the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
+#[cfg(feature = "cli")]
+mod agents;
+#[deny(clippy::disallowed_methods)]
+mod analysis;
 mod call;
 #[cfg(feature = "cli")]
 mod cli;
-#[deny(clippy::disallowed_methods)]
-mod command;
-mod doubt;
 mod error;
 #[deny(clippy::disallowed_methods)]
 mod gate;
-#[cfg(feature = "cli")]
-mod hosts;
-#[cfg(feature = "cli")]
-mod import;
-#[cfg(feature = "cli")]
-mod inbox;
 mod limits;
-#[cfg(feature = "cli")]
-mod lint;
-#[deny(clippy::disallowed_methods)]
-mod offer;
-#[deny(clippy::disallowed_methods)]
-mod part;
 mod policy;
-#[deny(clippy::disallowed_methods)]
-mod profile;
 #[cfg(test)]
 #[cfg(feature = "cli")]
 mod properties;
 #[deny(clippy::disallowed_methods)]
 mod rule;
-mod secret;
-mod service;
-#[deny(clippy::disallowed_methods)]
-mod shell;
-#[deny(clippy::disallowed_methods)]
-mod split;
 mod store;
 mod text;
 mod verdict;
+#[cfg(feature = "cli")]
+mod workbench;
 mod world;
 
 pub use call::Call;
@@ -83,11 +66,11 @@ pub use cli::main as run_command_line;
 pub use error::Error;
 pub use gate::Gate;
 pub use gate::decision::{Decision, JudgedPart};
-pub use offer::Offer;
+pub use gate::offer::Offer;
 pub use policy::Policy;
 pub use policy::scope::Scope;
 pub use rule::Rule;
-pub use service::Service;
 #[cfg(fuzzing)]
 pub use store::edit_check::check_edits;
+pub use store::service::Service;
 pub use verdict::{Audience, Keep, Mode, Reason, Verdict};

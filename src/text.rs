@@ -7,7 +7,10 @@ use std::path::Path;
 pub fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        || matches!(
+            c,
+            '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
 }
 
 /// Appends `c`, or its escape if it is hidden. The rule language, JSON and YAML all read these escapes back.
@@ -37,7 +40,11 @@ pub fn clip(text: &str, width: usize) -> String {
     if shown.chars().count() <= width {
         return shown.into_owned();
     }
-    shown.chars().take(width.saturating_sub(1)).chain(['…']).collect()
+    shown
+        .chars()
+        .take(width.saturating_sub(1))
+        .chain(['…'])
+        .collect()
 }
 
 /// A double-quoted string that JSON and YAML both read as `text`.
@@ -50,7 +57,10 @@ pub fn shell_quoted(text: &str) -> Cow<'_, str> {
     let is_plain = |c: char| c.is_alphanumeric() || "_-+=./:,@%^".contains(c);
     let inner_tilde = |c: char| c == '~' && !text.starts_with('~') && !text.contains('=');
     // zsh reads `=ls` as that program's path.
-    if !text.is_empty() && !text.starts_with('=') && text.chars().all(|c| is_plain(c) || inner_tilde(c)) {
+    if !text.is_empty()
+        && !text.starts_with('=')
+        && text.chars().all(|c| is_plain(c) || inner_tilde(c))
+    {
         return Cow::Borrowed(text);
     }
     Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
@@ -62,7 +72,10 @@ pub fn home_as_tilde(path: &Path) -> String {
 }
 
 pub fn with_tilde(path: &Path, home: Option<&Path>) -> String {
-    match home.filter(|home| home.parent().is_some()).and_then(|home| path.strip_prefix(home).ok()) {
+    match home
+        .filter(|home| home.parent().is_some())
+        .and_then(|home| path.strip_prefix(home).ok())
+    {
         Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
         Some(rest) => format!("~/{}", rest.display()),
         None => path.display().to_string(),
@@ -73,8 +86,13 @@ pub fn with_tilde(path: &Path, home: Option<&Path>) -> String {
 pub fn closest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.get(..64).unwrap_or(word).to_lowercase();
     let tolerance = if word.len() > 5 { 2 } else { 1 };
-    let distances = choices.into_iter().map(|choice| (strsim::osa_distance(&word, &choice.to_lowercase()), choice));
-    distances.filter(|(distance, _)| *distance <= tolerance).min().map(|(_, choice)| choice)
+    let distances = choices
+        .into_iter()
+        .map(|choice| (strsim::osa_distance(&word, &choice.to_lowercase()), choice));
+    distances
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min()
+        .map(|(_, choice)| choice)
 }
 
 /// What to tell someone who typed `word` where one of `choices` was wanted.
@@ -91,7 +109,11 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// The most brackets that are open at once, whatever quotes them.
-pub fn most_open(text: &str, is_opener: impl Fn(u8) -> bool, is_closer: impl Fn(u8) -> bool) -> usize {
+pub fn most_open(
+    text: &str,
+    is_opener: impl Fn(u8) -> bool,
+    is_closer: impl Fn(u8) -> bool,
+) -> usize {
     let step = |open: &mut usize, byte| {
         *open = (*open + usize::from(is_opener(byte))).saturating_sub(usize::from(is_closer(byte)));
         Some(*open)
@@ -101,12 +123,20 @@ pub fn most_open(text: &str, is_opener: impl Fn(u8) -> bool, is_closer: impl Fn(
 
 /// Most text is in lower case already, and needs no copy.
 pub fn lower_case(text: &str) -> Cow<'_, str> {
-    if text.bytes().any(|byte| matches!(byte, b'A'..=b'Z' | 0x80..)) { text.to_lowercase().into() } else { text.into() }
+    if text
+        .bytes()
+        .any(|byte| matches!(byte, b'A'..=b'Z' | 0x80..))
+    {
+        text.to_lowercase().into()
+    } else {
+        text.into()
+    }
 }
 
 /// Written to be vectorised, since a hook asks this of every line of its policy.
 pub fn is_printable_ascii(text: &str) -> bool {
-    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+    text.bytes()
+        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
 pub fn without_bom(text: &str) -> &str {
@@ -129,7 +159,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(prefix)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     pub fn next_char(&mut self) -> Option<char> {
@@ -147,16 +180,24 @@ impl<'a> Cursor<'a> {
 
     /// What has been read since `start` was the rest.
     pub fn since(&self, start: &'a str) -> &'a str {
-        start.get(..start.len().saturating_sub(self.rest.len())).unwrap_or_default()
+        start
+            .get(..start.len().saturating_sub(self.rest.len()))
+            .unwrap_or_default()
     }
 }
 
 /// Lines as YAML counts them: each ends with a line feed, a carriage return, or both.
 pub fn lines_with_ends(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive('\n').flat_map(|line| {
-        let last = line.strip_suffix("\r\n").unwrap_or(line).rfind('\r').map_or(0, |at| at + 1);
+        let last = line
+            .strip_suffix("\r\n")
+            .unwrap_or(line)
+            .rfind('\r')
+            .map_or(0, |at| at + 1);
         let (others, last) = line.split_at_checked(last).unwrap_or_default();
-        others.split_inclusive('\r').chain(Some(last).filter(|last| !last.is_empty()))
+        others
+            .split_inclusive('\r')
+            .chain(Some(last).filter(|last| !last.is_empty()))
     })
 }
 
@@ -193,6 +234,9 @@ mod tests {
     #[test]
     fn quoted_text_reads_back_as_yaml() {
         let text = "a\"b\\c\u{85}\u{2028}\u{7f}\u{8} # d";
-        assert_eq!(serde_yaml::from_str::<String>(&double_quoted(text)).unwrap(), text);
+        assert_eq!(
+            serde_yaml::from_str::<String>(&double_quoted(text)).unwrap(),
+            text
+        );
     }
 }

@@ -179,7 +179,11 @@ vocabulary! {
 impl Reason {
     /// Of parts with the same verdict, the heaviest reason explains the call.
     pub(crate) fn weight(self) -> (Self, bool) {
-        if self == Self::Caution { (Self::Unmatched, true) } else { (self, false) }
+        if self == Self::Caution {
+            (Self::Unmatched, true)
+        } else {
+            (self, false)
+        }
     }
 
     /// True for an ask that a grant can answer.

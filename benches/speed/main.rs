@@ -1,7 +1,11 @@
 //! The gate's speed, as ratios measured side by side. `docs/performance.md` has the method.
 //!
 //! `RIPPY` names a rippy binary to compare with. `CORPUS` names a file of JSON lines, each with a `command`.
-#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a benchmark fails by panicking")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    reason = "a benchmark fails by panicking"
+)]
 
 mod front_ends;
 mod processes;
@@ -24,12 +28,18 @@ fn medians(rounds: usize, contenders: &[&dyn Fn()]) -> Vec<Duration> {
             times.push(began.elapsed());
         }
     }
-    times.iter_mut().map(|times| *times.select_nth_unstable(rounds / 2).1).collect()
+    times
+        .iter_mut()
+        .map(|times| *times.select_nth_unstable(rounds / 2).1)
+        .collect()
 }
 
 fn report(what: &str, rounds: usize, subject: &dyn Fn(), baseline: &dyn Fn()) {
     if let [own, base] = medians(rounds, &[subject, baseline]).as_slice() {
-        println!("{:6.2}x  {what} ({own:.2?} against {base:.2?})", own.div_duration_f64(*base));
+        println!(
+            "{:6.2}x  {what} ({own:.2?} against {base:.2?})",
+            own.div_duration_f64(*base)
+        );
     }
 }
 
@@ -43,7 +53,10 @@ fn report_memory(what: &str, subject: &Run, baseline: &Run) {
 /// The peak counts the pages of the binary that the kernel maps ahead, and all processes share. This does not.
 fn report_faults(subject: &Run, baseline: &Run) {
     if let Some((own, base)) = subject.measure("%R").zip(baseline.measure("%R")) {
-        println!("{:6.2}x  its page faults, to rippy ({own} against {base})", own / base);
+        println!(
+            "{:6.2}x  its page faults, to rippy ({own} against {base})",
+            own / base
+        );
     }
 }
 
@@ -52,25 +65,46 @@ fn policy(rules: usize) -> String {
     let common = ["git", "npm", "go", "cargo", "docker"];
     let rule = |(number, program): (usize, &&str)| {
         let verdict = if number % 10 == 9 { "deny" } else { "allow" };
-        let program = if number % 20 < 10 { (*program).to_owned() } else { format!("tool{number}") };
+        let program = if number % 20 < 10 {
+            (*program).to_owned()
+        } else {
+            format!("tool{number}")
+        };
         format!("  - {verdict}: \"exec({{'command': '{program} task{number} *'}})\"\n")
     };
     // Seven, so that the denies fall on each program in turn.
     let programs = common.iter().chain(common.iter().take(2)).cycle();
-    format!("rules:\n{}", (0..rules).zip(programs).map(rule).collect::<String>())
+    format!(
+        "rules:\n{}",
+        (0..rules).zip(programs).map(rule).collect::<String>()
+    )
 }
 
 fn hooks(bench: &Bench) {
     let rippy = std::env::var_os("RIPPY");
     for (name, line) in [("git status", "git status"), ("a pipeline", PIPELINE)] {
         println!("hook claude on {name}");
-        let [small, large, huge] = [50, 1_000, 10_000].map(|rules| bench.hook(&policy(rules), line));
+        let [small, large, huge] =
+            [50, 1_000, 10_000].map(|rules| bench.hook(&policy(rules), line));
         let (coding, empty) = (bench.hook("use: [coding]", line), bench.empty_program(line));
-        let rippy = rippy.as_ref().map(|rippy| bench.program(rippy, &["--mode", "claude"], "", line));
-        for (name, hook) in [("50 rules", &small), ("coding", &coding), ("1,000 rules", &large)] {
-            report(&format!("{name}, to an empty program"), 500, &|| hook.go(), &|| empty.go());
+        let rippy = rippy
+            .as_ref()
+            .map(|rippy| bench.program(rippy, &["--mode", "claude"], "", line));
+        for (name, hook) in [
+            ("50 rules", &small),
+            ("coding", &coding),
+            ("1,000 rules", &large),
+        ] {
+            report(
+                &format!("{name}, to an empty program"),
+                500,
+                &|| hook.go(),
+                &|| empty.go(),
+            );
             if let Some(rippy) = &rippy {
-                report(&format!("{name}, to rippy"), 500, &|| hook.go(), &|| rippy.go());
+                report(&format!("{name}, to rippy"), 500, &|| hook.go(), &|| {
+                    rippy.go()
+                });
                 report_memory("its peak memory, to rippy", hook, rippy);
                 report_faults(hook, rippy);
             }
@@ -82,33 +116,64 @@ fn hooks(bench: &Bench) {
 fn corpus() -> Vec<String> {
     let Some(path) = std::env::var_os("CORPUS") else {
         let cases = include_str!("../../tests/cases/reports.txt").lines();
-        let lines =
-            cases.filter_map(|case| case.strip_prefix("allow:allowed ").or(case.strip_prefix("ask:unmatched ")));
+        let lines = cases.filter_map(|case| {
+            case.strip_prefix("allow:allowed ")
+                .or(case.strip_prefix("ask:unmatched "))
+        });
         return lines.map(|line| line.trim().replace('⏎', "\n")).collect();
     };
-    let command = |row: &str| Some(row.parse::<serde_json::Value>().ok()?.get("command")?.as_str()?.to_owned());
-    std::fs::read_to_string(path).unwrap().lines().map(|row| command(row).expect(row)).collect()
+    let command = |row: &str| {
+        Some(
+            row.parse::<serde_json::Value>()
+                .ok()?
+                .get("command")?
+                .as_str()?
+                .to_owned(),
+        )
+    };
+    std::fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(|row| command(row).expect(row))
+        .collect()
 }
 
 fn decisions(bench: &Bench) {
-    let calls: Vec<_> = corpus().into_iter().map(|line| Call::shell(line).with_cwd(bench.project())).collect();
-    let [few, many] = [10, 10_000].map(|rules| Gate::new(policy(rules).parse().unwrap()).with_home(bench.project()));
-    let judge = |gate: &Gate| calls.iter().for_each(|call| drop(black_box(gate.decide(call))));
+    let calls: Vec<_> = corpus()
+        .into_iter()
+        .map(|line| Call::shell(line).with_cwd(bench.project()))
+        .collect();
+    let [few, many] = [10, 10_000]
+        .map(|rules| Gate::new(policy(rules).parse().unwrap()).with_home(bench.project()));
+    let judge = |gate: &Gate| {
+        calls
+            .iter()
+            .for_each(|call| drop(black_box(gate.decide(call))))
+    };
     println!("Gate::decide on {} commands", calls.len());
     report("10,000 rules, to 10", 7, &|| judge(&many), &|| judge(&few));
 }
 
 fn long_lines(bench: &Bench) {
-    let repeated = |count, piece: &dyn Fn(usize) -> String| (0..count).map(piece).collect::<String>();
+    let repeated =
+        |count, piece: &dyn Fn(usize) -> String| (0..count).map(piece).collect::<String>();
     let shapes: [(&str, &dyn Fn(usize) -> String); 3] = [
-        ("1,000 commands", &|scale| repeated(100 * scale, &|at| format!("grep -n x f{at} | head -3; "))),
-        ("5,000 operands", &|scale| format!("cat{}", repeated(500 * scale, &|at| format!(" src/f{at}")))),
-        ("a 1 MB heredoc", &|scale| format!("cat <<'E'\n{}E", "some (text)\n".repeat(8_700 * scale))),
+        ("1,000 commands", &|scale| {
+            repeated(100 * scale, &|at| format!("grep -n x f{at} | head -3; "))
+        }),
+        ("5,000 operands", &|scale| {
+            format!("cat{}", repeated(500 * scale, &|at| format!(" src/f{at}")))
+        }),
+        ("a 1 MB heredoc", &|scale| {
+            format!("cat <<'E'\n{}E", "some (text)\n".repeat(8_700 * scale))
+        }),
     ];
     println!("a line ten times longer");
     for (name, line) in shapes {
         let [short, long] = [1, 10].map(|scale| bench.hook(&policy(50), &line(scale)));
-        report(&format!("time for {name}"), 21, &|| long.go(), &|| short.go());
+        report(&format!("time for {name}"), 21, &|| long.go(), &|| {
+            short.go()
+        });
         report_memory(&format!("peak memory for {name}"), &long, &short);
     }
 }

@@ -18,12 +18,27 @@ pub struct Run {
 
 impl Bench {
     pub fn new() -> Self {
-        let bench = Self { folder: tempfile::tempdir().unwrap() };
+        let bench = Self {
+            folder: tempfile::tempdir().unwrap(),
+        };
         std::fs::create_dir_all(bench.project().join(".git")).unwrap();
         std::fs::write(bench.project().join(".git/HEAD"), "ref: refs/heads/main\n").unwrap();
         std::fs::write(bench.folder.path().join("empty.rs"), "fn main() {}").unwrap();
-        let flags = ["-O", "-Clto=fat", "-Ccodegen-units=1", "-Cstrip=symbols", "empty.rs"];
-        assert!(Command::new("rustc").args(flags).current_dir(&bench.folder).status().unwrap().success());
+        let flags = [
+            "-O",
+            "-Clto=fat",
+            "-Ccodegen-units=1",
+            "-Cstrip=symbols",
+            "empty.rs",
+        ];
+        assert!(
+            Command::new("rustc")
+                .args(flags)
+                .current_dir(&bench.folder)
+                .status()
+                .unwrap()
+                .success()
+        );
         bench
     }
 
@@ -31,7 +46,13 @@ impl Bench {
         self.folder.path().join("app")
     }
 
-    pub fn program(&self, program: impl AsRef<OsStr>, arguments: &[&str], policy: &str, line: &str) -> Run {
+    pub fn program(
+        &self,
+        program: impl AsRef<OsStr>,
+        arguments: &[&str],
+        policy: &str,
+        line: &str,
+    ) -> Run {
         let home = tempfile::tempdir().unwrap();
         let payload = serde_json::json!({
             "session_id": "bench", "cwd": self.project(), "permission_mode": "default", "hook_event_name": "PreToolUse",
@@ -40,8 +61,15 @@ impl Bench {
         std::fs::write(home.path().join("payload.json"), payload.to_string()).unwrap();
         std::fs::create_dir(home.path().join(".callgate")).unwrap();
         std::fs::write(home.path().join(".callgate/approvals.yaml"), policy).unwrap();
-        let words = [program.as_ref().to_owned()].into_iter().chain(arguments.iter().map(OsString::from)).collect();
-        Run { words, home, project: self.project() }
+        let words = [program.as_ref().to_owned()]
+            .into_iter()
+            .chain(arguments.iter().map(OsString::from))
+            .collect();
+        Run {
+            words,
+            home,
+            project: self.project(),
+        }
     }
 
     pub fn empty_program(&self, line: &str) -> Run {
@@ -50,8 +78,16 @@ impl Bench {
 
     /// The line must be allowed and recorded, so that the whole of the work is timed.
     pub fn hook(&self, policy: &str, line: &str) -> Run {
-        let run = self.program(env!("CARGO_BIN_EXE_callgate"), &["hook", "claude"], policy, line);
-        assert!(String::from_utf8_lossy(&run.output(&[]).unwrap().stdout).contains(r#""permissionDecision":"allow""#));
+        let run = self.program(
+            env!("CARGO_BIN_EXE_callgate"),
+            &["hook", "claude"],
+            policy,
+            line,
+        );
+        assert!(
+            String::from_utf8_lossy(&run.output(&[]).unwrap().stdout)
+                .contains(r#""permissionDecision":"allow""#)
+        );
         assert!(run.home.path().join(".callgate/ledger.jsonl").exists());
         run
     }
@@ -59,11 +95,23 @@ impl Bench {
 
 impl Run {
     fn output(&self, wrapper: &[&str]) -> Option<Output> {
-        let mut words = wrapper.iter().map(OsStr::new).chain(self.words.iter().map(OsString::as_os_str));
+        let mut words = wrapper
+            .iter()
+            .map(OsStr::new)
+            .chain(self.words.iter().map(OsString::as_os_str));
         let mut command = Command::new(words.next()?);
-        command.args(words).env_clear().env("HOME", self.home.path()).env("PATH", "/usr/bin:/bin");
-        command.current_dir(&self.project).stdin(std::fs::File::open(self.home.path().join("payload.json")).ok()?);
-        command.output().ok().filter(|output| output.status.success())
+        command
+            .args(words)
+            .env_clear()
+            .env("HOME", self.home.path())
+            .env("PATH", "/usr/bin:/bin");
+        command
+            .current_dir(&self.project)
+            .stdin(std::fs::File::open(self.home.path().join("payload.json")).ok()?);
+        command
+            .output()
+            .ok()
+            .filter(|output| output.status.success())
     }
 
     pub fn go(&self) {
@@ -72,8 +120,13 @@ impl Run {
 
     /// The median of five runs, for one of GNU time's formats.
     pub fn measure(&self, format: &str) -> Option<f64> {
-        let peak =
-            |_| String::from_utf8(self.output(&["/usr/bin/time", "-f", format])?.stderr).ok()?.trim().parse().ok();
+        let peak = |_| {
+            String::from_utf8(self.output(&["/usr/bin/time", "-f", format])?.stderr)
+                .ok()?
+                .trim()
+                .parse()
+                .ok()
+        };
         let mut peaks: Vec<u32> = (0..5).map(peak).collect::<Option<_>>()?;
         Some(f64::from(*peaks.select_nth_unstable(2).1))
     }

@@ -10,8 +10,8 @@ use super::{Shared, output, prompt, render};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::decision::Decision;
+use crate::gate::offer::Offer;
 use crate::limits;
-use crate::offer::Offer;
 use crate::store::lines::next_line;
 use crate::verdict::{Reason, Verdict};
 
@@ -59,17 +59,32 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     };
     keeper.service.base()?;
     let place = |call: Call| {
-        Call { session: call.session.clone().or(options.session.clone()), ..call }.standing_in(shared.cwd.as_deref())
+        Call {
+            session: call.session.clone().or(options.session.clone()),
+            ..call
+        }
+        .standing_in(shared.cwd.as_deref())
     };
     let record = |keeper: &Doorkeeper, case: &Case| {
-        if let Some(Err(error)) = options.record.then(|| keeper.service.append(&keeper.draft(case))) {
+        if let Some(Err(error)) = options
+            .record
+            .then(|| keeper.service.append(&keeper.draft(case)))
+        {
             warn!("warning: {error}");
         }
     };
     let Some(text) = &options.call else {
         while let Some(line) = next_line(&mut std::io::stdin().lock())? {
-            let fields = line.as_ref().ok().and_then(|line| Fields::parse(line).ok()).unwrap_or_default();
-            let id = fields.0.iter().find(|(name, _)| name == "id").map(|(_, id)| *id);
+            let fields = line
+                .as_ref()
+                .ok()
+                .and_then(|line| Fields::parse(line).ok())
+                .unwrap_or_default();
+            let id = fields
+                .0
+                .iter()
+                .find(|(name, _)| name == "id")
+                .map(|(_, id)| *id);
             // A blank line is no call, so it gets no answer.
             if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
                 continue;
@@ -80,21 +95,41 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
                 .and_then(|line| Call::from_json(line))
                 .and_then(|call| judge(&mut keeper, place(call)));
             let (case, offers) = judged.unwrap_or_else(|error| {
-                (Case::new(Call::new("", Default::default()), Decision::failure(error)), Vec::new())
+                (
+                    Case::new(Call::new("", Default::default()), Decision::failure(error)),
+                    Vec::new(),
+                )
             });
             record(&keeper, &case);
             say!(
                 "{}",
-                output::json(&Answer { version: output::VERSION, id, decision: &case.decision, offers: &offers })?
+                output::json(&Answer {
+                    version: output::VERSION,
+                    id,
+                    decision: &case.decision,
+                    offers: &offers
+                })?
             );
         }
         return Ok(ExitCode::SUCCESS);
     };
-    let (mut case, offers) =
-        judge(&mut keeper, place(if text == "-" { read_input()?.parse()? } else { text.parse()? }))?;
+    let (mut case, offers) = judge(
+        &mut keeper,
+        place(if text == "-" {
+            read_input()?.parse()?
+        } else {
+            text.parse()?
+        }),
+    )?;
     if options.prompt && case.decision.verdict == Verdict::Ask {
-        let (verdict, reason, message) = prompt::ask(&case.call, &case.decision, &offers, &mut keeper.service)?;
-        case.decision = Decision { verdict, reason, message, ..case.decision };
+        let (verdict, reason, message) =
+            prompt::ask(&case.call, &case.decision, &offers, &mut keeper.service)?;
+        case.decision = Decision {
+            verdict,
+            reason,
+            message,
+            ..case.decision
+        };
     }
     record(&keeper, &case);
     let decision = &case.decision;
@@ -102,9 +137,21 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         || (options.prompt && decision.reason == Reason::Unattended && !shared.unattended);
     match (options.json, was_put_to_a_person) {
         (true, _) => {
-            say!("{}", output::json(&Answer { version: output::VERSION, id: None, decision, offers: &offers })?)
+            say!(
+                "{}",
+                output::json(&Answer {
+                    version: output::VERSION,
+                    id: None,
+                    decision,
+                    offers: &offers
+                })?
+            )
         }
-        (false, true) => say!("{}: {}", decision.verdict, crate::text::visible(&decision.message)),
+        (false, true) => say!(
+            "{}: {}",
+            decision.verdict,
+            crate::text::visible(&decision.message)
+        ),
         (false, false) => say!("{}", render::with_offers(decision, &offers)),
     }
     Ok(ExitCode::from(match (decision.verdict, decision.reason) {
@@ -120,16 +167,27 @@ fn judge(keeper: &mut Doorkeeper, call: Call) -> Result<(Case, Vec<Offer>)> {
     let decision = gate.decide(&call);
     let mut case = Case::new(call, decision);
     keeper.consult(&mut case, &|| false);
-    let has_offers = case.decision.reason.yields_to_a_grant() || case.decision.reason == Reason::Unattended;
-    let offers = if has_offers { gate.offers(&case.call) } else { Vec::new() };
+    let has_offers =
+        case.decision.reason.yields_to_a_grant() || case.decision.reason == Reason::Unattended;
+    let offers = if has_offers {
+        gate.offers(&case.call)
+    } else {
+        Vec::new()
+    };
     Ok((case, offers))
 }
 
 /// All of standard input, which is one call.
 pub fn read_input() -> Result<String> {
     let mut bytes = Vec::with_capacity(4096);
-    std::io::stdin().lock().take(limits::CALL_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    std::io::stdin()
+        .lock()
+        .take(limits::CALL_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
     crate::call::check_size(bytes.len())?;
     let text = String::from_utf8(bytes).map_err(|_| Error::new("the input is not UTF-8 text"))?;
-    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+    Ok(text
+        .strip_prefix('\u{feff}')
+        .map(str::to_owned)
+        .unwrap_or(text))
 }

@@ -5,10 +5,12 @@ use std::process::ExitCode;
 
 use super::Shared;
 use super::impact::Impact;
-use super::output::{self, Progress};
+use super::output::{
+    Progress, {self},
+};
+use crate::agents::history::History;
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::hosts::history::History;
 use crate::policy::Policy;
 use crate::text::count;
 
@@ -47,7 +49,12 @@ pub fn history(named: Option<&Path>, shared: &Shared) -> Result<History> {
 }
 
 /// One pass over the history, with progress on a terminal. Returns the number of calls.
-pub fn each_call(history: &History, shared: &Shared, warns: bool, mut visit: impl FnMut(Call)) -> Result<usize> {
+pub fn each_call(
+    history: &History,
+    shared: &Shared,
+    warns: bool,
+    mut visit: impl FnMut(Call),
+) -> Result<usize> {
     let mut progress = Progress::new(history.bytes());
     let tally = history.each(|call, done| {
         progress.reach(done);
@@ -55,10 +62,14 @@ pub fn each_call(history: &History, shared: &Shared, warns: bool, mut visit: imp
     })?;
     drop(progress);
     if tally.skipped_lines > 0 && tally.calls == 0 {
-        return Err(Error::new("no line of the history is a call")
-            .help(r#"each line is a ledger record, a transcript row, or {"tool": ..., "input": ...}"#));
+        return Err(Error::new("no line of the history is a call").help(
+            r#"each line is a ledger record, a transcript row, or {"tool": ..., "input": ...}"#,
+        ));
     } else if tally.skipped_lines > 0 && warns {
-        warn!("warning: skipped {} that could not be read", count(tally.skipped_lines, "history line"));
+        warn!(
+            "warning: skipped {} that could not be read",
+            count(tally.skipped_lines, "history line")
+        );
     }
     Ok(tally.calls)
 }
@@ -71,19 +82,25 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     let compared = [&options.old, &options.new].map(|path| path.canonicalize().ok());
     let (mut old, mut new) = (service.with_policy(old), service.with_policy(new));
     let (mut impact, mut failure) = (Impact::default(), None);
-    let total = each_call(&history(options.history.as_deref(), shared)?, shared, true, |call| {
-        let gate = |service: &mut crate::service::Service| {
-            let mut gate = service.for_call(&call)?;
-            gate.project.take_if(|project| {
-                project.policy.source.path.is_some() && compared.contains(&project.policy.source.path)
-            });
-            Ok(gate)
-        };
-        match (gate(&mut old), gate(&mut new)) {
-            (Ok(old), Ok(new)) => impact.add(&call, &old, &new),
-            (Err(error), _) | (_, Err(error)) => failure = Some(error),
-        }
-    })?;
+    let total = each_call(
+        &history(options.history.as_deref(), shared)?,
+        shared,
+        true,
+        |call| {
+            let gate = |service: &mut crate::store::service::Service| {
+                let mut gate = service.for_call(&call)?;
+                gate.project.take_if(|project| {
+                    project.policy.source.path.is_some()
+                        && compared.contains(&project.policy.source.path)
+                });
+                Ok(gate)
+            };
+            match (gate(&mut old), gate(&mut new)) {
+                (Ok(old), Ok(new)) => impact.add(&call, &old, &new),
+                (Err(error), _) | (_, Err(error)) => failure = Some(error),
+            }
+        },
+    )?;
     failure.map_or(Ok(()), Err::<(), Error>)?;
     let impact = impact.sorted();
     let (looser, stricter) = (impact.looser(), impact.stricter());
@@ -103,5 +120,9 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         Some(FailOn::Any) => looser + stricter,
         None => 0,
     };
-    Ok(if failing > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if failing > 0 {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }

@@ -3,18 +3,22 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::output::{self, in_colour};
+use super::output::{
+    in_colour, {self},
+};
 use super::{Shared, render};
 use crate::call::Call;
 use crate::error::Result;
 use crate::gate::Gate;
-use crate::lint::{self, Finding, Severity};
 use crate::policy::file::Section;
-use crate::service::Service;
 use crate::store::save;
+use crate::store::service::Service;
 use crate::text::{count, home_as_tilde, visible};
 use crate::verdict::{Mode, Verdict};
-use crate::world::site::Site;
+use crate::workbench::lint::{
+    Problem, Severity, {self},
+};
+use crate::world::view::CallView;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -27,13 +31,14 @@ pub struct Options {
 }
 
 pub struct Report {
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Problem>,
     pub tests: usize,
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     let mut service = shared.service()?;
-    let can_fix = options.fix && service.for_call(&shared.here()).is_ok() && service.store.rules.exists();
+    let can_fix =
+        options.fix && service.for_call(&shared.here()).is_ok() && service.store.rules.exists();
     let removed = if can_fix { fix(&service)? } else { Vec::new() };
     let report = examine(&mut service, &shared.here());
     if options.json {
@@ -45,15 +50,25 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         );
     } else {
         for finding in &removed {
-            say!("removed line {}: {}", finding.line.unwrap_or_default(), visible(&finding.message));
+            say!(
+                "removed line {}: {}",
+                finding.line.unwrap_or_default(),
+                visible(&finding.message)
+            );
         }
         say!("{}", report.text());
     }
-    Ok(if report.findings.iter().any(|finding| finding.severity == Severity::Error) {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    })
+    Ok(
+        if report
+            .findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Error)
+        {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        },
+    )
 }
 
 pub fn examine(service: &mut Service, here: &Call) -> Report {
@@ -67,24 +82,42 @@ pub fn examine(service: &mut Service, here: &Call) -> Report {
                     .chain(gate.system.iter())
                     .map(|policy| policy.tests.len())
                     .sum::<usize>();
-            Report { findings: lint::examine(&gate, here.cwd.as_deref()), tests }
+            Report {
+                findings: lint::examine(&gate, here.cwd.as_deref()),
+                tests,
+            }
         }
         Err(error) => {
-            let finding = Finding::new(error.file(), Severity::Error, "load-failed", error.message().to_owned());
+            let finding = Problem::new(
+                error.file(),
+                Severity::Error,
+                "load-failed",
+                error.message().to_owned(),
+            );
             Report {
-                findings: vec![Finding { line: error.line(), help: error.fix().map(str::to_owned), ..finding }],
+                findings: vec![Problem {
+                    line: error.line(),
+                    help: error.fix().map(str::to_owned),
+                    ..finding
+                }],
                 tests: 0,
             }
         }
     };
-    lint::hooks::check(Site::current(here).root(), &mut report.findings);
+    crate::agents::install::examine::check(CallView::current(here).root(), &mut report.findings);
     report
 }
 
 /// The analysis runs under the file's lock, on the very text that is edited.
-fn fix(service: &Service) -> Result<Vec<Finding>> {
+fn fix(service: &Service) -> Result<Vec<Problem>> {
     let edit = save::edit(&service.store.rules, |policy, document| {
-        let mut removable = lint::examine(&Gate { mode: Mode::Normal, ..Gate::new(policy.clone()) }, None);
+        let mut removable = lint::examine(
+            &Gate {
+                mode: Mode::Normal,
+                ..Gate::new(policy.clone())
+            },
+            None,
+        );
         removable.retain(|finding| finding.is_fixable);
         removable.dedup_by_key(|finding| finding.slot);
         for section in [Section::Rules, Section::Grants] {
@@ -101,48 +134,91 @@ fn fix(service: &Service) -> Result<Vec<Finding>> {
     Ok(edit.outcome)
 }
 
-pub fn describe(finding: &Finding) -> String {
+pub fn describe(finding: &Problem) -> String {
     let place = finding.file.as_ref().map(|file| {
-        home_as_tilde(Path::new(file)) + &finding.line.map(|line| format!(":{line}")).unwrap_or_default() + ": "
+        home_as_tilde(Path::new(file))
+            + &finding
+                .line
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default()
+            + ": "
     });
     let severity = match finding.severity {
         Severity::Error => in_colour(Verdict::Deny, "error"),
         Severity::Warning => in_colour(Verdict::Ask, "warning"),
         Severity::Note => "note".to_owned(),
     };
-    let mut lines = vec![format!("{}{severity}: {}", visible(&place.unwrap_or_default()), visible(&finding.message))];
+    let mut lines = vec![format!(
+        "{}{severity}: {}",
+        visible(&place.unwrap_or_default()),
+        visible(&finding.message)
+    )];
     if let Some(example) = &finding.example {
         let call = &example.call;
-        let shown = if call.input.len() == 1 && call.tool == "exec" { render::call(call) } else { call.to_string() };
-        let cwd = call.cwd.as_ref().map(|cwd| format!(" in {}", home_as_tilde(cwd))).unwrap_or_default();
+        let shown = if call.input.len() == 1 && call.tool == "exec" {
+            render::call(call)
+        } else {
+            call.to_string()
+        };
+        let cwd = call
+            .cwd
+            .as_ref()
+            .map(|cwd| format!(" in {}", home_as_tilde(cwd)))
+            .unwrap_or_default();
         let audience = if call.audience == crate::verdict::Audience::Personal {
             String::new()
         } else {
             format!(" for {}", call.audience)
         };
-        lines.push(format!("  example: {shown}  gets {}{}{audience}", example.verdict, visible(&cwd)));
+        lines.push(format!(
+            "  example: {shown}  gets {}{}{audience}",
+            example.verdict,
+            visible(&cwd)
+        ));
     }
-    lines.extend(finding.help.iter().map(|help| format!("  help: {}", visible(help))));
+    lines.extend(
+        finding
+            .help
+            .iter()
+            .map(|help| format!("  help: {}", visible(help))),
+    );
     lines.join("\n")
 }
 
 impl Report {
     pub fn text(&self) -> String {
-        let number = |is_it: &dyn Fn(&Finding) -> bool| self.findings.iter().filter(|finding| is_it(finding)).count();
+        let number = |is_it: &dyn Fn(&Problem) -> bool| {
+            self.findings
+                .iter()
+                .filter(|finding| is_it(finding))
+                .count()
+        };
         let problems = [(Severity::Error, "error"), (Severity::Warning, "warning")]
             .map(|(severity, noun)| (number(&|it| it.severity == severity), noun));
-        let mut summary: Vec<_> =
-            problems.iter().filter(|(found, _)| *found > 0).map(|(found, noun)| count(*found, noun)).collect();
+        let mut summary: Vec<_> = problems
+            .iter()
+            .filter(|(found, _)| *found > 0)
+            .map(|(found, noun)| count(*found, noun))
+            .collect();
         if summary.is_empty() {
             summary.push("no problems found".to_owned());
         }
         summary.extend((self.tests > 0).then(|| {
-            format!("{} of {} passed", self.tests - number(&|it| it.code == "test-failed"), count(self.tests, "test"))
+            format!(
+                "{} of {} passed",
+                self.tests - number(&|it| it.code == "test-failed"),
+                count(self.tests, "test")
+            )
         }));
         summary.extend(
             (number(&|it| it.is_fixable) > 0)
                 .then(|| "`callgate doctor --fix` removes what changes no verdict".to_owned()),
         );
-        self.findings.iter().map(describe).chain([summary.join("; ")]).collect::<Vec<_>>().join("\n")
+        self.findings
+            .iter()
+            .map(describe)
+            .chain([summary.join("; ")])
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::hosts::{Host, payload};
-use crate::import::Import;
+use crate::agents::hosts::{Host, payload};
+use crate::agents::import::Import;
+use crate::analysis::secret;
 use crate::policy::Policy;
-use crate::secret;
 
 /// No parser panics on `text`, and a host's file that takes the hook gives it up again.
 pub fn check_parsers(text: &str) {
@@ -14,13 +14,25 @@ pub fn check_parsers(text: &str) {
     if let Ok(mut fields) = serde_json::from_str(text) {
         secret::mask_fields("a", &mut fields);
     }
-    super::rpc::Fields::parse(text).map(|fields| fields.with("id", None)).ok();
+    super::rpc::Fields::parse(text)
+        .map(|fields| fields.with("id", None))
+        .ok();
     payload::read(text, None).ok();
-    for name in [".claude/settings.json", ".cursor/cli.json", "a.rules", "a.toml", "opencode.json"] {
+    for name in [
+        ".claude/settings.json",
+        ".cursor/cli.json",
+        "a.rules",
+        "a.toml",
+        "opencode.json",
+    ] {
         Import::read(text, &Path::new("/nowhere").join(name), &Policy::default()).ok();
     }
     let (hook, path) = (
-        crate::hosts::protocol::Hook { command: "callgate hook".to_owned(), blocks: true, wait: 0 },
+        crate::agents::hosts::protocol::Hook {
+            command: "callgate hook".to_owned(),
+            blocks: true,
+            wait: 0,
+        },
         Path::new("a.json"),
     );
     if let Ok(installed) = Host::Gemini.with_hook(Some(text), path, &hook) {

@@ -23,10 +23,20 @@ pub fn schema() -> Result<String> {
 pub fn run(shared: &Shared) -> Result<()> {
     let file = shared.store()?.rules;
     atomic::update(&file, |text| match text {
-        Some(_) => Err(Error::new(format!("{} already exists, and was left as it is", home_as_tilde(&file)))),
-        None => Ok((Some(format!("# yaml-language-server: $schema=./{SCHEMA_FILE}\n{STARTER}")), ())),
+        Some(_) => Err(Error::new(format!(
+            "{} already exists, and was left as it is",
+            home_as_tilde(&file)
+        ))),
+        None => Ok((
+            Some(format!(
+                "# yaml-language-server: $schema=./{SCHEMA_FILE}\n{STARTER}"
+            )),
+            (),
+        )),
     })?;
-    atomic::update(&file.with_file_name(SCHEMA_FILE), |_| Ok((Some(schema()? + "\n"), ())))?;
+    atomic::update(&file.with_file_name(SCHEMA_FILE), |_| {
+        Ok((Some(schema()? + "\n"), ()))
+    })?;
     say!(
         "wrote {}\n{CODING}\nto take it, remove the # before `use: [coding]`\n\
 next: try calls with `callgate`, then gate your agents with `callgate setup`",
@@ -37,11 +47,24 @@ next: try calls with `callgate`, then gate your agents with `callgate setup`",
 
 pub fn preset(name: Option<&str>) -> Result<()> {
     let summary = |(name, text): &(&str, &str)| {
-        format!("{name:10} {}", text.lines().next().unwrap_or_default().trim_start_matches("# "))
+        format!(
+            "{name:10} {}",
+            text.lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("# ")
+        )
     };
     match name {
         Some(name) => say!("{}", compose::preset(name)?.trim_end()),
-        None => say!("{}", compose::PRESETS.iter().map(summary).collect::<Vec<_>>().join("\n")),
+        None => say!(
+            "{}",
+            compose::PRESETS
+                .iter()
+                .map(summary)
+                .collect::<Vec<_>>()
+                .join("\n")
+        ),
     }
     Ok(())
 }

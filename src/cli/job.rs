@@ -54,7 +54,12 @@ impl Job {
             .append(true)
             .open(&self.denials)
             .and_then(|mut file| file.write_all(line.as_bytes()));
-        if let Some(run) = written.err().and(self.pid).filter(|pid| *pid > 0).and_then(Pid::from_raw) {
+        if let Some(run) = written
+            .err()
+            .and(self.pid)
+            .filter(|pid| *pid > 0)
+            .and_then(Pid::from_raw)
+        {
             kill_process(run, LOST_DENIAL).ok();
         }
     }

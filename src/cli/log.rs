@@ -11,10 +11,14 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::output::{self, in_colour};
+use super::output::{
+    in_colour, {self},
+};
 use super::{Shared, one_of, render, time};
 use crate::error::{Error, Result};
-use crate::store::ledger::{self, Record};
+use crate::store::ledger::{
+    Record, {self},
+};
 use crate::store::lines::next_line;
 use crate::text::{clip, home_as_tilde};
 use crate::verdict::Verdict;
@@ -45,23 +49,34 @@ pub struct Options {
 }
 
 /// Reads the ledger's records, oldest first, and warns about each line that is not one.
-pub fn each_record(ledger: &Path, mut visit: impl FnMut(Record) -> Result<()>) -> Result<Option<BufReader<File>>> {
+pub fn each_record(
+    ledger: &Path,
+    mut visit: impl FnMut(Record) -> Result<()>,
+) -> Result<Option<BufReader<File>>> {
     let mut last = None;
     for path in ledger::files(ledger) {
-        let mut input = BufReader::new(File::open(&path).map_err(|cause| Error::io("read", &path, cause))?);
+        let mut input =
+            BufReader::new(File::open(&path).map_err(|cause| Error::io("read", &path, cause))?);
         read_on(&mut input, &path, &mut visit)?;
         last = Some(input).filter(|_| path == ledger);
     }
     Ok(last)
 }
 
-fn read_on(input: &mut BufReader<File>, path: &Path, visit: &mut impl FnMut(Record) -> Result<()>) -> Result<()> {
+fn read_on(
+    input: &mut BufReader<File>,
+    path: &Path,
+    visit: &mut impl FnMut(Record) -> Result<()>,
+) -> Result<()> {
     for number in 1.. {
         let Some(line) = next_line(input)? else { break };
         let line = line.unwrap_or_else(|error| error.to_string());
         let record = Record::parse(&line);
         if serde_json::from_str::<serde::de::IgnoredAny>(&line).is_err() && !line.is_empty() {
-            warn!("warning: {}:{number}: skipped a torn line", home_as_tilde(path));
+            warn!(
+                "warning: {}:{number}: skipped a torn line",
+                home_as_tilde(path)
+            );
         } else if !line.is_empty() && record.is_none() {
             warn!(
                 "warning: {}:{number}: skipped a line that is not a version {} record",
@@ -76,15 +91,21 @@ fn read_on(input: &mut BufReader<File>, path: &Path, visit: &mut impl FnMut(Reco
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let store = shared.store()?;
-    let profiles = store.policy().unwrap_or_default().profiles;
-    let tool = options.tool.as_ref().map(|tool| profiles.tool_name(tool));
+    let catalog = store.policy().unwrap_or_default().catalog;
+    let tool = options.tool.as_ref().map(|tool| catalog.tool_name(tool));
     let (zone, mut stats) = (TimeZone::system(), Stats::default());
     let mut show = |record: Record| {
-        let name = profiles.tool_name(&record.call.tool);
-        let is_wanted = options.verdict.is_none_or(|verdict| verdict == record.verdict)
-            && tool.as_ref().is_none_or(|tool| crate::rule::wildcard::matches(tool, &name))
+        let name = catalog.tool_name(&record.call.tool);
+        let is_wanted = options
+            .verdict
+            .is_none_or(|verdict| verdict == record.verdict)
+            && tool
+                .as_ref()
+                .is_none_or(|tool| crate::rule::wildcard::matches(tool, &name))
             && options.since.is_none_or(|since| record.time >= since)
-            && shared.audience.is_none_or(|audience| audience == record.audience);
+            && shared
+                .audience
+                .is_none_or(|audience| audience == record.audience);
         if !is_wanted {
             return Ok(());
         }
@@ -93,7 +114,12 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
             say!("{}", output::json(&record)?);
         } else if !options.stats {
             if stats.total == 1 {
-                say!("{}", output::dim("TIME                 ID          HOST     VERDICT  REASON      CALL"));
+                say!(
+                    "{}",
+                    output::dim(
+                        "TIME                 ID          HOST     VERDICT  REASON      CALL"
+                    )
+                );
             }
             say!("{}", row(&record, &zone));
         }
@@ -113,10 +139,24 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
 fn row(record: &Record, zone: &TimeZone) -> String {
     let time = zone.to_datetime(record.time).strftime("%Y-%m-%d %H:%M:%S");
     let verdict = in_colour(record.verdict, &format!("{:7}", record.verdict));
-    let reason = record.reason.as_str().trim_start_matches("approval_required_");
-    let by = record.answered_by.as_ref().map(|by| format!(" by {}", clip(by, 40))).unwrap_or_default();
-    let answered = record.answered_in.as_ref().map(|place| format!("  (answered in {}{by})", clip(place, 16)));
-    let observed = if record.observed { "  (observed)".to_owned() } else { answered.unwrap_or_default() };
+    let reason = record
+        .reason
+        .as_str()
+        .trim_start_matches("approval_required_");
+    let by = record
+        .answered_by
+        .as_ref()
+        .map(|by| format!(" by {}", clip(by, 40)))
+        .unwrap_or_default();
+    let answered = record
+        .answered_in
+        .as_ref()
+        .map(|place| format!("  (answered in {}{by})", clip(place, 16)));
+    let observed = if record.observed {
+        "  (observed)".to_owned()
+    } else {
+        answered.unwrap_or_default()
+    };
     format!(
         "{time}  {:10}  {:7}  {verdict}  {reason:10}  {}{observed}",
         clip(&record.id, 16),
@@ -125,7 +165,11 @@ fn row(record: &Record, zone: &TimeZone) -> String {
     )
 }
 
-fn follow(mut open: Option<BufReader<File>>, path: &Path, show: &mut impl FnMut(Record) -> Result<()>) -> Result<()> {
+fn follow(
+    mut open: Option<BufReader<File>>,
+    path: &Path,
+    show: &mut impl FnMut(Record) -> Result<()>,
+) -> Result<()> {
     loop {
         std::thread::sleep(Duration::from_millis(200));
         // Looked at first, so that the old file is read to its end after a rotation.
@@ -134,7 +178,8 @@ fn follow(mut open: Option<BufReader<File>>, path: &Path, show: &mut impl FnMut(
         if let Some(input) = &mut open {
             read_on(input, path, show)?;
             let (inode, position) = (input.get_ref().metadata()?.ino(), input.stream_position()?);
-            is_current = now.is_some_and(|now| now.ino() == inode) && input.get_ref().metadata()?.len() >= position;
+            is_current = now.is_some_and(|now| now.ino() == inode)
+                && input.get_ref().metadata()?.len() >= position;
         }
         if !is_current {
             open = File::open(path).ok().map(BufReader::new);
@@ -161,30 +206,39 @@ impl Stats {
             record.rule.clone(),
         ];
         for (counts, key) in self.counts.iter_mut().zip(keys) {
-            key.into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
+            key.into_iter()
+                .for_each(|key| *counts.entry(key).or_default() += 1);
         }
     }
 
     fn print(self, as_json: bool) -> Result<()> {
         let sorted = self.counts.map(|counts| {
             let mut counts: indexmap::IndexMap<_, _> = counts.into_iter().collect();
-            counts.sort_by(|left_key, left, right_key, right| (right, left_key).cmp(&(left, right_key)));
+            counts.sort_by(|left_key, left, right_key, right| {
+                (right, left_key).cmp(&(left, right_key))
+            });
             counts
         });
         let tables = Self::NAMES.into_iter().zip(sorted);
         if as_json {
-            let all = [("version".to_owned(), json!(output::VERSION)), ("total".to_owned(), json!(self.total))]
-                .into_iter()
-                .chain(tables.map(|(name, counts)| (name.to_owned(), json!(counts))));
+            let all = [
+                ("version".to_owned(), json!(output::VERSION)),
+                ("total".to_owned(), json!(self.total)),
+            ]
+            .into_iter()
+            .chain(tables.map(|(name, counts)| (name.to_owned(), json!(counts))));
             say!("{}", output::json(&all.collect::<serde_json::Map<_, _>>())?);
             return Ok(());
         }
         say!("{}", crate::text::count(self.total, "decision"));
         for (name, counts) in tables.filter(|(_, counts)| !counts.is_empty()) {
-            let rows = counts
-                .into_iter()
-                .take(MOST_COUNTED)
-                .map(|(key, count)| vec![format!("{count:6}"), format!("{:3}%", 100 * count / self.total), key]);
+            let rows = counts.into_iter().take(MOST_COUNTED).map(|(key, count)| {
+                vec![
+                    format!("{count:6}"),
+                    format!("{:3}%", 100 * count / self.total),
+                    key,
+                ]
+            });
             say!("{name}\n{}", output::table("", &rows.collect::<Vec<_>>()));
         }
         Ok(())

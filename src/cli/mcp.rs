@@ -7,13 +7,15 @@ use serde_json::{Map, Value, json};
 
 use super::Shared;
 use super::doorkeeper::{Case, Doorkeeper};
-use super::rpc::{self, Fields};
+use super::rpc::{
+    Fields, {self},
+};
 use super::time::Wait;
+use crate::agents::hosts::{payload, reply};
 use crate::call::Call;
 use crate::error::Result;
 use crate::gate::decision::Decision;
 use crate::gate::require_autonomy;
-use crate::hosts::{payload, reply};
 use crate::store::ledger;
 use crate::store::lines::next_line;
 use crate::verdict::{Mode, Reason, Verdict};
@@ -46,9 +48,21 @@ pub fn run(options: &Options, shared: Shared) -> Result<()> {
     }
     // The request names no directory and no session, so these are the server's own.
     let cwd = std::path::absolute(shared.cwd.as_deref().unwrap_or(".".as_ref())).ok();
-    let here =
-        Call { cwd, root: payload::project_folder(), session: Some(ledger::new_id()), ..Call::new("", Map::new()) };
-    let mut keeper = Doorkeeper::new(Shared { unattended: true, ..shared }, "mcp", options.observe, options.wait)?;
+    let here = Call {
+        cwd,
+        root: payload::project_folder(),
+        session: Some(ledger::new_id()),
+        ..Call::new("", Map::new())
+    };
+    let mut keeper = Doorkeeper::new(
+        Shared {
+            unattended: true,
+            ..shared
+        },
+        "mcp",
+        options.observe,
+        options.wait,
+    )?;
     // A call waits for as long as its token is kept here.
     let mut waiting = HashMap::new();
     std::thread::scope(|scope| {
@@ -60,18 +74,28 @@ pub fn run(options: &Options, shared: Shared) -> Result<()> {
                 Err(cause) => {
                     rpc::fail(
                         None,
-                        if cause.is_data() { rpc::INVALID_REQUEST } else { rpc::PARSE_ERROR },
+                        if cause.is_data() {
+                            rpc::INVALID_REQUEST
+                        } else {
+                            rpc::PARSE_ERROR
+                        },
                         &format!("bad JSON: {cause}"),
                     )?;
                     continue;
                 }
             };
-            let (method, params) =
-                (message.get::<String>("method"), message.get::<Fields<'_>>("params").unwrap_or_default());
+            let (method, params) = (
+                message.get::<String>("method"),
+                message.get::<Fields<'_>>("params").unwrap_or_default(),
+            );
             match (message.id("id"), method.as_deref()) {
-                (None, Some("notifications/cancelled")) => drop(params.id("requestId").map(|id| waiting.remove(&id))),
+                (None, Some("notifications/cancelled")) => {
+                    drop(params.id("requestId").map(|id| waiting.remove(&id)))
+                }
                 (None, _) => {}
-                (Some(id), Some("tools/call")) if params.get::<String>("name").as_deref() == Some(TOOL) => {
+                (Some(id), Some("tools/call"))
+                    if params.get::<String>("name").as_deref() == Some(TOOL) =>
+                {
                     let mut case = judge(&mut keeper, &params, &here);
                     if !keeper.would_wait(&case) {
                         answer(&keeper, &case, &id)?;
@@ -96,7 +120,9 @@ pub fn run(options: &Options, shared: Shared) -> Result<()> {
 fn serve(id: &str, method: Option<&str>, params: &Fields<'_>) -> std::io::Result<()> {
     match method {
         Some("initialize") => {
-            let wanted = params.get::<String>("protocolVersion").filter(|version| VERSIONS.contains(&version.as_str()));
+            let wanted = params
+                .get::<String>("protocolVersion")
+                .filter(|version| VERSIONS.contains(&version.as_str()));
             let info = json!({"name": "callgate", "version": env!("CARGO_PKG_VERSION")});
             rpc::reply(
                 id,
@@ -111,26 +137,49 @@ fn serve(id: &str, method: Option<&str>, params: &Fields<'_>) -> std::io::Result
                 &json!({"tools": [{"name": TOOL, "description": description, "inputSchema": schemars::schema_for!(Arguments)}]}),
             )
         }
-        Some("tools/call") => rpc::fail(Some(id), rpc::INVALID_PARAMS, &format!("the only tool is `{TOOL}`")),
+        Some("tools/call") => rpc::fail(
+            Some(id),
+            rpc::INVALID_PARAMS,
+            &format!("the only tool is `{TOOL}`"),
+        ),
         Some(_) => rpc::fail(Some(id), rpc::NO_SUCH_METHOD, "there is no such method"),
-        None => rpc::fail(Some(id), rpc::INVALID_REQUEST, "the request names no method"),
+        None => rpc::fail(
+            Some(id),
+            rpc::INVALID_REQUEST,
+            "the request names no method",
+        ),
     }
 }
 
 fn judge(keeper: &mut Doorkeeper, params: &Fields<'_>, here: &Call) -> Case {
     let mut case = match serde_json::from_str(params.raw("arguments").unwrap_or("{}")) {
-        Ok(Arguments { tool_name, input }) => keeper.judge(Call { tool: tool_name, input, ..here.clone() }),
-        Err(cause) => Case::new(here.clone(), Decision::failure(format!("the request cannot be read: {cause}"))),
+        Ok(Arguments { tool_name, input }) => keeper.judge(Call {
+            tool: tool_name,
+            input,
+            ..here.clone()
+        }),
+        Err(cause) => Case::new(
+            here.clone(),
+            Decision::failure(format!("the request cannot be read: {cause}")),
+        ),
     };
-    if case.decision.verdict == Verdict::Allow && case.decision.reason != Reason::Yolo && reply::is_dialog(&case.call) {
-        case.decision =
-            Decision::plain(Verdict::Ask, Reason::Unmatched, "only a person can answer this tool").unattended();
+    if case.decision.verdict == Verdict::Allow
+        && case.decision.reason != Reason::Yolo
+        && reply::is_dialog(&case.call)
+    {
+        case.decision = Decision::plain(
+            Verdict::Ask,
+            Reason::Unmatched,
+            "only a person can answer this tool",
+        )
+        .unattended();
     }
     case
 }
 
 fn answer(keeper: &Doorkeeper, case: &Case, id: &str) -> std::io::Result<()> {
-    let passes = case.decision.verdict == Verdict::Allow || (keeper.observes && !case.call.tool.is_empty());
+    let passes =
+        case.decision.verdict == Verdict::Allow || (keeper.observes && !case.call.tool.is_empty());
     let answer = if passes {
         json!({"behavior": "allow", "updatedInput": case.call.input})
     } else {

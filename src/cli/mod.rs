@@ -43,8 +43,8 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::service::{Service, Settings};
 use crate::store::Store;
+use crate::store::service::{Service, Settings};
 use crate::verdict::{Audience, Mode};
 
 /// An approval gate for AI agents' tool calls.
@@ -165,8 +165,10 @@ impl Shared {
     }
 
     fn project_root(&self) -> Result<PathBuf> {
-        let site = crate::world::site::Site::current(&self.here());
-        site.root().map(PathBuf::from).ok_or_else(|| Error::new("the working directory is gone"))
+        let view = crate::world::view::CallView::current(&self.here());
+        view.root()
+            .map(PathBuf::from)
+            .ok_or_else(|| Error::new("the working directory is gone"))
     }
 }
 
@@ -182,8 +184,16 @@ pub fn main() -> ExitCode {
         Err(usage) => {
             usage.print().ok();
             // Exit code 1 would let the call through.
-            let failure = if arguments.iter().skip(1).any(|word| word == "hook") { hook::BLOCK } else { 1 };
-            return if usage.use_stderr() { failure.into() } else { ExitCode::SUCCESS };
+            let failure = if arguments.iter().skip(1).any(|word| word == "hook") {
+                hook::BLOCK
+            } else {
+                1
+            };
+            return if usage.use_stderr() {
+                failure.into()
+            } else {
+                ExitCode::SUCCESS
+            };
         }
     };
     outcome.unwrap_or_else(|error| {
@@ -194,8 +204,16 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn dispatch(Cli { shared, history, command }: Cli) -> Result<ExitCode> {
-    let Some(command) = command else { return repl::run(&shared, history) };
+fn dispatch(
+    Cli {
+        shared,
+        history,
+        command,
+    }: Cli,
+) -> Result<ExitCode> {
+    let Some(command) = command else {
+        return repl::run(&shared, history);
+    };
     match command {
         Command::Check(options) => return check::run(&options, &shared),
         Command::Hook(options) => return Ok(hook::run(&options, shared)),

@@ -3,7 +3,7 @@
 use super::output::{in_colour, table};
 use crate::call::Call;
 use crate::gate::decision::Decision;
-use crate::offer::Offer;
+use crate::gate::offer::Offer;
 use crate::text::{clip, visible};
 use crate::verdict::Reason;
 
@@ -12,8 +12,15 @@ pub fn decision(decision: &Decision) -> String {
     let parts = decision.parts.iter().filter(|part| !part.is_quiet);
     let rows: Vec<_> = parts
         .map(|part| {
-            let does = part.does.map(|does| format!(" ({does})")).unwrap_or_default();
-            vec![part.verdict.to_string(), format!("{}{does}", part.label), part.why()]
+            let does = part
+                .does
+                .map(|does| format!(" ({does})"))
+                .unwrap_or_default();
+            vec![
+                part.verdict.to_string(),
+                format!("{}{does}", part.label),
+                part.why(),
+            ]
         })
         .collect();
     if !rows.is_empty() {
@@ -22,22 +29,30 @@ pub fn decision(decision: &Decision) -> String {
     if rows.is_empty() || decision.reason == Reason::Unattended {
         lines.push(format!("  {}", visible(&decision.message)));
     } else {
-        lines.extend(decision.advice.iter().map(|line| format!("  {}", visible(line))));
+        lines.extend(
+            decision
+                .advice
+                .iter()
+                .map(|line| format!("  {}", visible(line))),
+        );
     }
     lines.join("\n")
 }
 
 pub fn offers(offers: &[Offer]) -> String {
-    let rows = offers.iter().zip(1..).flat_map(|(offer, number)| {
-        let lead = move |index| {
-            if index == 0 { [format!("{number}"), format!("{} ", offer.label)] } else { Default::default() }
-        };
-        offer
-            .rules
-            .iter()
-            .enumerate()
-            .map(move |(index, rule)| lead(index).into_iter().chain([rule.to_string()]).collect())
-    });
+    let rows =
+        offers.iter().zip(1..).flat_map(|(offer, number)| {
+            let lead = move |index| {
+                if index == 0 {
+                    [format!("{number}"), format!("{} ", offer.label)]
+                } else {
+                    Default::default()
+                }
+            };
+            offer.rules.iter().enumerate().map(move |(index, rule)| {
+                lead(index).into_iter().chain([rule.to_string()]).collect()
+            })
+        });
     table("  ", &rows.collect::<Vec<_>>())
 }
 
@@ -59,9 +74,9 @@ pub fn call(call: &Call) -> String {
         Some((_, value)) => format!("{} {value}", call.tool),
         None => {
             let mut masked = call.clone();
-            crate::secret::mask_fields(&call.tool, &mut masked.input);
+            crate::analysis::secret::mask_fields(&call.tool, &mut masked.input);
             return clip(&masked.to_string(), 120);
         }
     };
-    clip(&crate::secret::mask(&text), 120)
+    clip(&crate::analysis::secret::mask(&text), 120)
 }

@@ -45,7 +45,10 @@ impl<'t> Fields<'t> {
     }
 
     pub fn raw(&self, name: &str) -> Option<&'t str> {
-        self.0.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.get())
+        self.0
+            .iter()
+            .rfind(|(own, _)| own == name)
+            .map(|(_, value)| value.get())
     }
 
     pub fn get<T: Deserialize<'t>>(&self, name: &str) -> Option<T> {
@@ -54,12 +57,18 @@ impl<'t> Fields<'t> {
 
     /// The id under `name`, in one spelling.
     pub fn id(&self, name: &str) -> Option<String> {
-        self.get::<Value>(name).map(|id| id.to_string()).or(self.raw(name).map(str::to_owned))
+        self.get::<Value>(name)
+            .map(|id| id.to_string())
+            .or(self.raw(name).map(str::to_owned))
     }
 
     /// The object's text, with `name` set to some JSON, or taken out.
     pub fn with(&self, name: &str, value: Option<&str>) -> String {
-        let others = self.0.iter().filter(|(own, _)| own != name).map(|(own, value)| (Cow::from(own), value.get()));
+        let others = self
+            .0
+            .iter()
+            .filter(|(own, _)| own != name)
+            .map(|(own, value)| (Cow::from(own), value.get()));
         let fields = others
             .chain(value.map(|value| (name.into(), value)))
             .map(|(name, value)| format!("{}:{value}", Value::from(name)));
@@ -70,7 +79,9 @@ impl<'t> Fields<'t> {
 /// Lines from different threads never mix.
 pub fn send(line: &[u8]) -> std::io::Result<()> {
     let mut output = std::io::stdout().lock();
-    output.write_all(&[line, b"\n"].concat()).and_then(|()| output.flush())
+    output
+        .write_all(&[line, b"\n"].concat())
+        .and_then(|()| output.flush())
 }
 
 pub fn reply(id: &str, result: &Value) -> std::io::Result<()> {

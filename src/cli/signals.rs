@@ -13,7 +13,7 @@ use super::job::LOST_DENIAL;
 pub const STOPS: [i32; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
 /// Those of `signals` that this process was not told to ignore, as by `nohup`. A handler would end that for children too.
-pub fn heeded(signals: &[i32]) -> Vec<i32> {
+pub fn not_ignored(signals: &[i32]) -> Vec<i32> {
     // Safe Rust cannot ask the system. A shell inherits what is ignored, and then survives sending it to itself.
     let probes: Vec<_> = signals
         .iter()
@@ -25,9 +25,17 @@ pub fn heeded(signals: &[i32]) -> Vec<i32> {
                 .spawn()
         })
         .collect();
-    let is_ignored =
-        probes.into_iter().map(|probe| probe.and_then(|mut probe| probe.wait()).is_ok_and(|status| status.success()));
-    signals.iter().zip(is_ignored).filter(|(_, is_ignored)| !is_ignored).map(|(signal, _)| *signal).collect()
+    let is_ignored = probes.into_iter().map(|probe| {
+        probe
+            .and_then(|mut probe| probe.wait())
+            .is_ok_and(|status| status.success())
+    });
+    signals
+        .iter()
+        .zip(is_ignored)
+        .filter(|(_, is_ignored)| !is_ignored)
+        .map(|(signal, _)| *signal)
+        .collect()
 }
 
 pub struct Forwarding(SignalsInfo<WithOrigin>);
@@ -43,8 +51,12 @@ pub struct Seen {
 impl Forwarding {
     /// Before the child starts, so that no signal falls between.
     pub fn prepare() -> std::io::Result<Self> {
-        SignalsInfo::new(heeded(&[&STOPS[..], &[SIGUSR1, SIGUSR2]].concat()).into_iter().chain([LOST_DENIAL.as_raw()]))
-            .map(Self)
+        SignalsInfo::new(
+            not_ignored(&[&STOPS[..], &[SIGUSR1, SIGUSR2]].concat())
+                .into_iter()
+                .chain([LOST_DENIAL.as_raw()]),
+        )
+        .map(Self)
     }
 
     pub fn to(mut self, child: &Child) -> Forwarder {
@@ -53,7 +65,9 @@ impl Forwarding {
             loop {
                 let is_last = self.0.is_closed();
                 for origin in self.0.wait() {
-                    seen.stopped_by = seen.stopped_by.or(STOPS.contains(&origin.signal).then_some(origin.signal));
+                    seen.stopped_by = seen
+                        .stopped_by
+                        .or(STOPS.contains(&origin.signal).then_some(origin.signal));
                     seen.has_lost_a_denial |= origin.signal == LOST_DENIAL.as_raw();
                     // The terminal sends its keys to the child too.
                     let is_a_key = [SIGINT, SIGQUIT].contains(&origin.signal)

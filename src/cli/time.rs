@@ -8,9 +8,14 @@ use crate::policy::scope::parse_time;
 
 /// A time, or a length of time before now.
 pub fn past(text: &str) -> Result<Timestamp> {
-    let ago = length(text).map(|length| Timestamp::now().checked_sub(length).unwrap_or(Timestamp::MIN));
+    let ago = length(text).map(|length| {
+        Timestamp::now()
+            .checked_sub(length)
+            .unwrap_or(Timestamp::MIN)
+    });
     ago.or_else(|error| {
-        parse_time(text).map_err(|_| Error::new(format!("{}, or a date such as 2027-01-31", error.message())))
+        parse_time(text)
+            .map_err(|_| Error::new(format!("{}, or a date such as 2027-01-31", error.message())))
     })
 }
 
@@ -36,6 +41,10 @@ pub struct Wait {
 
 pub fn seconds(text: &str) -> Result<u64> {
     const LONGEST: u64 = 24 * 60 * 60;
-    let seconds = text.parse().or_else(|_| length(text).map(|length| length.as_secs_f64().ceil() as u64))?;
-    (seconds <= LONGEST).then_some(seconds).ok_or_else(|| Error::new("the longest wait is 24h"))
+    let seconds = text
+        .parse()
+        .or_else(|_| length(text).map(|length| length.as_secs_f64().ceil() as u64))?;
+    (seconds <= LONGEST)
+        .then_some(seconds)
+        .ok_or_else(|| Error::new("the longest wait is 24h"))
 }

@@ -108,9 +108,18 @@ impl Decision {
     }
 
     pub(crate) fn answered(self, is_approved: bool, message: String) -> Self {
-        let (verdict, reason) =
-            if is_approved { (Verdict::Allow, Reason::Approved) } else { (Verdict::Deny, Reason::Refused) };
-        Self { verdict, reason, message, basis: Basis::Person, ..self }
+        let (verdict, reason) = if is_approved {
+            (Verdict::Allow, Reason::Approved)
+        } else {
+            (Verdict::Deny, Reason::Refused)
+        };
+        Self {
+            verdict,
+            reason,
+            message,
+            basis: Basis::Person,
+            ..self
+        }
     }
 
     /// A failure is never an allow.
@@ -156,7 +165,11 @@ impl JudgedPart {
             Some(_) if self.reason == Reason::Caution => entry.source(),
             _ => format!("{} ({})", entry.rule, entry.source()),
         });
-        [self.note.clone(), rule].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        [self.note.clone(), rule]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -166,7 +179,10 @@ impl Serialize for JudgedPart {
         object.serialize_entry("call", &self.call)?;
         object.serialize_entry("verdict", &self.verdict)?;
         object.serialize_entry("reason", &self.reason)?;
-        object.serialize_entry("rule", &self.entry.as_ref().map(|entry| entry.rule.to_string()))?;
+        object.serialize_entry(
+            "rule",
+            &self.entry.as_ref().map(|entry| entry.rule.to_string()),
+        )?;
         object.serialize_entry("source", &self.entry.as_ref().map(|entry| entry.source()))?;
         object.serialize_entry("note", &self.note)?;
         if self.does.is_some() {

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::doubt::Doubt;
-use crate::part::{Part, Role};
+use crate::analysis::doubt::Doubt;
+use crate::analysis::part::{Part, Role};
+use crate::gate::layers::{LayerKind, Layers};
+use crate::gate::matching::Matcher;
 use crate::policy::entry::Entry;
-use crate::policy::keys::{self, Key};
-use crate::policy::layers::{Kind, Layers};
-use crate::policy::matching::Matcher;
+use crate::policy::keys::{
+    Key, {self},
+};
 use crate::rule::pattern::Fit;
 use crate::rule::words::base_name;
 use crate::rule::{ToolName, wildcard};
@@ -28,12 +30,18 @@ pub enum Finding {
 
 impl Finding {
     pub fn entry(&self) -> Option<&Arc<Entry>> {
-        if let Self::Matched(entry) | Self::MayMatch(entry) | Self::Mentions(entry) = self { Some(entry) } else { None }
+        if let Self::Matched(entry) | Self::MayMatch(entry) | Self::Mentions(entry) = self {
+            Some(entry)
+        } else {
+            None
+        }
     }
 
     /// The allow of a person's that matched.
     pub fn permission(&self) -> Option<&Arc<Entry>> {
-        let Self::Matched(entry) = self else { return None };
+        let Self::Matched(entry) = self else {
+            return None;
+        };
         Some(entry).filter(|entry| entry.verdict == Verdict::Allow && entry.id().is_none())
     }
 }
@@ -62,38 +70,77 @@ fn stops(entry: &&Arc<Entry>) -> bool {
 
 impl<'a> Inquiry<'a> {
     pub fn find(&self) -> Finding {
-        let Self { layers, part, needs_cover, .. } = *self;
-        let keys = keys::of_part(part, self.matcher.split, self.matcher.profiles);
+        let Self {
+            layers,
+            part,
+            needs_cover,
+            ..
+        } = *self;
+        let keys = keys::of_part(part, self.matcher.split, self.matcher.catalog);
         let caution = self.caution(&keys);
-        let counts = |layer: Kind, entry: &Arc<Entry>| match layer {
-            Kind::Grants => caution.map_or(needs_cover, |_| self.lifts(entry)),
-            Kind::DefaultAllows => caution.is_none(),
-            _ => layer != Kind::Cautions,
+        let counts = |layer: LayerKind, entry: &Arc<Entry>| match layer {
+            LayerKind::Grants => caution.map_or(needs_cover, |_| self.lifts(entry)),
+            LayerKind::DefaultAllows => caution.is_none(),
+            _ => layer != LayerKind::Cautions,
         };
-        let chain =
-            layers.chain.iter().flat_map(|layer| layer.candidates(&keys).filter(|entry| counts(layer.kind, entry)));
+        let chain = layers.chain.iter().flat_map(|layer| {
+            layer
+                .candidates(&keys)
+                .filter(|entry| counts(layer.kind, entry))
+        });
         let main = self.search(chain);
-        let ceilings: Vec<_> = layers.ceilings.iter().map(|layer| self.search(layer.candidates(&keys))).collect();
+        let ceilings: Vec<_> = layers
+            .ceilings
+            .iter()
+            .map(|layer| self.search(layer.candidates(&keys)))
+            .collect();
 
-        let hits = main.hit.into_iter().chain(ceilings.iter().filter_map(|search| search.hit));
+        let hits = main
+            .hit
+            .into_iter()
+            .chain(ceilings.iter().filter_map(|search| search.hit));
         // On another machine a packaged deny only asks, so it must not stand in front of a person's.
-        let stop = hits.filter(stops).max_by_key(|entry| (part.on.is_none() || entry.id().is_none(), entry.verdict));
+        let stop = hits
+            .filter(stops)
+            .max_by_key(|entry| (part.on.is_none() || entry.id().is_none(), entry.verdict));
         if let Some(entry) = stop.cloned() {
-            return if part.role == Role::Mention { Finding::Mentions(entry) } else { Finding::Matched(entry) };
+            return if part.role == Role::Mention {
+                Finding::Mentions(entry)
+            } else {
+                Finding::Matched(entry)
+            };
         }
-        let maybe = ceilings.iter().rev().filter_map(|search| search.maybe).find(stops);
-        let maybe =
-            maybe.or(main.maybe.filter(|entry| needs_cover || stops(entry))).filter(|_| part.role != Role::Mention);
-        if let Some(doubt) = part.doubt.clone().map(Finding::Doubt).or(maybe.cloned().map(Finding::MayMatch)) {
+        let maybe = ceilings
+            .iter()
+            .rev()
+            .filter_map(|search| search.maybe)
+            .find(stops);
+        let maybe = maybe
+            .or(main.maybe.filter(|entry| needs_cover || stops(entry)))
+            .filter(|_| part.role != Role::Mention);
+        if let Some(doubt) = part
+            .doubt
+            .clone()
+            .map(Finding::Doubt)
+            .or(maybe.cloned().map(Finding::MayMatch))
+        {
             return self.lifts_doubt().map_or(doubt, Finding::Matched);
         }
         match (main.hit, caution) {
-            (Some(entry), _) if needs_cover || !part.role.is_hidden() => Finding::Matched(entry.clone()),
+            (Some(entry), _) if needs_cover || !part.role.is_hidden() => {
+                Finding::Matched(entry.clone())
+            }
             (None, Some(caution)) => {
                 let lifting = self.voucher.filter(|entry| self.lifts(entry)).cloned();
-                Finding::Matched(lifting.or_else(|| self.covers_whole_line(true)).unwrap_or_else(|| caution.clone()))
+                Finding::Matched(
+                    lifting
+                        .or_else(|| self.covers_whole_line(true))
+                        .unwrap_or_else(|| caution.clone()),
+                )
             }
-            _ if !needs_cover || part.command().is_some_and(|command| command.is_transparent) => Finding::Free,
+            _ if !needs_cover || part.command().is_some_and(|command| command.is_transparent) => {
+                Finding::Free
+            }
             _ => self
                 .opener
                 .cloned()
@@ -107,9 +154,14 @@ impl<'a> Inquiry<'a> {
         for entry in entries {
             match self.matcher.fit(entry, self.part) {
                 Fit::Yes => {
-                    return Search { hit: Some(entry), maybe: maybe.filter(|maybe| maybe.verdict != entry.verdict) };
+                    return Search {
+                        hit: Some(entry),
+                        maybe: maybe.filter(|maybe| maybe.verdict != entry.verdict),
+                    };
                 }
-                Fit::Maybe if maybe.is_none_or(|first| first.verdict < entry.verdict) => maybe = Some(entry),
+                Fit::Maybe if maybe.is_none_or(|first| first.verdict < entry.verdict) => {
+                    maybe = Some(entry)
+                }
                 Fit::Maybe | Fit::No => {}
             }
         }
@@ -119,43 +171,77 @@ impl<'a> Inquiry<'a> {
     /// A caution asks only for what is certain. A line in a setting gets none, since an allow has to spell that out.
     fn caution(&self, keys: &[Key]) -> Option<&'a Arc<Entry>> {
         let is_watched = self.part.command().is_some() && self.part.role == Role::Background;
-        let cautions = self.layers.in_chain(keys, |kind| kind == Kind::Cautions && !is_watched);
+        let cautions = self
+            .layers
+            .in_chain(keys, |kind| kind == LayerKind::Cautions && !is_watched);
         self.search(cautions).hit.filter(stops)
     }
 
     /// Any allow lifts a caution, but for a secret file only one that names it, or that is for the whole shell.
     fn lifts(&self, allow: &Entry) -> bool {
-        let Some(path) = self.part.path().filter(|_| self.part.tool == ToolName::Read) else { return true };
+        let Some(path) = self
+            .part
+            .path()
+            .filter(|_| self.part.tool == ToolName::Read)
+        else {
+            return true;
+        };
         let names = |word: &str| {
             word.contains(char::is_alphanumeric)
-                && path.absolute_spellings().any(|file| wildcard::matches(word, base_name(file)))
+                && path
+                    .absolute_spellings()
+                    .any(|file| wildcard::matches(word, base_name(file)))
         };
-        let texts = allow.rule.fields.iter().map(|(_, pattern)| pattern.as_str().replace('\\', ""));
+        let texts = allow
+            .rule
+            .fields
+            .iter()
+            .map(|(_, pattern)| pattern.as_str().replace('\\', ""));
         (allow.rule.fields.is_empty() && allow.tool == ToolName::Exec)
-            || texts.into_iter().any(|text| text.split(|c| " /'\"=<>^$@:;|".contains(c)).any(names))
+            || texts
+                .into_iter()
+                .any(|text| text.split(|c| " /'\"=<>^$@:;|".contains(c)).any(names))
     }
 
     /// A written allow that equals the whole line. Under a system file none does, since doubt may hide its deny.
     fn lifts_doubt(&self) -> Option<Arc<Entry>> {
         let matcher = self.matcher;
-        let keys = keys::of_whole(matcher.split, matcher.profiles);
-        let place = matcher.split.parts.iter().find(|first| first.command().is_some()).unwrap_or(self.part);
+        let keys = keys::of_whole(matcher.split, matcher.catalog);
+        let place = matcher
+            .split
+            .parts
+            .iter()
+            .find(|first| first.command().is_some())
+            .unwrap_or(self.part);
         let lifts = |entry: &&Arc<Entry>| {
-            entry.verdict == Verdict::Allow && matcher.equals_line(entry) && matcher.scope_fit(entry, place) == Fit::Yes
+            entry.verdict == Verdict::Allow
+                && matcher.equals_line(entry)
+                && matcher.scope_fit(entry, place) == Fit::Yes
         };
-        let has_floor =
-            self.layers.ceilings.iter().any(|layer| layer.kind == Kind::System && !layer.list.entries.is_empty());
-        self.layers.in_chain(&keys, |kind| kind == Kind::Rules && !has_floor).find(lifts).cloned()
+        let has_floor = self
+            .layers
+            .ceilings
+            .iter()
+            .any(|layer| layer.kind == LayerKind::System && !layer.list.entries.is_empty());
+        self.layers
+            .in_chain(&keys, |kind| kind == LayerKind::Rules && !has_floor)
+            .find(lifts)
+            .cloned()
     }
 
     fn covers_whole_line(&self, is_cautioned: bool) -> Option<Arc<Entry>> {
         let matcher = self.matcher;
-        let keys = keys::of_whole(matcher.split, matcher.profiles);
+        let keys = keys::of_whole(matcher.split, matcher.catalog);
         let covers = |entry: &&Arc<Entry>| {
             matcher.covers_line(entry)
                 && matcher.scope_fit(entry, self.part) == Fit::Yes
                 && (!is_cautioned || self.lifts(entry))
         };
-        self.layers.in_chain(&keys, |kind| matches!(kind, Kind::Rules | Kind::Grants)).find(covers).cloned()
+        self.layers
+            .in_chain(&keys, |kind| {
+                matches!(kind, LayerKind::Rules | LayerKind::Grants)
+            })
+            .find(covers)
+            .cloned()
     }
 }

@@ -7,10 +7,9 @@ use jiff::Timestamp;
 use super::file::Section;
 use super::scope::Scope;
 use super::source::Source;
-use crate::profile::Profiles;
-use crate::rule::Rule;
-use crate::rule::ToolName;
+use crate::analysis::catalog::Catalog;
 use crate::rule::pattern::Pattern;
+use crate::rule::{Rule, ToolName};
 use crate::verdict::Verdict;
 
 #[derive(Debug, Clone)]
@@ -27,7 +26,11 @@ pub struct Entry {
 
 #[derive(Debug, Clone)]
 pub enum Origin {
-    File { source: Arc<Source>, section: Section, index: usize },
+    File {
+        source: Arc<Source>,
+        section: Section,
+        index: usize,
+    },
     Default(&'static str),
     Guard(&'static str),
     Caution(&'static str),
@@ -35,10 +38,10 @@ pub enum Origin {
 }
 
 impl Entry {
-    pub fn new(verdict: Verdict, rule: Rule, scope: Scope, profiles: &Profiles) -> Self {
+    pub fn new(verdict: Verdict, rule: Rule, scope: Scope, catalog: &Catalog) -> Self {
         Self {
             verdict,
-            tool: profiles.tool_name(&rule.tool),
+            tool: catalog.tool_name(&rule.tool),
             rule,
             reason: None,
             scope,
@@ -60,22 +63,39 @@ impl Entry {
     }
 
     pub fn line(&self) -> Option<usize> {
-        let Origin::File { source, section, index } = &self.origin else { return None };
+        let Origin::File {
+            source,
+            section,
+            index,
+        } = &self.origin
+        else {
+            return None;
+        };
         source.line_of(section.key(), *index)
     }
 
     /// Its place in its file.
     pub fn slot(&self) -> Option<(Section, usize)> {
-        if let Origin::File { section, index, .. } = &self.origin { Some((*section, *index)) } else { None }
+        if let Origin::File { section, index, .. } = &self.origin {
+            Some((*section, *index))
+        } else {
+            None
+        }
     }
 
     pub fn id(&self) -> Option<&'static str> {
-        if let Origin::Default(id) | Origin::Guard(id) | Origin::Caution(id) = self.origin { Some(id) } else { None }
+        if let Origin::Default(id) | Origin::Guard(id) | Origin::Caution(id) = self.origin {
+            Some(id)
+        } else {
+            None
+        }
     }
 
     /// The pattern for the shell line of an `exec` rule.
     pub fn command(&self) -> Option<&Pattern> {
-        self.rule.pattern("command").filter(|_| self.tool == ToolName::Exec)
+        self.rule
+            .pattern("command")
+            .filter(|_| self.tool == ToolName::Exec)
     }
 
     /// True when both say the same thing, however they spell their tool.
@@ -88,12 +108,27 @@ impl Entry {
 
     /// A text that two entries share when they say the same.
     pub fn meaning(&self) -> String {
-        let audience =
-            self.scope.audience.or((self.verdict == Verdict::Allow).then_some(crate::verdict::Audience::Personal));
+        let audience = self
+            .scope
+            .audience
+            .or((self.verdict == Verdict::Allow).then_some(crate::verdict::Audience::Personal));
         // `WebFetch` says more than `http`.
-        let tool = if self.tool == ToolName::Http { self.rule.tool.to_lowercase() } else { self.tool.to_string() };
-        let fields: std::collections::BTreeSet<_> =
-            self.rule.fields.iter().map(|(name, pattern)| (name, pattern.as_str())).collect();
-        format!("{} {tool} {fields:?} {} {:?} {audience:?}", self.verdict, self.scope.place(), self.scope.expires)
+        let tool = if self.tool == ToolName::Http {
+            self.rule.tool.to_lowercase()
+        } else {
+            self.tool.to_string()
+        };
+        let fields: std::collections::BTreeSet<_> = self
+            .rule
+            .fields
+            .iter()
+            .map(|(name, pattern)| (name, pattern.as_str()))
+            .collect();
+        format!(
+            "{} {tool} {fields:?} {} {:?} {audience:?}",
+            self.verdict,
+            self.scope.place(),
+            self.scope.expires
+        )
     }
 }

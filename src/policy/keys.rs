@@ -5,12 +5,12 @@
 use std::borrow::Cow;
 
 use super::entry::Entry;
-use crate::part::command::{Case, Command};
-use crate::part::{Part, Value};
-use crate::profile::Profiles;
-use crate::profile::program::{Operand, Style};
+use crate::analysis::catalog::Catalog;
+use crate::analysis::catalog::program::{Operand, Style};
+use crate::analysis::part::command::{Command, LetterCase};
+use crate::analysis::part::{Part, Value};
+use crate::analysis::split::Split;
 use crate::rule::words::base_name;
-use crate::split::Split;
 use crate::text::lower_case;
 use crate::verdict::Verdict;
 
@@ -35,37 +35,49 @@ impl Key {
 struct Program<'a> {
     name: Cow<'a, str>,
     key: Key,
-    profiles: &'a Profiles,
+    catalog: &'a Catalog,
 }
 
 impl<'a> Program<'a> {
-    fn new(spelling: &'a str, profiles: &'a Profiles) -> Self {
+    fn new(spelling: &'a str, catalog: &'a Catalog) -> Self {
         let name = match lower_case(base_name(spelling)) {
-            Cow::Borrowed(spelling) => Cow::Borrowed(profiles.command_name(spelling)),
-            Cow::Owned(spelling) => Cow::Owned(profiles.command_name(&spelling).to_owned()),
+            Cow::Borrowed(spelling) => Cow::Borrowed(catalog.command_name(spelling)),
+            Cow::Owned(spelling) => Cow::Owned(catalog.command_name(&spelling).to_owned()),
         };
-        Self { key: Key::tool("exec").then(&name), name, profiles }
+        Self {
+            key: Key::tool("exec").then(&name),
+            name,
+            catalog,
+        }
     }
 
     /// The denies and asks whose second word is `word`, or another name for it.
     fn stops_at(&self, word: &str) -> Key {
-        self.key.then(self.profiles.command_name(&format!("{} {word}", self.name)))
+        self.key
+            .then(self.catalog.command_name(&format!("{} {word}", self.name)))
     }
 
     fn may_abbreviate(&self, word: &str) -> bool {
         let spelling = format!("{} {word}", self.name);
-        self.profiles.completed(&spelling).is_some() && !self.profiles.knows(&spelling)
+        self.catalog.completed(&spelling).is_some() && !self.catalog.knows(&spelling)
     }
 
     /// True when a word after `second` is an operand, which has no other names.
     fn is_last_subcommand(&self, second: &str) -> bool {
-        !self.profiles.has_subcommands(self.profiles.command_name(&format!("{} {second}", self.name)))
+        !self.catalog.has_subcommands(
+            self.catalog
+                .command_name(&format!("{} {second}", self.name)),
+        )
     }
 
     /// Every entry that is filed under the program alone, and every allow that starts with these words.
     fn and_allows<'w>(&self, mut words: impl Iterator<Item = &'w str>) -> [Key; 3] {
         let second = self.key.then(words.next().unwrap_or_default());
-        [self.key, second, second.then(words.next().unwrap_or_default())]
+        [
+            self.key,
+            second,
+            second.then(words.next().unwrap_or_default()),
+        ]
     }
 
     /// Every deny and ask that is filed under a second word.
@@ -75,24 +87,47 @@ impl<'a> Program<'a> {
 }
 
 fn is_plain(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/+".contains(&byte))
+    !word.is_empty()
+        && word
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/+".contains(&byte))
 }
 
-pub fn of_entry(entry: &Entry, profiles: &Profiles) -> impl Iterator<Item = Key> + use<> {
-    let mut words = entry.command().and_then(|pattern| pattern.glob()).unwrap_or_default().split([' ']);
-    let program = words.next().filter(|word| is_plain(word)).map(|word| Program::new(word, profiles));
+pub fn of_entry(entry: &Entry, catalog: &Catalog) -> impl Iterator<Item = Key> + use<> {
+    let mut words = entry
+        .command()
+        .and_then(|pattern| pattern.glob())
+        .unwrap_or_default()
+        .split([' ']);
+    let program = words
+        .next()
+        .filter(|word| is_plain(word))
+        .map(|word| Program::new(word, catalog));
     let alone = |key| [Some(key), None, None];
     let keys = match (program, words.next().filter(|word| is_plain(word))) {
         _ if entry.tool.contains('*') => alone(Key::ANY_TOOL),
         (None, _) => alone(Key::tool(&entry.tool)),
         (Some(program), Some(second)) if entry.verdict == Verdict::Allow => {
             let key = program.key.then(second);
-            alone(words.next().filter(|third| is_plain(third)).map_or(key, |third| key.then(third)))
+            alone(
+                words
+                    .next()
+                    .filter(|third| is_plain(third))
+                    .map_or(key, |third| key.then(third)),
+            )
         }
-        (Some(program), Some(second)) if !second.starts_with('-') && !program.may_abbreviate(second) => {
-            let is_name = |word: &&str| is_plain(word) && !word.starts_with(['-', '+']) && !word.contains('/');
+        (Some(program), Some(second))
+            if !second.starts_with('-') && !program.may_abbreviate(second) =>
+        {
+            let is_name = |word: &&str| {
+                is_plain(word) && !word.starts_with(['-', '+']) && !word.contains('/')
+            };
             let stops = program.stops_at(second);
-            match words.next().filter(is_name).filter(|_| program.is_last_subcommand(second)) {
+            match words
+                .next()
+                .filter(is_name)
+                .filter(|_| program.is_last_subcommand(second))
+            {
                 Some(third) => [stops.then(third), stops.then("*"), program.all_stops()].map(Some),
                 None => [Some(stops), Some(program.all_stops()), None],
             }
@@ -103,36 +138,55 @@ pub fn of_entry(entry: &Entry, profiles: &Profiles) -> impl Iterator<Item = Key>
 }
 
 /// The keys of every entry that might cover the whole call.
-pub fn of_whole(split: &Split<'_>, profiles: &Profiles) -> Vec<Key> {
+pub fn of_whole(split: &Split<'_>, catalog: &Catalog) -> Vec<Key> {
     [Key::tool(&split.tool)]
         .into_iter()
-        .chain(split.line.into_iter().flat_map(|line| of_line(line, profiles)))
+        .chain(
+            split
+                .line
+                .into_iter()
+                .flat_map(|line| of_line(line, catalog)),
+        )
         .collect()
 }
 
 /// The keys of every entry that might fit `part`.
-pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> {
+pub fn of_part(part: &Part, split: &Split<'_>, catalog: &Catalog) -> Vec<Key> {
     let mut keys = vec![Key::ANY_TOOL, Key::tool(&part.tool)];
     for value in part.values() {
         if let Value::Line { spellings, .. } = value {
             let lines = spellings.iter().map(String::as_str).chain(split.line);
-            keys.extend(lines.flat_map(|line| of_line(line, profiles)));
+            keys.extend(lines.flat_map(|line| of_line(line, catalog)));
         }
     }
     // An allow for a wrapper covers the inner command that it names.
     let lineage = std::iter::successors(Some(part), |part| split.parts.get(part.parent?));
-    for command in lineage.map_while(Part::command).flat_map(Command::under_every_name) {
-        let program = Program::new(command.program(), profiles);
-        let later = command.args.iter().map(|arg| arg.text.as_str()).enumerate().skip(1);
+    for command in lineage
+        .map_while(Part::command)
+        .flat_map(Command::under_every_name)
+    {
+        let program = Program::new(command.program(), catalog);
+        let later = command
+            .args
+            .iter()
+            .map(|arg| arg.text.as_str())
+            .enumerate()
+            .skip(1);
         keys.extend(program.and_allows(later.clone().map(|(_, word)| word)));
-        keys.extend(program.and_allows(later.filter(|(at, _)| !command.is_decoration(*at)).map(|(_, word)| word)));
+        keys.extend(
+            program.and_allows(
+                later
+                    .filter(|(at, _)| !command.is_decoration(*at))
+                    .map(|(_, word)| word),
+            ),
+        );
         for same in &command.same {
             let mut words = same
                 .iter()
                 .enumerate()
                 .filter(|(at, _)| same.len() != command.args.len() || !command.is_decoration(*at))
                 .map(|(_, word)| word.text.as_str());
-            let program = Program::new(words.next().unwrap_or_default(), profiles);
+            let program = Program::new(words.next().unwrap_or_default(), catalog);
             keys.extend(program.and_allows(words));
         }
         match sure_subcommand(command) {
@@ -140,14 +194,20 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
                 let stops = program.stops_at(subcommand);
                 keys.push(stops);
                 if has_only_plain_operands(command) {
-                    keys.extend(command.args.iter().flat_map(|arg| arg.text.split(' ')).map(|word| stops.then(word)));
+                    keys.extend(
+                        command
+                            .args
+                            .iter()
+                            .flat_map(|arg| arg.text.split(' '))
+                            .map(|word| stops.then(word)),
+                    );
                 } else {
                     keys.push(stops.then("*"));
                 }
             }
             None => {
                 let name = command.plain_program();
-                let plain = Program::new(&name, profiles);
+                let plain = Program::new(&name, catalog);
                 keys.extend([program.all_stops(), plain.key, plain.all_stops()]);
             }
         }
@@ -156,31 +216,58 @@ pub fn of_part(part: &Part, split: &Split<'_>, profiles: &Profiles) -> Vec<Key> 
 }
 
 /// The keys for text that is matched as it stands.
-fn of_line(line: &str, profiles: &Profiles) -> [Key; 7] {
+fn of_line(line: &str, catalog: &Catalog) -> [Key; 7] {
     let mut words = line.split(' ');
-    let program = Program::new(words.next().unwrap_or_default(), profiles);
+    let program = Program::new(words.next().unwrap_or_default(), catalog);
     let [alone, allows, longer_allows] = program.and_allows(words.clone());
     let stops = program.stops_at(words.next().unwrap_or_default());
     let longer_stops = stops.then(words.next().unwrap_or_default());
-    [Key::ANY_TOOL, Key::tool("exec"), alone, allows, longer_allows, stops, longer_stops]
+    [
+        Key::ANY_TOOL,
+        Key::tool("exec"),
+        alone,
+        allows,
+        longer_allows,
+        stops,
+        longer_stops,
+    ]
 }
 
 /// The subcommand, if that is all that the second word of a deny or ask could stand for. Elsewhere the word may be
 /// a path, a URL or a flag without a dash, and each of those has many spellings.
 fn sure_subcommand(command: &Command) -> Option<&str> {
     let options = &command.options;
-    let is_sure = command.case == Case::Counts
+    let is_sure = command.case == LetterCase::Counts
         && !options.has_hidden_flags
         && !options.is_guessed
         && command.plain_program() == command.program()
-        && options.entries.iter().all(|entry| entry.style != Style::Bundled)
-        && options.flags.iter().flat_map(|flag| &flag.names).all(|name| name.starts_with('-'));
-    options.name.split(' ').nth(1).filter(|_| is_sure && !options.subcommands.is_empty())
+        && options
+            .entries
+            .iter()
+            .all(|entry| entry.style != Style::Bundled)
+        && options
+            .flags
+            .iter()
+            .flat_map(|flag| &flag.names)
+            .all(|name| name.starts_with('-'));
+    options
+        .name
+        .split(' ')
+        .nth(1)
+        .filter(|_| is_sure && !options.subcommands.is_empty())
 }
 
 /// True when a deny or ask can see each operand in one spelling only.
 fn has_only_plain_operands(command: &Command) -> bool {
-    let has_spellings = |kind: Operand| kind.is_file() || matches!(kind, Operand::Url | Operand::Script);
-    command.args.iter().all(|arg| arg.is_known() && !arg.splits && arg.glob.is_none())
-        && !command.options.operands.iter().any(|(_, kind)| has_spellings(*kind))
+    let has_spellings =
+        |kind: Operand| kind.is_file() || matches!(kind, Operand::Url | Operand::Script);
+    command
+        .args
+        .iter()
+        .all(|arg| arg.is_known() && !arg.splits && arg.glob.is_none())
+        && !command
+            .options
+            .operands
+            .iter()
+            .any(|(_, kind)| has_spellings(*kind))
 }

@@ -12,12 +12,12 @@ pub type Position = (usize, usize);
 
 #[derive(Debug, Default)]
 pub struct Layout {
-    pub sections: Vec<Section>,
+    pub sections: Vec<TopKey>,
 }
 
 /// A top-level key and its value.
 #[derive(Debug, Default)]
-pub struct Section {
+pub struct TopKey {
     pub key: String,
     pub at: Position,
     /// Where its value starts and ends, if that is a scalar.
@@ -36,9 +36,13 @@ pub struct Item {
 
 impl Item {
     pub fn value_of(&self, key: &str) -> Option<Position> {
-        self.scalars
-            .chunks(2)
-            .find_map(|pair| if let [(name, _), (_, at)] = pair { (name == key).then_some(*at) } else { None })
+        self.scalars.chunks(2).find_map(|pair| {
+            if let [(name, _), (_, at)] = pair {
+                (name == key).then_some(*at)
+            } else {
+                None
+            }
+        })
     }
 }
 
@@ -49,8 +53,10 @@ impl Layout {
         let (mut open, mut sizes, mut size) = (Vec::new(), HashMap::new(), 0_usize);
         let too_large = |(line, column): Position| {
             let megabytes = limits::FILE_BYTES >> 20;
-            Error::new(format!("the file is nested too deep, or its aliases expand past {megabytes} MiB"))
-                .at(text, line, column)
+            Error::new(format!(
+                "the file is nested too deep, or its aliases expand past {megabytes} MiB"
+            ))
+            .at(text, line, column)
         };
         for step in Parser::new_from_str(text) {
             let (event, span) = match step {
@@ -60,7 +66,10 @@ impl Layout {
                 }
                 Err(_) => break,
             };
-            let (start, end) = ((span.start.line(), span.start.col()), (span.end.line(), span.end.col()));
+            let (start, end) = (
+                (span.start.line(), span.start.col()),
+                (span.end.line(), span.end.col()),
+            );
             let (depth, before) = (open.len(), size);
             let scalar = match event {
                 Event::SequenceStart(anchor, ..) | Event::MappingStart(anchor, ..) => {
@@ -87,20 +96,32 @@ impl Layout {
                 return Err(too_large(start));
             }
             if depth == 1 && std::mem::replace(&mut is_key, false) {
-                layout.sections.push(Section { key: scalar.unwrap_or_default(), at: start, ..Section::default() });
+                layout.sections.push(TopKey {
+                    key: scalar.unwrap_or_default(),
+                    at: start,
+                    ..TopKey::default()
+                });
                 continue;
             }
-            let Some(section) = layout.sections.last_mut().filter(|_| depth > 0) else { continue };
+            let Some(section) = layout.sections.last_mut().filter(|_| depth > 0) else {
+                continue;
+            };
             match depth {
                 1 => (is_key, section.scalar) = (true, scalar.as_ref().map(|_| (start, end))),
-                2 => section.items.push(Item { at: start, last_line: start.0, scalars: Vec::new() }),
+                2 => section.items.push(Item {
+                    at: start,
+                    last_line: start.0,
+                    scalars: Vec::new(),
+                }),
                 _ => {}
             }
             if let (Some(item), Some(scalar), 3..) = (section.items.last_mut(), scalar, depth) {
                 // A block scalar ends at the start of a later line, and an empty one has no place of its own.
                 let ends_on_line = end.1 > item.at.1 || end.0 == start.0;
                 if !scalar.is_empty() || start != end {
-                    item.last_line = item.last_line.max(if ends_on_line { end.0 } else { end.0 - 1 });
+                    item.last_line =
+                        item.last_line
+                            .max(if ends_on_line { end.0 } else { end.0 - 1 });
                 }
                 item.scalars.push((scalar, start));
             }
@@ -108,7 +129,7 @@ impl Layout {
         Ok(layout)
     }
 
-    pub fn section(&self, key: &str) -> Option<&Section> {
+    pub fn section(&self, key: &str) -> Option<&TopKey> {
         self.sections.iter().find(|section| section.key == key)
     }
 

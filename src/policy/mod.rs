@@ -2,36 +2,36 @@
 
 pub(crate) mod compose;
 pub(crate) mod entry;
-pub(crate) mod exact;
+
 pub(crate) mod file;
 pub(crate) mod keys;
-pub(crate) mod layers;
+
 pub(crate) mod layout;
 pub(crate) mod list;
-#[deny(clippy::disallowed_methods)]
-pub(crate) mod matching;
 pub(crate) mod packaged;
+pub(crate) mod phrase;
 pub(crate) mod plain;
 mod roles;
 pub(crate) mod scope;
-pub(crate) mod slips;
 pub(crate) mod source;
+pub(crate) mod typos;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::profile::Profiles;
-use crate::rule::Rule;
-use crate::verdict::{Learn, Mode, Verdict};
 use entry::{Entry, Origin};
-use file::{Section, Written};
+use file::{RawEntry, Section};
 use list::List;
-use roles::Role;
+use roles::FileRole;
 use scope::{Scope, parse_time};
 use source::Source;
+
+use crate::analysis::catalog::Catalog;
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+use crate::verdict::{Learn, Mode, Verdict};
 
 /// The content of one `approvals.yaml`. The default is an empty one, and it parses from the file's text.
 #[derive(Debug, Clone, Default)]
@@ -47,7 +47,7 @@ pub struct Policy {
     pub(crate) learn: Learn,
     pub(crate) tests: Arc<[Test]>,
     pub(crate) disabled_guards: Vec<String>,
-    pub(crate) profiles: Arc<Profiles>,
+    pub(crate) catalog: Arc<Catalog>,
 }
 
 /// A call, and the verdict that it must get.
@@ -63,7 +63,8 @@ impl Policy {
     /// Reads and checks a policy file, which must exist.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = source::read_text(path)?.ok_or_else(|| Error::io("read", path, "there is no such file"))?;
+        let text = source::read_text(path)?
+            .ok_or_else(|| Error::io("read", path, "there is no such file"))?;
         Self::read(&text, Some(path))?.compiled()
     }
 
@@ -74,24 +75,46 @@ impl Policy {
 
     /// Leaves each regex to be compiled when it is first needed. One that then fails is doubt.
     pub(crate) fn read(text: &str, path: Option<&Path>) -> Result<Self> {
-        Self::build(Source::new(text, path), Role::User, None)
+        Self::build(Source::new(text, path), FileRole::User, None)
     }
 
     /// A project's file, which uses the user's profiles. What it uses follows its own rules in one list.
     pub(crate) fn read_project(text: &str, path: &Path, user: &Self) -> Result<Self> {
         let root = path.ancestors().nth(2).unwrap_or(path);
-        let policy = Self::build(Source::new(text, Some(path)), Role::Project(root), Some(user.profiles.clone()))?;
-        let all = policy.rules.entries.iter().chain(&policy.used_rules.entries).cloned().collect();
-        Ok(Self { rules: Arc::new(List::new(all, &policy.profiles)), used_rules: Arc::default(), ..policy })
+        let policy = Self::build(
+            Source::new(text, Some(path)),
+            FileRole::Project(root),
+            Some(user.catalog.clone()),
+        )?;
+        let all = policy
+            .rules
+            .entries
+            .iter()
+            .chain(&policy.used_rules.entries)
+            .cloned()
+            .collect();
+        Ok(Self {
+            rules: Arc::new(List::new(all, &policy.catalog)),
+            used_rules: Arc::default(),
+            ..policy
+        })
     }
 
     pub(crate) fn read_system(text: &str, path: &Path) -> Result<Self> {
-        Self::build(Source::new(text, Some(path)), Role::System, None)
+        Self::build(Source::new(text, Some(path)), FileRole::System, None)
     }
 
     pub(crate) fn compiled(self) -> Result<Self> {
         for entry in self.entries().chain(&self.used_rules.entries) {
-            if let (Err(error), Origin::File { source, section, index }) = (entry.rule.compile(), &entry.origin) {
+            if let (
+                Err(error),
+                Origin::File {
+                    source,
+                    section,
+                    index,
+                },
+            ) = (entry.rule.compile(), &entry.origin)
+            {
                 return Err(source
                     .blame(error, section.key(), *index, entry.verdict.as_str())
                     .in_file(source.path.as_deref()));
@@ -107,7 +130,10 @@ impl Policy {
 
     /// Its own file, and those that it uses.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
-        [&self.source].into_iter().chain(self.used.iter()).filter_map(|source| source.path.as_deref())
+        [&self.source]
+            .into_iter()
+            .chain(self.used.iter())
+            .filter_map(|source| source.path.as_deref())
     }
 
     /// True once a file that it uses has changed.
@@ -118,35 +144,63 @@ impl Policy {
     /// All that trust covers. A preset counts by its name, which the text holds.
     pub(crate) fn content(&self) -> String {
         let used = self.used.iter().filter(|source| source.path.is_some());
-        used.fold(self.source.text.clone(), |all, source| all + "\0" + &source.text)
+        used.fold(self.source.text.clone(), |all, source| {
+            all + "\0" + &source.text
+        })
     }
 
-    fn build(source: Source, role: Role<'_>, profiles: Option<Arc<Profiles>>) -> Result<Self> {
+    fn build(source: Source, role: FileRole<'_>, catalog: Option<Arc<Catalog>>) -> Result<Self> {
         let mut top = compose::parse(source, role)?;
         let mut used = compose::used_by(&top, role)?;
-        let profiles = profiles.unwrap_or_else(|| {
-            let mut profiles = Profiles::default();
+        let catalog = catalog.unwrap_or_else(|| {
+            let mut catalog = Catalog::default();
             for (_, file) in used.iter_mut().rev().chain([&mut top]) {
-                profiles.add(file.tools.take().unwrap_or_default(), file.commands.take().unwrap_or_default());
+                catalog.add(
+                    file.tools.take().unwrap_or_default(),
+                    file.commands.take().unwrap_or_default(),
+                );
             }
-            Arc::new(profiles)
+            Arc::new(catalog)
         });
-        let entries = |source: &Arc<Source>, section, written: Option<Vec<Written>>| {
-            let entry = |(index, written)| Slot { source, section, index }.entry(written, &profiles).map(Arc::new);
-            written.unwrap_or_default().into_iter().enumerate().map(entry).collect::<Result<Vec<_>>>()
+        let entries = |source: &Arc<Source>, section, written: Option<Vec<RawEntry>>| {
+            let entry = |(index, written)| {
+                Slot {
+                    source,
+                    section,
+                    index,
+                }
+                .entry(written, &catalog)
+                .map(Arc::new)
+            };
+            written
+                .unwrap_or_default()
+                .into_iter()
+                .enumerate()
+                .map(entry)
+                .collect::<Result<Vec<_>>>()
         };
         let (mut used_rules, mut tests) = (Vec::new(), Vec::new());
         for (source, file) in &mut used {
             used_rules.extend(entries(source, Section::Rules, file.rules.take())?);
         }
         // A preset's tests hold for the preset alone, and a person's rules may well change their verdicts.
-        for (source, file) in [&top].into_iter().chain(used.iter().filter(|(source, _)| source.path.is_some())) {
+        for (source, file) in [&top]
+            .into_iter()
+            .chain(used.iter().filter(|(source, _)| source.path.is_some()))
+        {
             for (index, written) in file.tests.iter().flatten().enumerate() {
-                tests.push(Slot { source, section: Section::Tests, index }.test(written)?);
+                tests.push(
+                    Slot {
+                        source,
+                        section: Section::Tests,
+                        index,
+                    }
+                    .test(written)?,
+                );
             }
         }
         let (source, file) = top;
-        let list = |entries| Arc::new(List::new(entries, &profiles));
+        let list = |entries| Arc::new(List::new(entries, &catalog));
         Ok(Self {
             rules: list(entries(&source, Section::Rules, file.rules)?),
             grants: list(entries(&source, Section::Grants, file.grants)?),
@@ -157,7 +211,7 @@ impl Policy {
             modes: file.modes,
             learn: file.learn.unwrap_or_default(),
             disabled_guards: file.disable_guards.unwrap_or_default(),
-            profiles,
+            catalog,
             source,
         })
     }
@@ -180,33 +234,42 @@ struct Slot<'a> {
 
 impl Slot<'_> {
     fn blame(&self, key: &str, error: Error) -> Error {
-        self.source.blame(error, self.section.key(), self.index, key).in_file(self.source.path.as_deref())
+        self.source
+            .blame(error, self.section.key(), self.index, key)
+            .in_file(self.source.path.as_deref())
     }
 
-    fn verdict<'w>(&self, written: &'w Written) -> Result<(Verdict, &'w str)> {
+    fn verdict<'w>(&self, written: &'w RawEntry) -> Result<(Verdict, &'w str)> {
         let (verdict, text) = written.verdict().map_err(|error| self.blame("", error))?;
-        slips::yaml_escape(text).map_err(|error| self.blame(verdict.as_str(), error))?;
+        typos::yaml_escape(text).map_err(|error| self.blame(verdict.as_str(), error))?;
         Ok((verdict, text))
     }
 
-    fn entry(&self, written: Written, profiles: &Profiles) -> Result<Entry> {
+    fn entry(&self, written: RawEntry, catalog: &Catalog) -> Result<Entry> {
         let (verdict, text) = self.verdict(&written)?;
         if self.section == Section::Grants && verdict != Verdict::Allow {
-            return Err(self
-                .blame("", Error::new("a grant can only allow").help(format!("move this {verdict} under `rules:`"))));
+            return Err(self.blame(
+                "",
+                Error::new("a grant can only allow")
+                    .help(format!("move this {verdict} under `rules:`")),
+            ));
         }
         if verdict != Verdict::Allow {
-            slips::look_alike(text).map_err(|error| self.blame(verdict.as_str(), error))?;
+            typos::look_alike(text).map_err(|error| self.blame(verdict.as_str(), error))?;
         }
         let rule = Rule::parse_lazily(text).map_err(|error| self.blame(verdict.as_str(), error))?;
         let time = |key, text: &Option<Box<str>>| {
-            text.as_deref().map(parse_time).transpose().map_err(|error| self.blame(key, error))
+            text.as_deref()
+                .map(parse_time)
+                .transpose()
+                .map_err(|error| self.blame(key, error))
         };
         let place = |key, text: &Option<Box<str>>| match text.as_deref() {
-            Some("" | "null") => {
-                Err(self
-                    .blame("", Error::new(format!("`{key}` names no folder")).help("give a folder, or remove the key")))
-            }
+            Some("" | "null") => Err(self.blame(
+                "",
+                Error::new(format!("`{key}` names no folder"))
+                    .help("give a folder, or remove the key"),
+            )),
             text => Ok(text.map(PathBuf::from)),
         };
         let scope = Scope {
@@ -215,20 +278,40 @@ impl Slot<'_> {
             audience: written.audience,
             expires: time("expires", &written.expires)?,
         };
-        let origin = Origin::File { source: self.source.clone(), section: self.section, index: self.index };
+        let origin = Origin::File {
+            source: self.source.clone(),
+            section: self.section,
+            index: self.index,
+        };
         Ok(Entry {
             added: time("added", &written.added)?,
             reason: written.reason.map(String::from),
             origin,
-            ..Entry::new(verdict, rule, scope, profiles)
+            ..Entry::new(verdict, rule, scope, catalog)
         })
     }
 
-    fn test(&self, written: &Written) -> Result<Test> {
+    fn test(&self, written: &RawEntry) -> Result<Test> {
         let (verdict, text) = self.verdict(written)?;
-        let call: Call = text.parse().map_err(|error| self.blame(verdict.as_str(), error))?;
-        let cwd = written.folder.as_deref().or(written.repo.as_deref()).map(PathBuf::from).or(call.cwd.clone());
-        let call = Call { cwd, audience: written.audience.unwrap_or(call.audience), ..call };
-        Ok(Test { wanted: verdict, call, source: self.source.clone(), index: self.index })
+        let call: Call = text
+            .parse()
+            .map_err(|error| self.blame(verdict.as_str(), error))?;
+        let cwd = written
+            .folder
+            .as_deref()
+            .or(written.repo.as_deref())
+            .map(PathBuf::from)
+            .or(call.cwd.clone());
+        let call = Call {
+            cwd,
+            audience: written.audience.unwrap_or(call.audience),
+            ..call
+        };
+        Ok(Test {
+            wanted: verdict,
+            call,
+            source: self.source.clone(),
+            index: self.index,
+        })
     }
 }

@@ -5,7 +5,7 @@
 
 use std::iter::Peekable;
 
-use super::file::{File, Section, Written};
+use super::file::{File, RawEntry, Section};
 use crate::text::{is_hidden, is_printable_ascii};
 
 /// Stands for a list's entries while YAML reads the rest. It comes back only if the list was one, and not text in quotes.
@@ -17,15 +17,23 @@ pub type EntryLines = Vec<(Section, Vec<usize>)>;
 pub fn read(text: &str) -> Option<(File, EntryLines)> {
     let is_unusual = |line: &str| !is_printable_ascii(line) && line.contains(is_hidden);
     let (mut rest, mut lists, mut has_other_keys) = (String::new(), Vec::new(), false);
-    let mut lines =
-        text.lines().zip(1..).map(|(line, number)| (!is_unusual(line)).then_some((line, number))).peekable();
+    let mut lines = text
+        .lines()
+        .zip(1..)
+        .map(|(line, number)| (!is_unusual(line)).then_some((line, number)))
+        .peekable();
     while let Some(line) = lines.next() {
         let (line, _) = line.filter(|(line, _)| !line.contains('\\'))?;
         rest.extend([line, "\n"]);
         let is_head = |section: &Section| {
-            line.strip_prefix(section.key()).and_then(|end| end.strip_prefix(':')).is_some_and(is_comment)
+            line.strip_prefix(section.key())
+                .and_then(|end| end.strip_prefix(':'))
+                .is_some_and(is_comment)
         };
-        if let Some(section) = [Section::Rules, Section::Grants, Section::Tests].into_iter().find(is_head) {
+        if let Some(section) = [Section::Rules, Section::Grants, Section::Tests]
+            .into_iter()
+            .find(is_head)
+        {
             lists.push((section, entries(&mut lines)?));
             rest.push_str(STAND_IN);
         } else {
@@ -36,7 +44,11 @@ pub fn read(text: &str) -> Option<(File, EntryLines)> {
     if !text.ends_with('\n') {
         rest.pop();
     }
-    let mut file = if has_other_keys { File::parse(&rest).ok()? } else { File::default() };
+    let mut file = if has_other_keys {
+        File::parse(&rest).ok()?
+    } else {
+        File::default()
+    };
     let mut starts = EntryLines::new();
     for (section, (entries, lines)) in lists {
         let list = match section {
@@ -44,7 +56,8 @@ pub fn read(text: &str) -> Option<(File, EntryLines)> {
             Section::Grants => &mut file.grants,
             Section::Tests => &mut file.tests,
         };
-        let stood_in = matches!(list.as_deref(), Some([only]) if only.reason.as_deref() == Some("\0"));
+        let stood_in =
+            matches!(list.as_deref(), Some([only]) if only.reason.as_deref() == Some("\0"));
         if stood_in != has_other_keys || starts.iter().any(|(earlier, _)| *earlier == section) {
             return None;
         }
@@ -57,12 +70,20 @@ pub fn read(text: &str) -> Option<(File, EntryLines)> {
 /// True if the quick reading takes `text`. It must then agree with YAML.
 #[cfg(any(test, fuzzing))]
 pub fn check_against_yaml(text: &str) -> bool {
-    let Some((file, lines)) = read(text) else { return false };
-    assert_eq!(format!("{:?}", Ok::<_, ()>(file)), format!("{:?}", File::parse(text)));
+    let Some((file, lines)) = read(text) else {
+        return false;
+    };
+    assert_eq!(
+        format!("{:?}", Ok::<_, ()>(file)),
+        format!("{:?}", File::parse(text))
+    );
     let layout = super::layout::Layout::read(text).unwrap_or_default();
     for (section, lines) in &lines {
         // The layout's parser is stricter, and stops where it must.
-        let items = layout.section(section.key()).into_iter().flat_map(|section| &section.items);
+        let items = layout
+            .section(section.key())
+            .into_iter()
+            .flat_map(|section| &section.items);
         assert!(items.zip(lines).all(|(item, line)| item.at.0 == *line));
     }
     lines.iter().any(|(_, lines)| !lines.is_empty())
@@ -70,7 +91,7 @@ pub fn check_against_yaml(text: &str) -> bool {
 
 fn entries<'t>(
     lines: &mut Peekable<impl Iterator<Item = Option<(&'t str, usize)>>>,
-) -> Option<(Vec<Written>, Vec<usize>)> {
+) -> Option<(Vec<RawEntry>, Vec<usize>)> {
     let (mut entries, mut starts, mut margin) = (Vec::new(), Vec::new(), None);
     let is_inside = |line: &Option<(&str, usize)>| {
         line.is_none_or(|(line, _)| !line.starts_with(|c: char| c.is_ascii_alphabetic()))
@@ -85,7 +106,7 @@ fn entries<'t>(
         let margin = *margin.get_or_insert(indent);
         let pair = match content.strip_prefix("- ") {
             Some(pair) if indent == margin => {
-                entries.push(Written::default());
+                entries.push(RawEntry::default());
                 starts.push(number);
                 pair
             }
@@ -97,7 +118,7 @@ fn entries<'t>(
     Some((entries, starts))
 }
 
-fn set(entry: &mut Written, pair: &str) -> Option<()> {
+fn set(entry: &mut RawEntry, pair: &str) -> Option<()> {
     let (key, value) = pair.split_once([':'])?;
     let value = scalar(value.strip_prefix(' ')?.trim_start_matches(' '))?;
     let field = match key {
@@ -110,7 +131,11 @@ fn set(entry: &mut Written, pair: &str) -> Option<()> {
         "expires" => &mut entry.expires,
         "added" => &mut entry.added,
         "audience" => {
-            return entry.audience.replace(serde_json::from_value(value.into()).ok()?).is_none().then_some(());
+            return entry
+                .audience
+                .replace(serde_json::from_value(value.into()).ok()?)
+                .is_none()
+                .then_some(());
         }
         _ => return None,
     };
@@ -128,7 +153,8 @@ fn scalar(text: &str) -> Option<String> {
         }
         [b'\'', ..] => {
             let (value, end) = text.get(1..)?.rsplit_once('\'')?;
-            (is_comment(end) && !value.replace("''", "").contains('\'')).then(|| value.replace("''", "'"))
+            (is_comment(end) && !value.replace("''", "").contains('\''))
+                .then(|| value.replace("''", "'"))
         }
         [b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'/', ..] | [b'~', b'/', ..] => {
             let value = text.split(" #").next()?.trim_end_matches(' ');

@@ -11,7 +11,7 @@ use crate::text::suggestion;
 use crate::verdict::Mode;
 
 #[derive(Clone, Copy)]
-pub enum Role<'a> {
+pub enum FileRole<'a> {
     User,
     Used,
     /// A project's file, or one that it uses, with the project's root.
@@ -19,9 +19,13 @@ pub enum Role<'a> {
     System,
 }
 
-impl<'a> Role<'a> {
+impl<'a> FileRole<'a> {
     pub fn project(self) -> Option<&'a Path> {
-        if let Self::Project(root) = self { Some(root) } else { None }
+        if let Self::Project(root) = self {
+            Some(root)
+        } else {
+            None
+        }
     }
 
     pub fn for_used_file(self) -> Self {
@@ -32,9 +36,22 @@ impl<'a> Role<'a> {
         match self {
             Self::User => (
                 "the user's file",
-                &["mode", "learn", "use", "rules", "grants", "tests", "tools", "commands", "disable_guards"],
+                &[
+                    "mode",
+                    "learn",
+                    "use",
+                    "rules",
+                    "grants",
+                    "tests",
+                    "tools",
+                    "commands",
+                    "disable_guards",
+                ],
             ),
-            Self::Used => ("a used file", &["use", "rules", "tests", "tools", "commands"]),
+            Self::Used => (
+                "a used file",
+                &["use", "rules", "tests", "tools", "commands"],
+            ),
             Self::Project(_) => ("a project's file", &["use", "rules", "tests"]),
             Self::System => ("the system file", &["modes", "rules", "tests"]),
         }
@@ -53,37 +70,58 @@ impl<'a> Role<'a> {
             ("disable_guards", file.disable_guards.is_some()),
         ];
         let (noun, keys) = self.keys();
-        if let Some((key, _)) = given.iter().find(|(key, is_set)| *is_set && !keys.contains(key)) {
+        if let Some((key, _)) = given
+            .iter()
+            .find(|(key, is_set)| *is_set && !keys.contains(key))
+        {
             return fail(
                 key,
                 usize::MAX,
-                Error::new(format!("{noun} may not set `{key}`")).help(format!("it may hold: {}", keys.join(", "))),
+                Error::new(format!("{noun} may not set `{key}`"))
+                    .help(format!("it may hold: {}", keys.join(", "))),
             );
         }
         if file.mode == Some(Mode::Yolo) {
             return fail(
                 "mode",
                 0,
-                Error::new("yolo cannot be saved in a file").help("pass --yolo, with ALLOW_AUTONOMOUS=true"),
+                Error::new("yolo cannot be saved in a file")
+                    .help("pass --yolo, with ALLOW_AUTONOMOUS=true"),
             );
         }
         if file.modes.as_ref().is_some_and(Vec::is_empty) {
             return fail(
                 "modes",
                 0,
-                Error::new("`modes` names no mode").help("list those that may be used, or remove the key"),
+                Error::new("`modes` names no mode")
+                    .help("list those that may be used, or remove the key"),
             );
         }
-        let allow = file.rules.iter().flatten().position(|written| written.allow.is_some());
+        let allow = file
+            .rules
+            .iter()
+            .flatten()
+            .position(|written| written.allow.is_some());
         if let (Self::System, Some(index)) = (self, allow) {
             return fail(
                 "rules",
                 index,
-                Error::new("the system file can only deny and ask").help("put allows in a file that people `use`"),
+                Error::new("the system file can only deny and ask")
+                    .help("put allows in a file that people `use`"),
             );
         }
-        if file.rules.iter().chain(&file.grants).map(Vec::len).sum::<usize>() > limits::RULES {
-            return Err(Error::new(format!("the file has more than the limit of {} rules and grants", limits::RULES)));
+        if file
+            .rules
+            .iter()
+            .chain(&file.grants)
+            .map(Vec::len)
+            .sum::<usize>()
+            > limits::RULES
+        {
+            return Err(Error::new(format!(
+                "the file has more than the limit of {} rules and grants",
+                limits::RULES
+            )));
         }
         for (index, id) in file.disable_guards.iter().flatten().enumerate() {
             let ids = packaged::guard_ids();
@@ -98,7 +136,11 @@ impl<'a> Role<'a> {
         for (index, (name, program)) in file.commands.iter().flatten().enumerate() {
             if let Some(fault) = program.0.fault() {
                 // The keys and values of a mapping count as items in turn.
-                return fail("commands", 2 * index, Error::new(format!("in the entry for `{name}`: {fault}")));
+                return fail(
+                    "commands",
+                    2 * index,
+                    Error::new(format!("in the entry for `{name}`: {fault}")),
+                );
             }
         }
         Ok(())

@@ -66,23 +66,65 @@ const WORDS: &[&str] = &[
     "\"$v\"",
     "https://example.com/a",
 ];
-const ENDS: &[&str] = &["", "", " *", " *", " *", "*", " * x", " -f *", " src/*", " /tmp/*", " ?", " | sh"];
-const WIDE_PATTERNS: &[&str] =
-    &["*", "* --force", "*deploy*", "g?t *", "re:^git", "re:^git push", "re:^(npm|acme) .*x$", "re:-f", "A=* *"];
-const PATHS: &[&str] = &["src/a", "src/a.env", "src/../b", "src", "/tmp/x", "~/c", "b"];
-const PATH_PATTERNS: &[&str] = &["*", "src/*", "src/a*", "src/a", "*.env", "/tmp/*", "~/*", "./*", "re:^src/"];
-const URLS: &[&str] = &["https://example.com/a", "http://example.com:8080/", "https://a.example.com/b?c"];
-const URL_PATTERNS: &[&str] =
-    &["*", "https://example.com/*", "https://example.com/a", "*://example.com:*/*", "https://*.example.com/*"];
+const ENDS: &[&str] = &[
+    "", "", " *", " *", " *", "*", " * x", " -f *", " src/*", " /tmp/*", " ?", " | sh",
+];
+const WIDE_PATTERNS: &[&str] = &[
+    "*",
+    "* --force",
+    "*deploy*",
+    "g?t *",
+    "re:^git",
+    "re:^git push",
+    "re:^(npm|acme) .*x$",
+    "re:-f",
+    "A=* *",
+];
+const PATHS: &[&str] = &[
+    "src/a",
+    "src/a.env",
+    "src/../b",
+    "src",
+    "/tmp/x",
+    "~/c",
+    "b",
+];
+const PATH_PATTERNS: &[&str] = &[
+    "*", "src/*", "src/a*", "src/a", "*.env", "/tmp/*", "~/*", "./*", "re:^src/",
+];
+const URLS: &[&str] = &[
+    "https://example.com/a",
+    "http://example.com:8080/",
+    "https://a.example.com/b?c",
+];
+const URL_PATTERNS: &[&str] = &[
+    "*",
+    "https://example.com/*",
+    "https://example.com/a",
+    "*://example.com:*/*",
+    "https://*.example.com/*",
+];
 const TOOLS: &[&str] = &["a/get", "a/put", "mcp__b__get", "other"];
 
 fn command() -> impl Strategy<Value = String> {
-    (select(STARTS), vec(select(WORDS), 0..3)).prop_map(|(start, words)| [vec![start], words].concat().join(" "))
+    (select(STARTS), vec(select(WORDS), 0..3))
+        .prop_map(|(start, words)| [vec![start], words].concat().join(" "))
 }
 
 fn line() -> impl Strategy<Value = String> {
-    let shapes =
-        &["§", "§", "§", "§", "§ && ¶", "§ | ¶", "§ | sh", "§ > src/a", "cd src; §", "bash -c \"§\"", "echo $(§)"];
+    let shapes = &[
+        "§",
+        "§",
+        "§",
+        "§",
+        "§ && ¶",
+        "§ | ¶",
+        "§ | sh",
+        "§ > src/a",
+        "cd src; §",
+        "bash -c \"§\"",
+        "echo $(§)",
+    ];
     (select(&shapes[..]), command(), command())
         .prop_map(|(shape, one, two)| shape.replace('§', &one).replace('¶', &two))
 }
@@ -107,7 +149,11 @@ pub fn awkward_text() -> impl Strategy<Value = String> {
 
 pub fn awkward_call() -> impl Strategy<Value = Call> {
     (0..4, awkward_text()).prop_map(|(kind, text)| match kind {
-        0 => with_field("exec", "command", format!("acme {}", crate::text::shell_quoted(&text))),
+        0 => with_field(
+            "exec",
+            "command",
+            format!("acme {}", crate::text::shell_quoted(&text)),
+        ),
         1 => with_field("write", "path", text),
         2 => with_field("WebFetch", "url", format!("https://example.com/{text}")),
         _ => with_field("a/put", "name", format!("re:{text}")),
@@ -115,7 +161,9 @@ pub fn awkward_call() -> impl Strategy<Value = Call> {
 }
 
 fn rule() -> impl Strategy<Value = Rule> {
-    let one = |tool: &str, name: &str, pattern: &str| Rule::new(tool, [(name, pattern.to_owned())]).unwrap();
+    let one = |tool: &str, name: &str, pattern: &str| {
+        Rule::new(tool, [(name, pattern.to_owned())]).unwrap()
+    };
     prop_oneof![
         12 => (select(STARTS), select(ENDS)).prop_map(move |(start, end)| one("exec", "command", &format!("{start}{end}"))),
         2 => line().prop_map(move |line| one("Bash", "command", &line)),
@@ -129,15 +177,33 @@ fn rule() -> impl Strategy<Value = Rule> {
 }
 
 fn entries(verdicts: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
-    let scopes = &["", "", "", "", "", "", "    in: /nowhere/me/app/src\n", "    audience: team\n"];
-    let entry = (select(verdicts), rule(), select(&scopes[..]))
-        .prop_map(|(verdict, rule, scope)| format!("  - {verdict}: {}\n{scope}", double_quoted(&rule.to_string())));
+    let scopes = &[
+        "",
+        "",
+        "",
+        "",
+        "",
+        "",
+        "    in: /nowhere/me/app/src\n",
+        "    audience: team\n",
+    ];
+    let entry =
+        (select(verdicts), rule(), select(&scopes[..])).prop_map(|(verdict, rule, scope)| {
+            format!(
+                "  - {verdict}: {}\n{scope}",
+                double_quoted(&rule.to_string())
+            )
+        });
     vec(entry, 0..most).prop_map(|entries| entries.concat())
 }
 
 pub fn policy(most_rules: usize) -> impl Strategy<Value = String> {
     let modes = &["normal", "normal", "permissive"];
-    (select(&modes[..]), entries(&["allow", "ask", "deny"], most_rules), entries(&["allow"], most_rules / 2))
+    (
+        select(&modes[..]),
+        entries(&["allow", "ask", "deny"], most_rules),
+        entries(&["allow"], most_rules / 2),
+    )
         .prop_map(|(mode, rules, grants)| format!("mode: {mode}\nrules:\n{rules}grants:\n{grants}"))
 }
 
@@ -154,22 +220,43 @@ pub fn untidy_file() -> impl Strategy<Value = String> {
         "§- allow: >-\n§    f()\n",
         "§- allow: g()\n§  reason:\n",
     ];
-    let list = || (select(&["", "  ", "    "][..]), vec(select(&items[..]), 0..4));
+    let list = || {
+        (
+            select(&["", "  ", "    "][..]),
+            vec(select(&items[..]), 0..4),
+        )
+    };
     let list = || list().prop_map(|(indent, items)| items.concat().replace('§', indent));
     let heads = &["", "\u{feff}", "---\n", "# top\nmode: normal # mine\n"];
-    (select(&heads[..]), list(), prop::option::of(list()), select(&["\n", "\r\n"][..]), any::<bool>()).prop_map(
-        |(head, rules, grants, newline, is_cut)| {
-            let text =
-                format!("{head}rules:\n{rules}{}", grants.map(|list| format!("grants:\n{list}")).unwrap_or_default());
-            if is_cut { text.trim_end() } else { &text }.replace('\n', newline)
-        },
+    (
+        select(&heads[..]),
+        list(),
+        prop::option::of(list()),
+        select(&["\n", "\r\n"][..]),
+        any::<bool>(),
     )
+        .prop_map(|(head, rules, grants, newline, is_cut)| {
+            let text = format!(
+                "{head}rules:\n{rules}{}",
+                grants
+                    .map(|list| format!("grants:\n{list}"))
+                    .unwrap_or_default()
+            );
+            if is_cut { text.trim_end() } else { &text }.replace('\n', newline)
+        })
 }
 
 /// Lists with one key to a line, as most are written, and now and then something that YAML reads otherwise.
 pub fn nearly_plain_file() -> impl Strategy<Value = String> {
-    let usual =
-        &[r#""a({'b': 'c *'})""#, r#""a\\b \"c\"\n""#, "'it''s'", "team", "~/é b", "2027-01-31T12:00:00Z", "0x1f"];
+    let usual = &[
+        r#""a({'b': 'c *'})""#,
+        r#""a\\b \"c\"\n""#,
+        "'it''s'",
+        "team",
+        "~/é b",
+        "2027-01-31T12:00:00Z",
+        "0x1f",
+    ];
     let odd = &[
         "null",
         "~",
@@ -196,14 +283,20 @@ pub fn nearly_plain_file() -> impl Strategy<Value = String> {
     ];
     let value = || prop_oneof![25 => select(&usual[..]), 1 => select(&odd[..])];
     let end = || prop_oneof![25 => select(&["", "", "  ", " # it's \"so\""][..]), 1 => Just("#a")];
-    let key = select(&["reason", "in", "repo", "added", "expires", "audience", "ask", "other"][..]);
+    let key = select(
+        &[
+            "reason", "in", "repo", "added", "expires", "audience", "ask", "other",
+        ][..],
+    );
     let between = prop_oneof![
         30 => select(&["", "", "\n", "# a\n", "§    # b\n"][..]),
         1 => select(&["§    more\n", "§ - deny: a\n", "§-  deny: a\n", "§-\n", "---\n", "...\n", "\t\n", "more\n"][..]),
     ];
     let more = prop::option::weighted(0.4, (key, value(), end()));
     let entry = (value(), end(), more, between).prop_map(|(value, end, more, between)| {
-        let more = more.map(|(key, value, end)| format!("§  {key}: {value}{end}\n")).unwrap_or_default();
+        let more = more
+            .map(|(key, value, end)| format!("§  {key}: {value}{end}\n"))
+            .unwrap_or_default();
         format!("§- allow: {value}{end}\n{more}{between}")
     });
     let list = (select(&["", "  ", "   "][..]), vec(entry, 0..4))
@@ -212,10 +305,15 @@ pub fn nearly_plain_file() -> impl Strategy<Value = String> {
         6 => select(&[("", ""), ("mode: strict\n", "use: [coding]\n"), ("# top\n\n", "tests:\n- ask: a\n"), ("", "commands:\n  a: |\n    reads\n")][..]),
         1 => select(&[("use: 'a\n", "b'\nrules: []\n"), ("use: \"a\n", "b\"\n"), ("{\n", "x: y}\n"), ("", "rules:\n- deny: a\n")][..]),
     ];
-    (around, list.clone(), list, select(&["\n", "\r\n"][..]), any::<bool>()).prop_map(
-        |((head, tail), rules, grants, newline, is_cut)| {
+    (
+        around,
+        list.clone(),
+        list,
+        select(&["\n", "\r\n"][..]),
+        any::<bool>(),
+    )
+        .prop_map(|((head, tail), rules, grants, newline, is_cut)| {
             let text = format!("{head}rules:\n{rules}grants: # saved\n{grants}{tail}");
             if is_cut { text.trim_end() } else { &text }.replace('\n', newline)
-        },
-    )
+        })
 }

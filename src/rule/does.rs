@@ -44,9 +44,11 @@ impl Does {
 
     pub const LOOKS: Self = Self(Self::READS.0 | Self::QUERIES.0);
     /// The classes that loosen things, so that the catalog must vouch for them.
-    pub const EVERYDAY: Self = Self(Self::LOOKS.0 | Self::EDITS.0 | Self::BUILDS.0 | Self::COMMITS.0);
+    pub const EVERYDAY: Self =
+        Self(Self::LOOKS.0 | Self::EDITS.0 | Self::BUILDS.0 | Self::COMMITS.0);
     /// What cannot be taken back.
-    pub const GRAVE: Self = Self(Self::RELEASES.0 | Self::DESTROYS.0 | Self::EXPOSES.0 | Self::ADMINISTERS.0);
+    pub const GRAVE: Self =
+        Self(Self::RELEASES.0 | Self::DESTROYS.0 | Self::EXPOSES.0 | Self::ADMINISTERS.0);
 
     pub fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0
@@ -76,7 +78,11 @@ impl Does {
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        Self::NAMES.into_iter().enumerate().filter(move |(bit, _)| self.0 & (1 << bit) != 0).map(|(_, name)| name)
+        Self::NAMES
+            .into_iter()
+            .enumerate()
+            .filter(move |(bit, _)| self.0 & (1 << bit) != 0)
+            .map(|(_, name)| name)
     }
 }
 
@@ -86,8 +92,12 @@ impl TryFrom<String> for Does {
     fn try_from(names: String) -> Result<Self, String> {
         let class = |name| {
             let bit = Self::NAMES.iter().position(|own| *own == name);
-            bit.map(|bit| Self(1 << bit))
-                .ok_or_else(|| format!("'{name}' is not a class; {}", suggestion(name, &Self::NAMES)))
+            bit.map(|bit| Self(1 << bit)).ok_or_else(|| {
+                format!(
+                    "'{name}' is not a class; {}",
+                    suggestion(name, &Self::NAMES)
+                )
+            })
         };
         names.split_whitespace().map(class).sum()
     }

@@ -14,13 +14,19 @@ pub fn parse(text: &str) -> Result<(String, Map<String, Value>)> {
     syntax::parse(text).map_err(|fault| {
         let rest = text.get(fault.offset..).unwrap_or_default();
         let curly = ['‘', '’', '“', '”'];
-        let error = if rest.starts_with(curly) || (rest.starts_with(['\'', '"']) && rest.contains(curly)) {
+        let error = if rest.starts_with(curly)
+            || (rest.starts_with(['\'', '"']) && rest.contains(curly))
+        {
             Error::new("curly quotes do not quote text").help("use straight quotes: ' or \"")
         } else if rest.starts_with(|c: char| c.is_whitespace() || is_hidden(c)) {
-            Error::new(format!("{}, but found an invisible character", fault.message))
-                .help("retype it as a plain space")
+            Error::new(format!(
+                "{}, but found an invisible character",
+                fault.message
+            ))
+            .help("retype it as a plain space")
         } else {
-            Error::new(fault.message).help("the form is tool({'field': 'text'}), as in exec({'command': 'npm test *'})")
+            Error::new(fault.message)
+                .help("the form is tool({'field': 'text'}), as in exec({'command': 'npm test *'})")
         };
         error.at_offset(text, fault.offset)
     })
@@ -30,13 +36,18 @@ pub fn parse(text: &str) -> Result<(String, Map<String, Value>)> {
 /// them all, so this spares it the grammar. A property test holds the two together.
 pub fn usual_form(text: &str) -> Option<(&str, &str, &str)> {
     fn name(text: &str) -> Option<(&str, &str)> {
-        let end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
+        let end = text
+            .bytes()
+            .position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
         text.split_at_checked(end).filter(|_| end > 0)
     }
     let (tool, rest) = name(text)?;
     let (field, rest) = name(rest.strip_prefix("({'")?)?;
     let pattern = rest.strip_prefix("': '")?.strip_suffix("'})")?;
-    pattern.bytes().all(|byte| byte != b'\'' && byte != b'\\').then_some((tool, field, pattern))
+    pattern
+        .bytes()
+        .all(|byte| byte != b'\'' && byte != b'\\')
+        .then_some((tool, field, pattern))
 }
 
 pub fn print<'a>(tool: &str, fields: impl IntoIterator<Item = (&'a str, &'a Value)>) -> String {
@@ -61,7 +72,10 @@ fn push_dict<'a>(out: &mut String, fields: impl IntoIterator<Item = (&'a str, &'
 fn push_value(out: &mut String, value: &Value) {
     match value {
         Value::String(text) => push_string(out, text),
-        Value::Object(fields) => push_dict(out, fields.iter().map(|(name, value)| (name.as_str(), value))),
+        Value::Object(fields) => push_dict(
+            out,
+            fields.iter().map(|(name, value)| (name.as_str(), value)),
+        ),
         Value::Array(items) => {
             out.push('[');
             for (index, item) in items.iter().enumerate() {
@@ -75,13 +89,19 @@ fn push_value(out: &mut String, value: &Value) {
 }
 
 fn push_string(out: &mut String, text: &str) {
-    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+    let quote = if text.contains('\'') && !text.contains('"') {
+        '"'
+    } else {
+        '\''
+    };
     out.push(quote);
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         // A backslash that starts no escape is printed alone, so that a regex stays readable.
-        let starts_escape =
-            c == '\\' && chars.peek().is_none_or(|next| "\\'\"ntrxu".contains(*next) || is_hidden(*next));
+        let starts_escape = c == '\\'
+            && chars
+                .peek()
+                .is_none_or(|next| "\\'\"ntrxu".contains(*next) || is_hidden(*next));
         if c == quote || starts_escape {
             out.push('\\');
         }
@@ -92,9 +112,19 @@ fn push_string(out: &mut String, text: &str) {
 
 /// True when `text` opens like `tool(`. The shell opens a function that way too, but goes on after `()`.
 pub fn looks_like_notation(text: &str) -> bool {
-    let Some((name, rest)) = text.split_once('(') else { return false };
-    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-/*.:@".contains(c));
-    let defines_function = rest.trim_start().strip_prefix(')').is_some_and(|body| !body.trim().is_empty());
+    let Some((name, rest)) = text.split_once('(') else {
+        return false;
+    };
+    let is_name = |name: &str| {
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-/*.:@".contains(c))
+    };
+    let defines_function = rest
+        .trim_start()
+        .strip_prefix(')')
+        .is_some_and(|body| !body.trim().is_empty());
     let is_spaced = name.ends_with(' ') && !rest.starts_with("{'") && !rest.starts_with("{\"");
     is_name(name.trim()) && !defines_function && !is_spaced
 }
@@ -107,8 +137,11 @@ impl FromStr for Call {
         let start = text.trim_start();
         let in_braces = start.strip_prefix('{');
         if start.is_empty() {
-            Err(Error::new("the call is empty").help("give a shell line, or tool({'field': 'value'})"))
-        } else if in_braces.is_some_and(|rest| rest.trim_start().starts_with('"') || rest.starts_with(['\'', '}'])) {
+            Err(Error::new("the call is empty")
+                .help("give a shell line, or tool({'field': 'value'})"))
+        } else if in_braces
+            .is_some_and(|rest| rest.trim_start().starts_with('"') || rest.starts_with(['\'', '}']))
+        {
             Self::from_json(text)
         } else if looks_like_notation(start) {
             parse(text).map(|(tool, input)| Self::new(tool, input))
@@ -120,6 +153,11 @@ impl FromStr for Call {
 
 impl fmt::Display for Call {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(&print(&self.tool, self.input.iter().map(|(name, value)| (name.as_str(), value))))
+        out.pad(&print(
+            &self.tool,
+            self.input
+                .iter()
+                .map(|(name, value)| (name.as_str(), value)),
+        ))
     }
 }

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use fancy_regex::{Expr, Regex, RegexBuilder};
 
-use super::wildcard::{self, Glob, HOLE};
+use super::wildcard::{
+    Glob, HOLE, {self},
+};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -72,13 +74,20 @@ pub struct LazyRegex {
 impl Pattern {
     pub fn parse(text: String) -> Result<Self> {
         if text.len() > limits::PATTERN_BYTES
-            || (text.len() > limits::PATTERN_STARS && text.matches('*').count() > limits::PATTERN_STARS)
+            || (text.len() > limits::PATTERN_STARS
+                && text.matches('*').count() > limits::PATTERN_STARS)
         {
             let (bytes, stars) = (limits::PATTERN_BYTES, limits::PATTERN_STARS);
-            return Err(Error::new(format!("a pattern may have at most {bytes} bytes and {stars} stars")));
+            return Err(Error::new(format!(
+                "a pattern may have at most {bytes} bytes and {stars} stars"
+            )));
         }
-        let Some(source) = text.strip_prefix("re:") else { return Ok(Self::Glob(Glob::new(text))) };
-        let tree = Expr::parse_tree(source).map_err(|cause| broken_regex(&cause.to_string()))?.expr;
+        let Some(source) = text.strip_prefix("re:") else {
+            return Ok(Self::Glob(Glob::new(text)));
+        };
+        let tree = Expr::parse_tree(source)
+            .map_err(|cause| broken_regex(&cause.to_string()))?
+            .expr;
         let (start, needles) = literal_runs(&tree);
         Ok(Self::Regex(Box::new(LazyRegex {
             backtracks: backtracks(&tree),
@@ -93,7 +102,11 @@ impl Pattern {
         if let Some(only) = (items.len() == 1).then(|| items.pop()).flatten() {
             return only;
         }
-        let text = items.iter().map(Self::as_str).collect::<serde_json::Value>().to_string();
+        let text = items
+            .iter()
+            .map(Self::as_str)
+            .collect::<serde_json::Value>()
+            .to_string();
         Self::List(Box::new((text, items)))
     }
 
@@ -104,17 +117,28 @@ impl Pattern {
 
     /// A list's items, or the pattern itself.
     pub fn items(&self) -> &[Self] {
-        if let Self::List(list) = self { &list.1 } else { std::slice::from_ref(self) }
+        if let Self::List(list) = self {
+            &list.1
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     pub fn written(&self) -> serde_json::Value {
-        if let Self::List(list) = self { list.1.iter().map(Self::as_str).collect() } else { self.as_str().into() }
+        if let Self::List(list) = self {
+            list.1.iter().map(Self::as_str).collect()
+        } else {
+            self.as_str().into()
+        }
     }
 
     /// The pattern text that matches `value` alone.
     pub fn escape(value: &str) -> String {
         let escaped = wildcard::escape(value);
-        escaped.strip_prefix("re:").map(|rest| format!("[r]e:{rest}")).unwrap_or(escaped)
+        escaped
+            .strip_prefix("re:")
+            .map(|rest| format!("[r]e:{rest}"))
+            .unwrap_or(escaped)
     }
 
     pub fn as_str(&self) -> &str {
@@ -132,7 +156,11 @@ impl Pattern {
     /// Compiles a regex now, which finds the faults that parsing it does not.
     pub fn compile(&self) -> Result<()> {
         match self {
-            Self::Regex(regex) => regex.compiled().as_ref().map(drop).map_err(|cause| broken_regex(cause)),
+            Self::Regex(regex) => regex
+                .compiled()
+                .as_ref()
+                .map(drop)
+                .map_err(|cause| broken_regex(cause)),
             Self::List(list) => list.1.iter().try_for_each(Self::compile),
             Self::Glob(_) => Ok(()),
         }
@@ -158,10 +186,16 @@ impl Pattern {
             Self::Regex(regex) => {
                 // In Python `$` also matches before a last newline, and rules are often written with that in mind.
                 let spellings = [Some(value), value.strip_suffix('\n')];
-                let could =
-                    known.is_some_and(|known| known.starts_with(&regex.start) || regex.start.starts_with(known));
-                Fit::any(spellings.into_iter().flatten().map(|value| regex.search(value, budget)))
-                    .max(Fit::maybe(could))
+                let could = known.is_some_and(|known| {
+                    known.starts_with(&regex.start) || regex.start.starts_with(known)
+                });
+                Fit::any(
+                    spellings
+                        .into_iter()
+                        .flatten()
+                        .map(|value| regex.search(value, budget)),
+                )
+                .max(Fit::maybe(could))
             }
         }
     }
@@ -173,18 +207,29 @@ impl LazyRegex {
     }
 
     fn compiled(&self) -> &std::result::Result<Regex, String> {
-        let build = || RegexBuilder::new(self.source()).backtrack_limit(limits::BACKTRACKING_STEPS).build();
-        self.compiled.get_or_init(|| build().map_err(|cause| cause.to_string()))
+        let build = || {
+            RegexBuilder::new(self.source())
+                .backtrack_limit(limits::BACKTRACKING_STEPS)
+                .build()
+        };
+        self.compiled
+            .get_or_init(|| build().map_err(|cause| cause.to_string()))
     }
 
     fn search(&self, value: &str, budget: &RegexBudget) -> Fit {
-        if !value.starts_with(&self.start) || !self.needles.iter().all(|needle| value.contains(needle)) {
+        if !value.starts_with(&self.start)
+            || !self.needles.iter().all(|needle| value.contains(needle))
+        {
             return Fit::No;
         }
-        if budget.0.get() > limits::REGEX_TIME || (self.backtracks && value.len() > limits::BACKTRACKING_BYTES) {
+        if budget.0.get() > limits::REGEX_TIME
+            || (self.backtracks && value.len() > limits::BACKTRACKING_BYTES)
+        {
             return Fit::Maybe;
         }
-        let Ok(regex) = self.compiled() else { return Fit::Maybe };
+        let Ok(regex) = self.compiled() else {
+            return Fit::Maybe;
+        };
         let (found, took) = crate::world::timed(|| regex.is_match(value));
         budget.0.set(budget.0.get() + took);
         found.map_or(Fit::Maybe, Fit::from)
@@ -197,21 +242,40 @@ fn broken_regex(cause: &str) -> Error {
 }
 
 fn literal_runs(tree: &Expr) -> (String, Vec<String>) {
-    let Expr::Concat(items) = tree else { return Default::default() };
+    let Expr::Concat(items) = tree else {
+        return Default::default();
+    };
     let literal = |item: &Expr| match item {
         Expr::Literal { val, casei: false } => Some(val.clone()),
         _ => None,
     };
-    let is_anchored = matches!(items.first(), Some(Expr::Assertion(fancy_regex::Assertion::StartText)));
-    let start = if is_anchored { items.iter().skip(1).map_while(literal).collect() } else { String::new() };
-    let runs = items.split(|item| literal(item).is_none()).filter(|run| !run.is_empty());
-    (start, runs.map(|run| run.iter().filter_map(literal).collect()).collect())
+    let is_anchored = matches!(
+        items.first(),
+        Some(Expr::Assertion(fancy_regex::Assertion::StartText))
+    );
+    let start = if is_anchored {
+        items.iter().skip(1).map_while(literal).collect()
+    } else {
+        String::new()
+    };
+    let runs = items
+        .split(|item| literal(item).is_none())
+        .filter(|run| !run.is_empty());
+    (
+        start,
+        runs.map(|run| run.iter().filter_map(literal).collect())
+            .collect(),
+    )
 }
 
 /// False only for the constructs that fancy-regex is sure to run in linear time.
 fn backtracks(tree: &Expr) -> bool {
     match tree {
-        Expr::Empty | Expr::Any { .. } | Expr::Assertion(_) | Expr::Literal { .. } | Expr::Delegate { .. } => false,
+        Expr::Empty
+        | Expr::Any { .. }
+        | Expr::Assertion(_)
+        | Expr::Literal { .. }
+        | Expr::Delegate { .. } => false,
         Expr::Concat(items) | Expr::Alt(items) => items.iter().any(backtracks),
         Expr::Group(child) => backtracks(child),
         Expr::Repeat { child, .. } => backtracks(child),

@@ -41,7 +41,10 @@ fn check_depth(text: &str) -> Result<(), Fault> {
             (Some(open), _) if open == byte => quote = None,
             (None, b'\'' | b'"') => quote = Some(byte),
             (None, b'[' | b'{') if depth == MAX_DEPTH => {
-                return Err(Fault { offset, message: format!("values are nested more than {MAX_DEPTH} deep") });
+                return Err(Fault {
+                    offset,
+                    message: format!("values are nested more than {MAX_DEPTH} deep"),
+                });
             }
             (None, b'[' | b'{') => depth += 1,
             (None, b']' | b'}') => depth = depth.saturating_sub(1),
@@ -52,15 +55,28 @@ fn check_depth(text: &str) -> Result<(), Fault> {
 }
 
 fn values(container: Pair<'_, Rule>) -> impl Iterator<Item = Pair<'_, Rule>> {
-    let is_mark = |rule| matches!(rule, Rule::comma | Rule::colon | Rule::dict_end | Rule::angled_end | Rule::list_end);
-    container.into_inner().filter(move |pair| !is_mark(pair.as_rule()))
+    let is_mark = |rule| {
+        matches!(
+            rule,
+            Rule::comma | Rule::colon | Rule::dict_end | Rule::angled_end | Rule::list_end
+        )
+    };
+    container
+        .into_inner()
+        .filter(move |pair| !is_mark(pair.as_rule()))
 }
 
 fn dict(pair: Pair<'_, Rule>) -> Result<Map<String, Value>, Fault> {
     let (mut fields, mut items) = (Map::new(), values(pair));
     while let (Some(key), Some(item)) = (items.next(), items.next()) {
-        if fields.insert(unescape(key.as_str()), value(item)?).is_some() {
-            return Err(Fault { offset: key.as_span().start(), message: format!("{} is given twice", key.as_str()) });
+        if fields
+            .insert(unescape(key.as_str()), value(item)?)
+            .is_some()
+        {
+            return Err(Fault {
+                offset: key.as_span().start(),
+                message: format!("{} is given twice", key.as_str()),
+            });
         }
     }
     Ok(fields)
@@ -69,7 +85,10 @@ fn dict(pair: Pair<'_, Rule>) -> Result<Map<String, Value>, Fault> {
 fn value(pair: Pair<'_, Rule>) -> Result<Value, Fault> {
     Ok(match pair.as_rule() {
         Rule::string => Value::String(unescape(pair.as_str())),
-        Rule::number => pair.as_str().parse().map_or_else(|_| pair.as_str().into(), Value::Number),
+        Rule::number => pair
+            .as_str()
+            .parse()
+            .map_or_else(|_| pair.as_str().into(), Value::Number),
         Rule::truth => Value::Bool(true),
         Rule::falsity => Value::Bool(false),
         Rule::dict => Value::Object(dict(pair)?),
@@ -80,13 +99,20 @@ fn value(pair: Pair<'_, Rule>) -> Result<Value, Fault> {
 
 /// Any backslash that starts no escape stays, so that `\b` and `\d` reach a regex.
 fn unescape(quoted: &str) -> String {
-    let mut rest = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
+    let mut rest = quoted
+        .get(1..quoted.len().saturating_sub(1))
+        .unwrap_or_default();
     let mut out = String::with_capacity(rest.len());
     while let Some((before, after)) = rest.split_once('\\') {
         out.push_str(before);
         let hex = |digits: usize| {
-            let code = after.get(1..=digits).filter(|code| code.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
-            Some((char::from_u32(u32::from_str_radix(code, 16).ok()?)?, digits + 1))
+            let code = after
+                .get(1..=digits)
+                .filter(|code| code.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+            Some((
+                char::from_u32(u32::from_str_radix(code, 16).ok()?)?,
+                digits + 1,
+            ))
         };
         let escape = match after.chars().next() {
             Some(c @ ('\\' | '\'' | '"')) => Some((c, 1)),
@@ -107,15 +133,26 @@ fn unescape(quoted: &str) -> String {
 fn fault(text: &str, error: pest::error::Error<Rule>) -> Fault {
     let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
     let ErrorVariant::ParsingError { positives, .. } = error.variant else {
-        return Fault { offset, message: "cannot read this".to_owned() };
+        return Fault {
+            offset,
+            message: "cannot read this".to_owned(),
+        };
     };
-    let at_quote = text.get(offset..).is_some_and(|rest| rest.starts_with(['\'', '"']));
+    let at_quote = text
+        .get(offset..)
+        .is_some_and(|rest| rest.starts_with(['\'', '"']));
     if at_quote && positives.contains(&Rule::string) {
-        return Fault { offset, message: "this quote is never closed".to_owned() };
+        return Fault {
+            offset,
+            message: "this quote is never closed".to_owned(),
+        };
     }
     let mut wanted: Vec<_> = positives.into_iter().filter_map(describe).collect();
     wanted.dedup();
-    Fault { offset, message: format!("expected {}", wanted.join(" or ")) }
+    Fault {
+        offset,
+        message: format!("expected {}", wanted.join(" or ")),
+    }
 }
 
 fn describe(rule: Rule) -> Option<&'static str> {

@@ -15,8 +15,17 @@ pub enum ToolName {
 
 impl ToolName {
     pub fn new(name: &str) -> Self {
-        let built_in = [Self::Exec, Self::Read, Self::Write, Self::Search, Self::Http];
-        built_in.into_iter().find(|tool| tool.as_str() == name).unwrap_or_else(|| Self::Other(name.to_owned()))
+        let built_in = [
+            Self::Exec,
+            Self::Read,
+            Self::Write,
+            Self::Search,
+            Self::Http,
+        ];
+        built_in
+            .into_iter()
+            .find(|tool| tool.as_str() == name)
+            .unwrap_or_else(|| Self::Other(name.to_owned()))
     }
 
     pub fn as_str(&self) -> &str {

@@ -24,7 +24,10 @@ pub struct Glob {
 
 impl Glob {
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), compiled: OnceLock::new() }
+        Self {
+            text: text.into(),
+            compiled: OnceLock::new(),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -36,7 +39,11 @@ impl Glob {
         if let Some(matches) = matches_plainly(&self.text, value) {
             return matches;
         }
-        let Some((start, rest)) = self.text.find(SPECIAL).and_then(|at| self.text.split_at_checked(at)) else {
+        let Some((start, rest)) = self
+            .text
+            .find(SPECIAL)
+            .and_then(|at| self.text.split_at_checked(at))
+        else {
             return self.text == value;
         };
         if !value.starts_with(start) {
@@ -47,7 +54,9 @@ impl Glob {
         if !value.ends_with(end) {
             return false;
         }
-        if value.contains(HOLE) && tokens(rest).any(|token| matches!(token, Token::Any | Token::Class(_))) {
+        if value.contains(HOLE)
+            && tokens(rest).any(|token| matches!(token, Token::Any | Token::Class(_)))
+        {
             return false;
         }
         self.compiled
@@ -58,7 +67,8 @@ impl Glob {
 
     /// True when some filling of the holes in `value` might match.
     pub fn could_match(&self, value: &str) -> bool {
-        let (Some((head, _)), Some((_, tail))) = (value.split_once(HOLE), value.rsplit_once(HOLE)) else {
+        let (Some((head, _)), Some((_, tail))) = (value.split_once(HOLE), value.rsplit_once(HOLE))
+        else {
             return self.matches(value);
         };
         let all: Vec<_> = tokens(&self.text).collect();
@@ -69,7 +79,10 @@ impl Glob {
     }
 }
 
-fn agrees<'a>(tokens: impl Iterator<Item = &'a Token<'a>>, chars: impl Iterator<Item = char>) -> bool {
+fn agrees<'a>(
+    tokens: impl Iterator<Item = &'a Token<'a>>,
+    chars: impl Iterator<Item = char>,
+) -> bool {
     let mut pairs = tokens.take_while(|token| **token != Token::Star).zip(chars);
     pairs.all(|(token, c)| !matches!(token, Token::Char(wanted) if *wanted != c))
 }
@@ -90,8 +103,16 @@ fn matches_plainly(glob: &str, value: &str) -> Option<bool> {
     }
     let mut pieces = glob.split('*');
     let (start, end) = (pieces.next()?, pieces.next_back()?);
-    let middle = value.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    Some(middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))).is_some())
+    let middle = value
+        .strip_prefix(start)
+        .and_then(|rest| rest.strip_suffix(end));
+    Some(
+        middle
+            .and_then(|middle| {
+                pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))
+            })
+            .is_some(),
+    )
 }
 
 /// An unclosed `[` is a character, and so is a class of one.
@@ -112,9 +133,14 @@ pub fn first_token(glob: &str) -> Option<(Token<'_>, usize)> {
         '[' => {
             let members = glob.get(1..)?;
             let skipped = if members.starts_with('!') { 2 } else { 1 };
-            let end = members.char_indices().skip(skipped).find(|(_, c)| *c == ']');
+            let end = members
+                .char_indices()
+                .skip(skipped)
+                .find(|(_, c)| *c == ']');
             match end.and_then(|(end, _)| members.get(..end)) {
-                Some(class) if class.chars().count() == 1 => (Token::Char(class.chars().next()?), class.len() + 2),
+                Some(class) if class.chars().count() == 1 => {
+                    (Token::Char(class.chars().next()?), class.len() + 2)
+                }
                 Some(class) => (Token::Class(class), class.len() + 2),
                 None => (Token::Char('['), 1),
             }
@@ -138,7 +164,11 @@ fn compile(glob: &str) -> Option<glob::Pattern> {
 }
 
 fn push_escaped(out: &mut String, c: char) {
-    if SPECIAL.contains(&c) { out.extend(['[', c, ']']) } else { out.push(c) }
+    if SPECIAL.contains(&c) {
+        out.extend(['[', c, ']'])
+    } else {
+        out.push(c)
+    }
 }
 
 /// A glob that matches `text` alone.
@@ -150,7 +180,10 @@ pub fn escape(text: &str) -> String {
 
 /// The text before the first wildcard, unescaped, and the glob from there on.
 pub fn literal_start(glob: &str) -> (Cow<'_, str>, &str) {
-    let (start, mut rest) = glob.find(SPECIAL).and_then(|at| glob.split_at_checked(at)).unwrap_or((glob, ""));
+    let (start, mut rest) = glob
+        .find(SPECIAL)
+        .and_then(|at| glob.split_at_checked(at))
+        .unwrap_or((glob, ""));
     let mut start = Cow::Borrowed(start);
     while let Some((Token::Char(c), length)) = first_token(rest) {
         start.to_mut().push(c);

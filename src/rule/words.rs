@@ -5,7 +5,12 @@ use super::wildcard::{Token, first_token};
 /// Each word is a glob with its quotes removed. `None` when a quote is left open.
 pub fn split(pattern: &str) -> Option<Vec<String>> {
     if !pattern.contains(['\'', '"', '\\', '[']) {
-        return Some(pattern.split_ascii_whitespace().map(str::to_owned).collect());
+        return Some(
+            pattern
+                .split_ascii_whitespace()
+                .map(str::to_owned)
+                .collect(),
+        );
     }
     let (mut words, mut word, mut quote, mut rest) = (Vec::new(), None::<String>, None, pattern);
     while let Some((token, length)) = first_token(rest) {
@@ -18,7 +23,9 @@ pub fn split(pattern: &str) -> Option<Vec<String>> {
                 word.get_or_insert_default();
             }
             (Some(open), Token::Char(c)) if c == open => quote = None,
-            (None | Some('"'), Token::Char('\\')) if quote.is_none() || rest.starts_with(['"', '\\', '$', '`']) => {
+            (None | Some('"'), Token::Char('\\'))
+                if quote.is_none() || rest.starts_with(['"', '\\', '$', '`']) =>
+            {
                 let (escaped, after) = rest.split_at_checked(first_token(rest)?.1)?;
                 word.get_or_insert_default().push_str(escaped);
                 rest = after;
@@ -32,7 +39,9 @@ pub fn split(pattern: &str) -> Option<Vec<String>> {
 
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// The name and the value of `NAME=value`.

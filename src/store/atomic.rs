@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::policy::source::read_text;
-use crate::world::site::Site;
+use crate::world::view::CallView;
 
 pub fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
@@ -19,9 +19,12 @@ pub fn lock(folder: &Path) -> std::io::Result<File> {
 }
 
 /// Hands `change` the file's text (`None` if it is missing) and saves the text that it returns, if any.
-pub fn update<T>(path: &Path, change: impl FnOnce(Option<&str>) -> Result<(Option<String>, T)>) -> Result<T> {
+pub fn update<T>(
+    path: &Path,
+    change: impl FnOnce(Option<&str>) -> Result<(Option<String>, T)>,
+) -> Result<T> {
     let fail = |cause: std::io::Error| Error::io("save", path, cause);
-    let real = Site::current(&Call::shell("")).real(&std::path::absolute(path).map_err(fail)?);
+    let real = CallView::current(&Call::shell("")).real(&std::path::absolute(path).map_err(fail)?);
     let real = real.ok_or_else(|| Error::io("save", path, "its links form a loop"))?;
     let folder = real.parent().unwrap_or(Path::new("/"));
     create_private_folder(folder).map_err(fail)?;
@@ -30,21 +33,35 @@ pub fn update<T>(path: &Path, change: impl FnOnce(Option<&str>) -> Result<(Optio
     let before = read_text(&real)?;
     let (after, outcome) = change(before.as_deref())?;
     if let Some(after) = after.filter(|after| Some(after) != before.as_ref()) {
-        replace(&real, &after).and_then(|()| lock.sync_all()).map_err(fail)?;
+        replace(&real, &after)
+            .and_then(|()| lock.sync_all())
+            .map_err(fail)?;
     }
     Ok(outcome)
 }
 
 fn replace(path: &Path, text: &str) -> std::io::Result<()> {
     let old = std::fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| old.permissions().readonly() || !old.is_file()) {
-        return Err(std::io::Error::other("it is read-only, or not a plain file"));
+    if old
+        .as_ref()
+        .is_some_and(|old| old.permissions().readonly() || !old.is_file())
+    {
+        return Err(std::io::Error::other(
+            "it is read-only, or not a plain file",
+        ));
     }
     // Under the lock one name will do, so a killed save leaves no growing litter.
-    let draft = path.with_file_name(format!(".{}.new", path.file_name().unwrap_or_default().to_string_lossy()));
+    let draft = path.with_file_name(format!(
+        ".{}.new",
+        path.file_name().unwrap_or_default().to_string_lossy()
+    ));
     std::fs::remove_file(&draft).ok();
     let write = || {
-        let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&draft)?;
+        let mut file = OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(&draft)?;
         if let Some(old) = &old {
             // Only root can give a file away, and only root needs to.
             std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid())).ok();

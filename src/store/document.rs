@@ -7,7 +7,9 @@ use serde_yaml::Value;
 use crate::error::{Error, Result};
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
-use crate::policy::layout::{self, Layout};
+use crate::policy::layout::{
+    Layout, {self},
+};
 use crate::text::{double_quoted, home_as_tilde, lines_with_ends, without_bom};
 use crate::verdict::Mode;
 
@@ -26,35 +28,58 @@ pub fn entry_lines(entry: &Entry) -> Vec<String> {
         ("reason", entry.reason.as_deref().map(double_quoted)),
         ("in", scope.folder.as_deref().map(path)),
         ("repo", scope.repo.as_deref().map(path)),
-        ("audience", scope.audience.map(|audience| audience.to_string())),
+        (
+            "audience",
+            scope.audience.map(|audience| audience.to_string()),
+        ),
         ("expires", scope.expires.map(|time| format!("{time:.0}"))),
         ("added", entry.added.map(|time| format!("{time:.0}"))),
     ];
-    let first = format!("- {}: {}", entry.verdict, double_quoted(&entry.rule.to_string()));
+    let first = format!(
+        "- {}: {}",
+        entry.verdict,
+        double_quoted(&entry.rule.to_string())
+    );
     [first]
         .into_iter()
-        .chain(keys.into_iter().filter_map(|(key, value)| Some(format!("  {key}: {}", value?))))
+        .chain(
+            keys.into_iter()
+                .filter_map(|(key, value)| Some(format!("  {key}: {}", value?))),
+        )
         .collect()
 }
 
 fn refusal(key: &str) -> Error {
-    Error::new(format!("cannot edit `{key}` without changing something else, so the file is left as it was"))
-        .about_a_file()
-        .help("write it in block style, with one `- ` entry to a line and no anchors, or edit it by hand")
+    Error::new(format!(
+        "cannot edit `{key}` without changing something else, so the file is left as it was"
+    ))
+    .about_a_file()
+    .help(
+        "write it in block style, with one `- ` entry to a line and no anchors, or edit it by hand",
+    )
 }
 
 impl Document {
     pub fn new(text: &str) -> Self {
-        let lines = lines_with_ends(without_bom(text)).map(str::to_owned).collect();
+        let lines = lines_with_ends(without_bom(text))
+            .map(str::to_owned)
+            .collect();
         Self {
             has_bom: text.starts_with('\u{feff}'),
-            newline: ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n"),
+            newline: ["\r\n", "\n", "\r"]
+                .into_iter()
+                .find(|end| text.contains(end))
+                .unwrap_or("\n"),
             lines,
         }
     }
 
     pub fn text(&self) -> String {
-        format!("{}{}", if self.has_bom { "\u{feff}" } else { "" }, self.lines.concat())
+        format!(
+            "{}{}",
+            if self.has_bom { "\u{feff}" } else { "" },
+            self.lines.concat()
+        )
     }
 
     /// Puts entries at `index` of a list, or at its end.
@@ -63,11 +88,15 @@ impl Document {
             return Ok(());
         }
         let new: Vec<_> = entries.iter().flat_map(entry_lines).collect();
-        let values: Vec<Value> = serde_yaml::from_str(&new.join("\n")).map_err(|_| refusal(section.key()))?;
-        let intended =
-            self.with_list(section, |list| drop(list.splice(index.min(list.len())..index.min(list.len()), values)))?;
+        let values: Vec<Value> =
+            serde_yaml::from_str(&new.join("\n")).map_err(|_| refusal(section.key()))?;
+        let intended = self.with_list(section, |list| {
+            drop(list.splice(index.min(list.len())..index.min(list.len()), values))
+        })?;
         let layout = self.ensure(section.key())?;
-        let list = layout.section(section.key()).ok_or_else(|| refusal(section.key()))?;
+        let list = layout
+            .section(section.key())
+            .ok_or_else(|| refusal(section.key()))?;
         let indent = match list.items.first() {
             Some(first) => self.indent_of(self.extent(first).start),
             None => {
@@ -75,7 +104,10 @@ impl Document {
                 self.indent_of(list.at.0 - 1) + "  "
             }
         };
-        let previous = index.min(list.items.len()).checked_sub(1).and_then(|previous| list.items.get(previous));
+        let previous = index
+            .min(list.items.len())
+            .checked_sub(1)
+            .and_then(|previous| list.items.get(previous));
         let mut at = previous.map_or(list.at.0, |previous| self.extent(previous).end);
         if list.items.is_empty() {
             at += self
@@ -85,7 +117,10 @@ impl Document {
                 .take_while(|line| line.starts_with(' ') && line.trim_start().starts_with('#'))
                 .count();
         }
-        self.put(at, new.iter().map(|line| format!("{indent}{line}")).collect());
+        self.put(
+            at,
+            new.iter().map(|line| format!("{indent}{line}")).collect(),
+        );
         self.check(section.key(), &intended)
     }
 
@@ -116,16 +151,29 @@ impl Document {
     pub fn shift(&mut self, section: Section, from: usize, to: usize) -> Result<()> {
         let layout = Layout::read(&self.lines.concat())?;
         let extent = |index| {
-            layout.item(section.key(), index).map(|item| self.extent(item)).ok_or_else(|| refusal(section.key()))
+            layout
+                .item(section.key(), index)
+                .map(|item| self.extent(item))
+                .ok_or_else(|| refusal(section.key()))
         };
         let (moved, target) = (extent(from)?, extent(to)?);
         let intended = self.with_list(section, |list| {
             let entry: Vec<_> = list.drain(from..=from).collect();
             list.splice(to..to, entry);
         })?;
-        let lines: Vec<_> =
-            self.lines.drain(moved.clone()).map(|line| line.trim_end_matches(['\r', '\n']).to_owned()).collect();
-        self.put(if to > from { target.end.saturating_sub(moved.len()) } else { target.start }, lines);
+        let lines: Vec<_> = self
+            .lines
+            .drain(moved.clone())
+            .map(|line| line.trim_end_matches(['\r', '\n']).to_owned())
+            .collect();
+        self.put(
+            if to > from {
+                target.end.saturating_sub(moved.len())
+            } else {
+                target.start
+            },
+            lines,
+        );
         self.check(section.key(), &intended)
     }
 
@@ -133,7 +181,10 @@ impl Document {
         let mut intended = self.value("mode")?;
         intended.insert("mode".into(), mode.as_str().into());
         let layout = self.ensure("mode")?;
-        self.set_value(layout.section("mode").ok_or_else(|| refusal("mode"))?, &format!(" {mode}"));
+        self.set_value(
+            layout.section("mode").ok_or_else(|| refusal("mode"))?,
+            &format!(" {mode}"),
+        );
         self.check("mode", &intended)
     }
 
@@ -142,22 +193,39 @@ impl Document {
         let mut intended = self.value("use")?;
         let mut items = intended
             .get("use")
-            .map(|old| old.as_sequence().cloned().unwrap_or_else(|| vec![old.clone()]))
+            .map(|old| {
+                old.as_sequence()
+                    .cloned()
+                    .unwrap_or_else(|| vec![old.clone()])
+            })
             .unwrap_or_default();
         items.push(preset.into());
         let words: Vec<_> = items
             .iter()
             .filter_map(Value::as_str)
-            .map(|item| if item == preset { item.to_owned() } else { double_quoted(item) })
+            .map(|item| {
+                if item == preset {
+                    item.to_owned()
+                } else {
+                    double_quoted(item)
+                }
+            })
             .collect();
         intended.insert("use".into(), items.into());
         let layout = Layout::read(&self.lines.concat())?;
-        let in_block = |section: &layout::Section| {
-            section.items.last().map(|item| self.extent(item)).filter(|lines| lines.start >= section.at.0)
+        let in_block = |section: &layout::TopKey| {
+            section
+                .items
+                .last()
+                .map(|item| self.extent(item))
+                .filter(|lines| lines.start >= section.at.0)
         };
         match (layout.section("use"), layout.sections.first()) {
             (Some(section), _) => match in_block(section) {
-                Some(last) => self.put(last.end, vec![format!("{}- {preset}", self.indent_of(last.start))]),
+                Some(last) => self.put(
+                    last.end,
+                    vec![format!("{}- {preset}", self.indent_of(last.start))],
+                ),
                 None => self.set_value(section, &format!(" [{}]", words.join(", "))),
             },
             (None, first) => {
@@ -169,7 +237,10 @@ impl Document {
                     .rev()
                     .take_while(|line| line.starts_with("# ") && !line.contains("$schema"))
                     .count();
-                self.put(line - comments, vec![format!("{}use: [{preset}]", self.indent_of(line))]);
+                self.put(
+                    line - comments,
+                    vec![format!("{}use: [{preset}]", self.indent_of(line))],
+                );
             }
         }
         self.check("use", &intended)
@@ -182,16 +253,28 @@ impl Document {
         Ok(without_empty(mapping.unwrap_or_default()))
     }
 
-    fn with_list(&self, section: Section, change: impl FnOnce(&mut Vec<Value>)) -> Result<serde_yaml::Mapping> {
+    fn with_list(
+        &self,
+        section: Section,
+        change: impl FnOnce(&mut Vec<Value>),
+    ) -> Result<serde_yaml::Mapping> {
         let mut mapping = self.value(section.key())?;
-        let mut list = mapping.get(section.key()).and_then(Value::as_sequence).cloned().unwrap_or_default();
+        let mut list = mapping
+            .get(section.key())
+            .and_then(Value::as_sequence)
+            .cloned()
+            .unwrap_or_default();
         change(&mut list);
         mapping.insert(section.key().into(), list.into());
         Ok(without_empty(mapping))
     }
 
     fn check(&self, key: &str, intended: &serde_yaml::Mapping) -> Result<()> {
-        if self.value(key)? == *intended { Ok(()) } else { Err(refusal(key)) }
+        if self.value(key)? == *intended {
+            Ok(())
+        } else {
+            Err(refusal(key))
+        }
     }
 
     /// The layout, after adding `key` at the end if the file lacks it.
@@ -201,18 +284,31 @@ impl Document {
             return Ok(layout);
         }
         if layout.sections.is_empty() {
-            self.lines.retain(|line| !matches!(line.trim_end(), "{}" | "null"));
+            self.lines
+                .retain(|line| !matches!(line.trim_end(), "{}" | "null"));
         }
-        let indent = layout.sections.first().map(|first| self.indent_of(first.at.0 - 1)).unwrap_or_default();
-        let end = self.lines.iter().position(|line| line.trim_end() == "...").unwrap_or(self.lines.len());
+        let indent = layout
+            .sections
+            .first()
+            .map(|first| self.indent_of(first.at.0 - 1))
+            .unwrap_or_default();
+        let end = self
+            .lines
+            .iter()
+            .position(|line| line.trim_end() == "...")
+            .unwrap_or(self.lines.len());
         self.put(end, vec![format!("{indent}{key}:")]);
         Layout::read(&self.lines.concat())
     }
 
     /// Replaces what follows the key on its line, but for a comment.
-    fn set_value(&mut self, section: &layout::Section, value: &str) {
-        let Some(line) = self.lines.get_mut(section.at.0 - 1) else { return };
-        let Some((key, rest)) = line.split_once(':') else { return };
+    fn set_value(&mut self, section: &layout::TopKey, value: &str) {
+        let Some(line) = self.lines.get_mut(section.at.0 - 1) else {
+            return;
+        };
+        let Some((key, rest)) = line.split_once(':') else {
+            return;
+        };
         let old = rest.split('#').next().unwrap_or_default().trim_end();
         *line = format!("{key}:{value}{}", rest.get(old.len()..).unwrap_or_default());
     }
@@ -229,37 +325,52 @@ impl Document {
     }
 
     fn indent_of(&self, line: usize) -> String {
-        self.lines.get(line).map(|line| line.chars().take_while(|c| *c == ' ').collect()).unwrap_or_default()
+        self.lines
+            .get(line)
+            .map(|line| line.chars().take_while(|c| *c == ' ').collect())
+            .unwrap_or_default()
     }
 
     fn put(&mut self, at: usize, lines: Vec<String>) {
         let (at, newline) = (at.min(self.lines.len()), self.newline);
-        if let Some(before) =
-            at.checked_sub(1).and_then(|before| self.lines.get_mut(before)).filter(|line| !line.ends_with(['\n', '\r']))
+        if let Some(before) = at
+            .checked_sub(1)
+            .and_then(|before| self.lines.get_mut(before))
+            .filter(|line| !line.ends_with(['\n', '\r']))
         {
             before.push_str(newline);
         }
-        self.lines.splice(at..at, lines.into_iter().map(|line| line + newline));
+        self.lines
+            .splice(at..at, lines.into_iter().map(|line| line + newline));
     }
 }
 
 fn without_empty(mut mapping: serde_yaml::Mapping) -> serde_yaml::Mapping {
-    mapping.retain(|_, value| !value.is_null() && value.as_sequence().is_none_or(|list| !list.is_empty()));
+    mapping.retain(|_, value| {
+        !value.is_null() && value.as_sequence().is_none_or(|list| !list.is_empty())
+    });
     mapping
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::profile::Profiles;
+    use crate::analysis::catalog::Catalog;
     use crate::{Scope, Verdict};
 
     const NEW: &str = "- allow: \"new({})\"";
 
     fn with_new(text: &str, index: usize) -> Result<String> {
-        let entry = Entry::new(Verdict::Allow, "new()".parse()?, Scope::default(), &Profiles::default());
+        let entry = Entry::new(
+            Verdict::Allow,
+            "new()".parse()?,
+            Scope::default(),
+            &Catalog::default(),
+        );
         let mut document = Document::new(text);
-        document.insert(Section::Rules, index, &[entry]).map(|()| document.text())
+        document
+            .insert(Section::Rules, index, &[entry])
+            .map(|()| document.text())
     }
 
     #[test]
@@ -268,11 +379,23 @@ mod tests {
             ("", "rules:\n  §\n"),
             ("{}\n", "rules:\n  §\n"),
             ("# only a comment", "# only a comment\nrules:\n  §\n"),
-            ("rules: []  # none\nmode: strict\n", "rules:  # none\n  §\nmode: strict\n"),
+            (
+                "rules: []  # none\nmode: strict\n",
+                "rules:  # none\n  §\nmode: strict\n",
+            ),
             ("rules: null", "rules:\n  §\n"),
-            ("rules:\n  # - deny: x\n\n# next\n", "rules:\n  # - deny: x\n  §\n\n# next\n"),
-            ("rules:\n- deny: a()\n  reason: b\ntests: []\n", "rules:\n- deny: a()\n  reason: b\n§\ntests: []\n"),
-            ("\u{feff}rules:\r\n    - deny: a() # é\r\n", "\u{feff}rules:\r\n    - deny: a() # é\r\n    §\r\n"),
+            (
+                "rules:\n  # - deny: x\n\n# next\n",
+                "rules:\n  # - deny: x\n  §\n\n# next\n",
+            ),
+            (
+                "rules:\n- deny: a()\n  reason: b\ntests: []\n",
+                "rules:\n- deny: a()\n  reason: b\n§\ntests: []\n",
+            ),
+            (
+                "\u{feff}rules:\r\n    - deny: a() # é\r\n",
+                "\u{feff}rules:\r\n    - deny: a() # é\r\n    §\r\n",
+            ),
             (
                 "rules:\n  - deny: a()\n    reason: |\n      b\n      c\nmode: strict\n",
                 "rules:\n  - deny: a()\n    reason: |\n      b\n      c\n  §\nmode: strict\n",
@@ -281,22 +404,38 @@ mod tests {
                 "rules:\n  - deny: a()\n    reason:\n# end\nmode: strict\n",
                 "rules:\n  - deny: a()\n    reason:\n  §\n# end\nmode: strict\n",
             ),
-            ("---\nmode: strict\n...\n", "---\nmode: strict\nrules:\n  §\n...\n"),
-            ("rules:\n  - {deny: a()}\n", "rules:\n  - {deny: a()}\n  §\n"),
+            (
+                "---\nmode: strict\n...\n",
+                "---\nmode: strict\nrules:\n  §\n...\n",
+            ),
+            (
+                "rules:\n  - {deny: a()}\n",
+                "rules:\n  - {deny: a()}\n  §\n",
+            ),
         ] {
-            assert_eq!(with_new(before, usize::MAX).unwrap(), after.replace('§', NEW), "{before:?}");
+            assert_eq!(
+                with_new(before, usize::MAX).unwrap(),
+                after.replace('§', NEW),
+                "{before:?}"
+            );
         }
     }
 
     #[test]
     fn a_list_in_brackets_is_refused() {
-        assert!(with_new("rules: [{deny: a()}]\n", 0).unwrap_err().message().starts_with("cannot edit `rules`"));
+        assert!(
+            with_new("rules: [{deny: a()}]\n", 0)
+                .unwrap_err()
+                .message()
+                .starts_with("cannot edit `rules`")
+        );
     }
 
     #[test]
     fn moving_and_removing_keep_comments() {
-        let mut document =
-            Document::new("rules:\n  # one\n  - deny: a()\n    reason: r\n  - ask: b() # two\n  - allow: c()");
+        let mut document = Document::new(
+            "rules:\n  # one\n  - deny: a()\n    reason: r\n  - ask: b() # two\n  - allow: c()",
+        );
         document.shift(Section::Rules, 0, 2).unwrap();
         assert_eq!(
             document.text(),
@@ -304,6 +443,9 @@ mod tests {
         );
         document.remove(Section::Rules, &[1, 2]).unwrap();
         document.set_mode(Mode::Strict).unwrap();
-        assert_eq!(document.text(), "rules:\n  # one\n  - ask: b() # two\nmode: strict\n");
+        assert_eq!(
+            document.text(),
+            "rules:\n  # one\n  - ask: b() # two\nmode: strict\n"
+        );
     }
 }

@@ -10,13 +10,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::analysis::catalog::Catalog;
+use crate::analysis::catalog::tool::{FieldKind, Tool};
+use crate::analysis::part::url;
+use crate::analysis::secret::{mask, mask_fields};
+use crate::analysis::split::patched_files;
 use crate::call::Call;
 use crate::gate::decision::Decision;
-use crate::part::url;
-use crate::profile::Profiles;
-use crate::profile::tool::{Kind, Tool};
-use crate::secret::{mask, mask_fields};
-use crate::split::patched_files;
 use crate::text::clip;
 use crate::verdict::{Audience, Reason, Verdict};
 
@@ -74,7 +74,7 @@ pub enum Answer {
 }
 
 #[derive(Debug, Clone)]
-pub struct Heard {
+pub struct PersonsAnswer {
     pub answer: Answer,
     pub place: String,
     pub by: Option<String>,
@@ -88,15 +88,32 @@ pub struct RecordedCall {
 
 /// Short enough to type after `callgate review`.
 pub fn new_id() -> String {
-    format!("{:010x}", RandomState::new().hash_one(std::process::id()) >> 24)
+    format!(
+        "{:010x}",
+        RandomState::new().hash_one(std::process::id()) >> 24
+    )
 }
 
 impl Record {
-    pub fn new(id: String, host: &str, call: &Call, decision: &Decision, profiles: &Profiles) -> Self {
-        let tool = profiles.tool(&profiles.tool_name(&call.tool)).unwrap_or_default();
+    pub fn new(
+        id: String,
+        host: &str,
+        call: &Call,
+        decision: &Decision,
+        catalog: &Catalog,
+    ) -> Self {
+        let tool = catalog
+            .tool(&catalog.tool_name(&call.tool))
+            .unwrap_or_default();
         let mut truncated = false;
         let mut input = lasting_fields(&call.input, &tool, &mut truncated);
-        if input.values().filter_map(Value::as_str).map(str::len).sum::<usize>() > LONGEST_LINE {
+        if input
+            .values()
+            .filter_map(Value::as_str)
+            .map(str::len)
+            .sum::<usize>()
+            > LONGEST_LINE
+        {
             (input, truncated) = (Map::new(), true);
         }
         mask_fields(&call.tool, &mut input);
@@ -107,7 +124,10 @@ impl Record {
             .iter()
             .filter_map(|part| part.entry.as_ref())
             .filter(|entry| entry.verdict == Verdict::Allow && entry.id().is_none());
-        let mut used: Vec<_> = used.take(LONGEST_LIST).map(|entry| masked(&entry.rule)).collect();
+        let mut used: Vec<_> = used
+            .take(LONGEST_LIST)
+            .map(|entry| masked(&entry.rule))
+            .collect();
         used.dedup();
         Self {
             version: VERSION,
@@ -118,7 +138,10 @@ impl Record {
             cwd: call.cwd.as_ref().map(text),
             root: call.root.as_ref().map(text),
             audience: call.audience,
-            call: RecordedCall { tool: call.tool.clone(), input },
+            call: RecordedCall {
+                tool: call.tool.clone(),
+                input,
+            },
             verdict: decision.verdict,
             reason: decision.reason,
             rule: decision.entry.as_ref().map(|entry| masked(&entry.rule)),
@@ -132,13 +155,23 @@ impl Record {
         }
     }
 
-    pub fn with_answer(self, heard: Option<Heard>) -> Self {
-        let Some(Heard { answer, place, by }) = heard else { return self };
-        Self { answer: Some(answer), answered_in: Some(place), answered_by: by, ..self }
+    pub fn with_answer(self, heard: Option<PersonsAnswer>) -> Self {
+        let Some(PersonsAnswer { answer, place, by }) = heard else {
+            return self;
+        };
+        Self {
+            answer: Some(answer),
+            answered_in: Some(place),
+            answered_by: by,
+            ..self
+        }
     }
 
     pub fn to_call(&self) -> Call {
-        let (cwd, root) = (self.cwd.as_ref().map(PathBuf::from), self.root.as_ref().map(PathBuf::from));
+        let (cwd, root) = (
+            self.cwd.as_ref().map(PathBuf::from),
+            self.root.as_ref().map(PathBuf::from),
+        );
         Call {
             cwd,
             root,
@@ -151,9 +184,14 @@ impl Record {
     /// A write that was cut off leaves half a line, which the next record continues. That record is still found.
     pub fn parse(line: &str) -> Option<Self> {
         let last = || {
-            line.rmatch_indices("{\"version\":").take(4).find_map(|(at, _)| serde_json::from_str(line.get(at..)?).ok())
+            line.rmatch_indices("{\"version\":")
+                .take(4)
+                .find_map(|(at, _)| serde_json::from_str(line.get(at..)?).ok())
         };
-        serde_json::from_str(line).ok().or_else(last).filter(|record: &Self| record.version == VERSION)
+        serde_json::from_str(line)
+            .ok()
+            .or_else(last)
+            .filter(|record: &Self| record.version == VERSION)
     }
 
     /// Without its input, and with every other text short.
@@ -164,7 +202,10 @@ impl Record {
             session: self.session.as_ref().map(short),
             cwd: self.cwd.as_ref().map(short),
             root: self.root.as_ref().map(short),
-            call: RecordedCall { tool: short(&self.call.tool), input: Map::new() },
+            call: RecordedCall {
+                tool: short(&self.call.tool),
+                input: Map::new(),
+            },
             rule: self.rule.as_ref().map(short),
             used: Vec::new(),
             truncated: true,
@@ -183,30 +224,44 @@ impl Record {
                 .custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32)
                 .open(path)
         };
-        let mut file = open()
-            .or_else(|cause| super::atomic::create_private_folder(path.parent().ok_or(cause)?).and_then(|()| open()))?;
+        let mut file = open().or_else(|cause| {
+            super::atomic::create_private_folder(path.parent().ok_or(cause)?).and_then(|()| open())
+        })?;
         let mut line = serde_json::to_string(self)?;
         if line.len() > LONGEST_LINE {
             line = serde_json::to_string(&self.cut())?;
         }
         file.write_all((line + "\n").as_bytes())?;
-        if file.metadata()?.len() > ROTATE_AT { rotate(&file, path) } else { Ok(()) }
+        if file.metadata()?.len() > ROTATE_AT {
+            rotate(&file, path)
+        } else {
+            Ok(())
+        }
     }
 }
 
 /// Without volatile fields, and with nothing huge.
-fn lasting_fields(fields: &Map<String, Value>, tool: &Tool, truncated: &mut bool) -> Map<String, Value> {
-    let has_url = fields.keys().any(|name| tool.field(name).1 == Kind::Url);
+fn lasting_fields(
+    fields: &Map<String, Value>,
+    tool: &Tool,
+    truncated: &mut bool,
+) -> Map<String, Value> {
+    let has_url = fields
+        .keys()
+        .any(|name| tool.field(name).1 == FieldKind::Url);
     let mut kept = Map::new();
     for (name, value) in fields {
         let value = match (tool.field(name).1, value) {
-            (Kind::UrlsInText, _) if has_url => continue,
-            (Kind::UrlsInText, Value::String(prose)) => url::find_in(prose).collect::<Vec<_>>().join(" ").into(),
-            (Kind::Patch, Value::String(patch)) => {
-                patched_files(patch).map(|file| format!("*** Update File: {file}\n")).collect::<String>().into()
+            (FieldKind::UrlsInText, _) if has_url => continue,
+            (FieldKind::UrlsInText, Value::String(prose)) => {
+                url::find_in(prose).collect::<Vec<_>>().join(" ").into()
             }
+            (FieldKind::Patch, Value::String(patch)) => patched_files(patch)
+                .map(|file| format!("*** Update File: {file}\n"))
+                .collect::<String>()
+                .into(),
             // The names of variables decide a verdict; their values are anyone's guess.
-            (Kind::Env, Value::Object(env)) => env
+            (FieldKind::Env, Value::Object(env)) => env
                 .iter()
                 .map(|(name, value)| (name.clone(), harmless_value(name, value)))
                 .collect::<Map<_, _>>()
@@ -221,10 +276,14 @@ fn lasting_fields(fields: &Map<String, Value>, tool: &Tool, truncated: &mut bool
 }
 
 fn harmless_value(name: &str, value: &Value) -> Value {
-    let is_harmless = value
-        .as_str()
-        .is_some_and(|value| crate::profile::table::HARMLESS_ASSIGNMENTS.contains(&format!("{name}={value}")));
-    if is_harmless { value.clone() } else { crate::secret::MASK.into() }
+    let is_harmless = value.as_str().is_some_and(|value| {
+        crate::analysis::catalog::table::HARMLESS_ASSIGNMENTS.contains(&format!("{name}={value}"))
+    });
+    if is_harmless {
+        value.clone()
+    } else {
+        crate::analysis::secret::MASK.into()
+    }
 }
 
 fn bounded(value: &Value, tool: &Tool, truncated: &mut bool) -> Value {
@@ -232,7 +291,11 @@ fn bounded(value: &Value, tool: &Tool, truncated: &mut bool) -> Value {
         Value::Object(fields) => lasting_fields(fields, tool, truncated).into(),
         Value::Array(items) => {
             *truncated |= items.len() > LONGEST_LIST;
-            items.iter().take(LONGEST_LIST).map(|item| bounded(item, tool, truncated)).collect()
+            items
+                .iter()
+                .take(LONGEST_LIST)
+                .map(|item| bounded(item, tool, truncated))
+                .collect()
         }
         Value::String(text) if text.len() > LONGEST_VALUE => {
             *truncated = true;
@@ -260,7 +323,10 @@ fn rotate(file: &File, path: &Path) -> std::io::Result<()> {
 }
 
 fn names(path: &Path) -> impl Iterator<Item = PathBuf> {
-    (1..=OLD_FILES).rev().map(|age| path.with_added_extension(age.to_string())).chain([path.to_owned()])
+    (1..=OLD_FILES)
+        .rev()
+        .map(|age| path.with_added_extension(age.to_string()))
+        .chain([path.to_owned()])
 }
 
 /// The ledger's files, oldest first.

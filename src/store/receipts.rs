@@ -30,11 +30,18 @@ struct Receipts {
 impl Receipts {
     fn parse(text: Option<&str>, path: &Path) -> Result<Self> {
         let Some(text) = text else {
-            return Ok(Self { version: VERSION, files: BTreeMap::new(), folders: Vec::new() });
+            return Ok(Self {
+                version: VERSION,
+                files: BTreeMap::new(),
+                folders: Vec::new(),
+            });
         };
-        let receipts = serde_json::from_str::<Self>(text).ok().filter(|receipts| receipts.version == VERSION);
+        let receipts = serde_json::from_str::<Self>(text)
+            .ok()
+            .filter(|receipts| receipts.version == VERSION);
         receipts.ok_or_else(|| {
-            Error::io("read", path, "it is damaged, or from a newer callgate").help("upgrade callgate, or delete it")
+            Error::io("read", path, "it is damaged, or from a newer callgate")
+                .help("upgrade callgate, or delete it")
         })
     }
 }
@@ -47,7 +54,8 @@ impl Change {
                 return Err(Error::io("save", &self.path, "it has just changed").help("try again"));
             }
             if self.after.is_none() {
-                std::fs::remove_file(&self.path).map_err(|cause| Error::io("remove", &self.path, cause))?;
+                std::fs::remove_file(&self.path)
+                    .map_err(|cause| Error::io("remove", &self.path, cause))?;
             }
             Ok((self.after.clone(), ()))
         })
@@ -76,10 +84,21 @@ impl Store {
     /// The receipt comes first, so that a failure half-way can be undone. `without` is the file without callgate.
     pub fn apply(&self, change: &Change, without: Option<String>) -> Result<()> {
         self.edit_receipts(|receipts| {
-            receipts
-                .folders
-                .extend(change.path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
-            receipts.files.insert(change.path.clone(), Change { before: without, ..change.clone() });
+            receipts.folders.extend(
+                change
+                    .path
+                    .ancestors()
+                    .skip(1)
+                    .take_while(|folder| !folder.exists())
+                    .map(Path::to_owned),
+            );
+            receipts.files.insert(
+                change.path.clone(),
+                Change {
+                    before: without,
+                    ..change.clone()
+                },
+            );
         })?;
         change.apply()
     }
@@ -88,8 +107,12 @@ impl Store {
         change.apply()?;
         self.edit_receipts(|receipts| {
             receipts.files.remove(&change.path);
-            receipts.folders.sort_by_key(|folder| std::cmp::Reverse(folder.components().count()));
-            receipts.folders.retain(|folder| std::fs::remove_dir(folder).is_err() && folder.exists());
+            receipts
+                .folders
+                .sort_by_key(|folder| std::cmp::Reverse(folder.components().count()));
+            receipts
+                .folders
+                .retain(|folder| std::fs::remove_dir(folder).is_err() && folder.exists());
         })
     }
 }

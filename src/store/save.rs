@@ -23,10 +23,16 @@ pub struct Edit<T> {
 }
 
 /// Applies `change` under the file's lock. A file that does not load, before or after, is left untouched.
-pub fn edit<T>(path: &Path, change: impl FnOnce(&Policy, &mut Document) -> Result<T>) -> Result<Edit<T>> {
+pub fn edit<T>(
+    path: &Path,
+    change: impl FnOnce(&Policy, &mut Document) -> Result<T>,
+) -> Result<Edit<T>> {
     atomic::update(path, |text| {
         let edit = rehearse(path, text.unwrap_or_default(), change)?;
-        Ok(((edit.texts.0 != edit.texts.1).then(|| edit.texts.1.clone()), edit))
+        Ok((
+            (edit.texts.0 != edit.texts.1).then(|| edit.texts.1.clone()),
+            edit,
+        ))
     })
 }
 
@@ -40,7 +46,11 @@ pub fn rehearse<T>(
     let mut document = Document::new(text);
     let outcome = change(&before, &mut document)?;
     let texts = (text.to_owned(), document.text());
-    Ok(Edit { after: Policy::read(&texts.1, Some(path))?, texts, outcome })
+    Ok(Edit {
+        after: Policy::read(&texts.1, Some(path))?,
+        texts,
+        outcome,
+    })
 }
 
 /// Appends the grants that the file does not have yet. The outcome is how many that were.
@@ -51,9 +61,15 @@ pub fn grant(path: &Path, grants: &[(Rule, Scope)], reason: Option<&str>) -> Res
             let entry = Entry {
                 added: Some(Timestamp::now()),
                 reason: reason.map(str::to_owned),
-                ..Entry::new(Verdict::Allow, rule.clone(), scope.clone(), &policy.profiles)
+                ..Entry::new(Verdict::Allow, rule.clone(), scope.clone(), &policy.catalog)
             };
-            if !policy.grants.entries.iter().map(|known| &**known).chain(&new).any(|known| known.says_the_same(&entry))
+            if !policy
+                .grants
+                .entries
+                .iter()
+                .map(|known| &**known)
+                .chain(&new)
+                .any(|known| known.says_the_same(&entry))
             {
                 new.push(entry);
             }

@@ -42,7 +42,10 @@ pub struct Asked {
 impl Store {
     /// The id is the host's, so it is hashed.
     fn session_path(&self, session: &str, extension: &str) -> PathBuf {
-        self.folder.join("sessions").join(digest(session)).with_extension(extension)
+        self.folder
+            .join("sessions")
+            .join(digest(session))
+            .with_extension(extension)
     }
 
     /// A session's grants are a small policy file of their own.
@@ -52,19 +55,36 @@ impl Store {
 
     /// The same store, with a session's grants in the place of the user's file.
     pub fn of_session(self, session: Option<&str>) -> Self {
-        Self { rules: session.map_or(self.rules.clone(), |session| self.session_file(session)), ..self }
+        Self {
+            rules: session.map_or(self.rules.clone(), |session| self.session_file(session)),
+            ..self
+        }
     }
 
     /// Grants for every hook process of one host session, until they expire.
-    pub fn grant_for_session(&self, session: &str, grants: &[(Rule, Scope)], reason: Option<&str>) -> Result<()> {
+    pub fn grant_for_session(
+        &self,
+        session: &str,
+        grants: &[(Rule, Scope)],
+        reason: Option<&str>,
+    ) -> Result<()> {
         let file = self.session_file(session);
         let ending = |scope: &Scope| {
-            if scope.expires.is_some() { scope.clone() } else { scope.clone().until(SystemTime::now() + DAY) }
+            if scope.expires.is_some() {
+                scope.clone()
+            } else {
+                scope.clone().until(SystemTime::now() + DAY)
+            }
         };
-        atomic::update(&file, |text| Ok((text.is_none().then(|| format!("version: {VERSION}\n")), ())))?;
+        atomic::update(&file, |text| {
+            Ok((text.is_none().then(|| format!("version: {VERSION}\n")), ()))
+        })?;
         save::grant(
             &file,
-            &grants.iter().map(|(rule, scope)| (rule.clone(), ending(scope))).collect::<Vec<_>>(),
+            &grants
+                .iter()
+                .map(|(rule, scope)| (rule.clone(), ending(scope)))
+                .collect::<Vec<_>>(),
             reason,
         )?;
         self.sweep_sessions();
@@ -75,17 +95,33 @@ impl Store {
     pub fn session_mode(&self, session: &str, usual: Mode) -> Result<Option<Mode>> {
         let path = self.session_path(session, "mode");
         let read = |text: String| {
-            let saved = serde_json::from_str::<SessionMode>(&text).ok().filter(|saved| saved.version == VERSION);
+            let saved = serde_json::from_str::<SessionMode>(&text)
+                .ok()
+                .filter(|saved| saved.version == VERSION);
             saved
-                .map(|saved| if saved.only_tightens { saved.mode.min(usual) } else { saved.mode })
-                .ok_or_else(|| Error::io("read", &path, "it is not a session's mode").help("delete it"))
+                .map(|saved| {
+                    if saved.only_tightens {
+                        saved.mode.min(usual)
+                    } else {
+                        saved.mode
+                    }
+                })
+                .ok_or_else(|| {
+                    Error::io("read", &path, "it is not a session's mode").help("delete it")
+                })
         };
         read_text(&path)?.map(read).transpose()
     }
 
     pub fn set_session_mode(&self, session: &str, mode: Mode, only_tightens: bool) -> Result<()> {
-        let text = serde_json::to_string(&SessionMode { version: VERSION, mode, only_tightens })?;
-        atomic::update(&self.session_path(session, "mode"), |_| Ok((Some(text + "\n"), ())))
+        let text = serde_json::to_string(&SessionMode {
+            version: VERSION,
+            mode,
+            only_tightens,
+        })?;
+        atomic::update(&self.session_path(session, "mode"), |_| {
+            Ok((Some(text + "\n"), ()))
+        })
     }
 
     /// Each call gets a file, so hooks need no lock, and whoever removes it has claimed its answer.
@@ -95,8 +131,11 @@ impl Store {
             self.sweep_sessions();
             atomic::create_private_folder(&folder)?;
         }
-        let mut file =
-            std::fs::File::options().write(true).create_new(true).mode(0o600).open(folder.join(&asked.record.id))?;
+        let mut file = std::fs::File::options()
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(folder.join(&asked.record.id))?;
         Ok(file.write_all(serde_json::to_string(asked)?.as_bytes())?)
     }
 
@@ -106,13 +145,22 @@ impl Store {
         if outcome.is_none() && !path.exists() {
             return Ok(None);
         }
-        atomic::update(&path, |before| Ok((Some(outcome.unwrap_or_default()), before.map(str::to_owned))))
+        atomic::update(&path, |before| {
+            Ok((Some(outcome.unwrap_or_default()), before.map(str::to_owned)))
+        })
     }
 
     /// Oldest first.
     pub fn asked(&self, session: &str) -> Vec<(PathBuf, Asked)> {
-        let read = |path: PathBuf| Some((path.clone(), serde_json::from_str::<Asked>(&read_text(&path).ok()??).ok()?));
-        let mut asked: Vec<_> = entries(&self.session_path(session, "asked")).filter_map(read).collect();
+        let read = |path: PathBuf| {
+            Some((
+                path.clone(),
+                serde_json::from_str::<Asked>(&read_text(&path).ok()??).ok()?,
+            ))
+        };
+        let mut asked: Vec<_> = entries(&self.session_path(session, "asked"))
+            .filter_map(read)
+            .collect();
         asked.sort_by_key(|(_, asked)| asked.record.time);
         asked
     }
@@ -120,7 +168,9 @@ impl Store {
     /// Under the lock that saves take, or a session that is being renewed could lose its new grant.
     fn sweep_sessions(&self) {
         let folder = self.folder.join("sessions");
-        let Ok(_lock) = atomic::lock(&folder) else { return };
+        let Ok(_lock) = atomic::lock(&folder) else {
+            return;
+        };
         for path in entries(&folder) {
             let age = path
                 .metadata()
@@ -136,7 +186,9 @@ impl Store {
                 Some("asked") if age > DAY => drop(std::fs::remove_dir_all(&path)),
                 Some("wait") if age > DAY => drop(std::fs::remove_file(&path)),
                 Some("mode") if age > MODES_KEPT => drop(std::fs::remove_file(&path)),
-                Some("yaml") if Policy::load(&path).is_ok_and(is_spent) => drop(std::fs::remove_file(&path)),
+                Some("yaml") if Policy::load(&path).is_ok_and(is_spent) => {
+                    drop(std::fs::remove_file(&path))
+                }
                 _ => {}
             }
         }
@@ -144,5 +196,10 @@ impl Store {
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }

@@ -20,10 +20,19 @@ struct Records {
 
 impl Records {
     fn parse(text: Option<&str>, path: &Path) -> Result<Self> {
-        let Some(text) = text else { return Ok(Self { version: VERSION, projects: BTreeMap::new() }) };
-        let records: Self = serde_json::from_str(text).map_err(|cause| Error::io("read", path, cause))?;
+        let Some(text) = text else {
+            return Ok(Self {
+                version: VERSION,
+                projects: BTreeMap::new(),
+            });
+        };
+        let records: Self =
+            serde_json::from_str(text).map_err(|cause| Error::io("read", path, cause))?;
         if records.version != VERSION {
-            return Err(Error::io("read", path, format!("it has version {}", records.version)).help("upgrade callgate"));
+            return Err(
+                Error::io("read", path, format!("it has version {}", records.version))
+                    .help("upgrade callgate"),
+            );
         }
         Ok(records)
     }
@@ -39,7 +48,9 @@ impl Store {
         let path = self.trust_file();
         let records = read_text(&path).and_then(|text| Records::parse(text.as_deref(), &path));
         records.is_ok_and(|records| {
-            keys(project_file).iter().any(|key| records.projects.get(key) == Some(&digest(content)))
+            keys(project_file)
+                .iter()
+                .any(|key| records.projects.get(key) == Some(&digest(content)))
         })
     }
 
@@ -49,8 +60,12 @@ impl Store {
         super::atomic::update(&path, |text| {
             let mut records = Records::parse(text, &path)?;
             let [shared, own] = keys(project_file);
-            records.projects.retain(|key, _| *key != shared && *key != own);
-            records.projects.extend(content.map(|content| (shared, digest(content))));
+            records
+                .projects
+                .retain(|key, _| *key != shared && *key != own);
+            records
+                .projects
+                .extend(content.map(|content| (shared, digest(content))));
             Ok((Some(serde_json::to_string_pretty(&records)? + "\n"), ()))
         })
     }
@@ -58,6 +73,7 @@ impl Store {
 
 /// The file's place in the repository's main tree, which all worktrees share, and its own.
 fn keys(file: &Path) -> [String; 2] {
-    let shared = || Some(git::main_tree(file)?.join(file.strip_prefix(git::work_tree(file)?).ok()?));
+    let shared =
+        || Some(git::main_tree(file)?.join(file.strip_prefix(git::work_tree(file)?).ok()?));
     [shared().as_deref().unwrap_or(file), file].map(|path| path.to_string_lossy().into_owned())
 }

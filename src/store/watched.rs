@@ -21,7 +21,10 @@ pub struct Watched<T> {
 
 impl<T> Default for Watched<T> {
     fn default() -> Self {
-        Self { stamp: None, known: None }
+        Self {
+            stamp: None,
+            known: None,
+        }
     }
 }
 
@@ -32,20 +35,30 @@ impl<T: Clone> Watched<T> {
 
     /// Drops what was parsed if `is_stale` says so, or if it failed: the fault may lie in a file that this one uses.
     pub fn refresh(&mut self, path: &Path, is_stale: impl FnOnce(&T) -> bool) {
-        self.known.take_if(|(_, value)| value.as_ref().map_or(true, is_stale) && path.is_file());
+        self.known
+            .take_if(|(_, value)| value.as_ref().map_or(true, is_stale) && path.is_file());
     }
 
     /// `parse` gets `None` for a missing file.
     pub fn get(&mut self, path: &Path, parse: impl FnOnce(Option<&str>) -> Result<T>) -> Result<T> {
-        let settled = std::fs::metadata(path)
-            .ok()
-            .filter(|file| file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > SETTLING)));
+        let settled = std::fs::metadata(path).ok().filter(|file| {
+            file.modified()
+                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > SETTLING))
+        });
         let stamp = settled.map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
-        if let Some((_, value)) = self.known.as_ref().filter(|_| stamp.is_some() && stamp == self.stamp) {
+        if let Some((_, value)) = self
+            .known
+            .as_ref()
+            .filter(|_| stamp.is_some() && stamp == self.stamp)
+        {
             return value.clone();
         }
         // A pipe, as `--rules <(...)` names, can be read only once.
-        if let Some((_, value)) = self.known.as_ref().filter(|_| path.exists() && !path.is_file()) {
+        if let Some((_, value)) = self
+            .known
+            .as_ref()
+            .filter(|_| path.exists() && !path.is_file())
+        {
             return value.clone();
         }
         let text = read_text(path)?;

@@ -1,7 +1,7 @@
 //! All that judging may learn of the machine: its home, variables, clock, disk and Git repositories.
 
 pub mod git;
-pub mod site;
+pub mod view;
 pub mod zone;
 
 use std::collections::BTreeSet;
@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-/// A plain value, made once. [`site::Site`] is its view for one call.
+/// A plain value, made once. [`view::CallView`] is its view for one call.
 #[derive(Debug, Clone)]
 pub struct World {
     pub home: Option<PathBuf>,
@@ -25,7 +25,9 @@ impl World {
         Self {
             home: home(),
             temp: std::env::temp_dir(),
-            exported: std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect(),
+            exported: std::env::vars_os()
+                .filter_map(|(name, _)| name.into_string().ok())
+                .collect(),
             clock: Timestamp::now,
         }
     }
@@ -42,7 +44,11 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 }
 
 pub fn with_home(path: &Path, home: Option<&Path>) -> PathBuf {
-    match (path.strip_prefix("~").or_else(|_| path.strip_prefix("$HOME")), home) {
+    match (
+        path.strip_prefix("~")
+            .or_else(|_| path.strip_prefix("$HOME")),
+        home,
+    ) {
         (Ok(rest), Some(home)) if rest.as_os_str().is_empty() => home.to_owned(),
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::SystemTime;
 
-use callgate::{Audience, Call, Decision, Error, Gate, Mode, Offer, Policy, Reason, Rule, Scope, Verdict};
+use callgate::{
+    Audience, Call, Decision, Error, Gate, Mode, Offer, Policy, Reason, Rule, Scope, Verdict,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -23,30 +25,48 @@ fn words<T: Copy + Ord + Hash + Display + FromStr<Err = Error> + Serialize + Des
     as_str: fn(T) -> &'static str,
 ) -> String {
     assert!(all.is_sorted() && all.iter().collect::<HashSet<_>>().len() == all.len());
-    all.iter().map(|word| as_str(*word)).collect::<Vec<_>>().join(" ")
+    all.iter()
+        .map(|word| as_str(*word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 fn the_released_vocabularies_keep_their_words_and_order() {
     use Reason::*;
-    assert_eq!(words(&[Verdict::Allow, Verdict::Ask, Verdict::Deny], Verdict::as_str), "allow ask deny");
     assert_eq!(
-        words(&[Mode::Strict, Mode::Normal, Mode::Permissive, Mode::Yolo], Mode::as_str),
+        words(
+            &[Verdict::Allow, Verdict::Ask, Verdict::Deny],
+            Verdict::as_str
+        ),
+        "allow ask deny"
+    );
+    assert_eq!(
+        words(
+            &[Mode::Strict, Mode::Normal, Mode::Permissive, Mode::Yolo],
+            Mode::as_str
+        ),
         "strict normal permissive yolo"
     );
     assert_eq!(
-        words(&[Audience::Personal, Audience::Team, Audience::Public], Audience::as_str),
+        words(
+            &[Audience::Personal, Audience::Team, Audience::Public],
+            Audience::as_str
+        ),
         "personal team public"
     );
     let reasons = [
-        Allowed, Permissive, Yolo, Unmatched, Strict, Doubt, AskRule, DenyRule, Guard, Unattended, Approved, Refused,
-        Error,
+        Allowed, Permissive, Yolo, Unmatched, Strict, Doubt, AskRule, DenyRule, Guard, Unattended,
+        Approved, Refused, Error,
     ];
     assert_eq!(
         words(&reasons, Reason::as_str),
         "allowed permissive yolo unmatched strict doubt ask_rule deny_rule guard approval_required_unattended approved refused error"
     );
-    assert_eq!(reasons.map(|reason| reason as usize), std::array::from_fn(|at| at));
+    assert_eq!(
+        reasons.map(|reason| reason as usize),
+        std::array::from_fn(|at| at)
+    );
     // These three may be matched without a wildcard.
     let (Verdict::Allow | Verdict::Ask | Verdict::Deny) = Verdict::Ask;
     let (Mode::Strict | Mode::Normal | Mode::Permissive | Mode::Yolo) = Mode::default();
@@ -75,7 +95,13 @@ fn the_released_functions_keep_their_signatures() {
         plain::<Rule>,
         plain::<Scope>,
     ];
-    let _ = [notation::<Call>, notation::<Rule>, serial::<Call>, serial::<Decision>, serial::<Offer>];
+    let _ = [
+        notation::<Call>,
+        notation::<Rule>,
+        serial::<Call>,
+        serial::<Decision>,
+        serial::<Offer>,
+    ];
     let _: fn(String, Map<String, Value>) -> Call = Call::new;
     let _: [fn(Call, PathBuf) -> Call; 2] = [Call::with_cwd, Call::with_root];
     let _: fn(Call, Audience) -> Call = Call::with_audience;
@@ -101,10 +127,16 @@ fn the_released_functions_keep_their_signatures() {
     let _: fn(Scope, Audience) -> Scope = Scope::for_audience;
     let _: fn(Scope, SystemTime) -> Scope = Scope::until;
 
-    let (mut gate, call) = (Gate::new(Policy::default()).with_home("/nowhere"), Call::shell("frob it"));
+    let (mut gate, call) = (
+        Gate::new(Policy::default()).with_home("/nowhere"),
+        Call::shell("frob it"),
+    );
     let offers: Vec<Offer> = gate.offers(&call);
     let (rules, scope): (&[Rule], Scope) = (offers[0].rules(), offers[0].scope());
-    assert_eq!((&scope, scope.to_string().as_str()), (&Scope::default(), "anywhere"));
+    assert_eq!(
+        (&scope, scope.to_string().as_str()),
+        (&Scope::default(), "anywhere")
+    );
     gate.grant(rules[0].clone(), scope);
     assert_eq!(gate.decide(&call).verdict(), Verdict::Allow);
 }

@@ -14,24 +14,47 @@ const TEXT_COLUMN: usize = 17;
 /// The text starts after the first word and the blanks that pad it.
 fn split_case(line: &str) -> (&str, &str) {
     let word = line.split(' ').next().unwrap();
-    (word, line.get(TEXT_COLUMN.max(word.len() + 1)..).unwrap_or_default())
+    (
+        word,
+        line.get(TEXT_COLUMN.max(word.len() + 1)..)
+            .unwrap_or_default(),
+    )
 }
 
 fn answer(decision: &serde_json::Value) -> String {
-    format!("{}:{}", decision["verdict"].as_str().unwrap(), decision["reason"].as_str().unwrap())
+    format!(
+        "{}:{}",
+        decision["verdict"].as_str().unwrap(),
+        decision["reason"].as_str().unwrap()
+    )
 }
 
 fn classes(decision: &serde_json::Value) -> String {
     let parts = decision["parts"].as_array().unwrap().iter();
-    let names = parts.flat_map(|part| part["does"].as_array()).flatten().map(|name| name.as_str().unwrap());
-    names.collect::<std::collections::BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(",")
+    let names = parts
+        .flat_map(|part| part["does"].as_array())
+        .flatten()
+        .map(|name| name.as_str().unwrap());
+    names
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 fn faults_in_group(group: &str) -> Vec<String> {
     let sandbox = Sandbox::new().autonomous();
-    let lines = group.lines().skip(1).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = group
+        .lines()
+        .skip(1)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let lines: Vec<_> = lines.map(split_case).collect();
-    let texts = |word: &'static str| lines.iter().filter(move |(own, _)| *own == word).map(|(_, text)| *text);
+    let texts = |word: &'static str| {
+        lines
+            .iter()
+            .filter(move |(own, _)| *own == word)
+            .map(|(_, text)| *text)
+    };
     for (word, file) in [("policy", POLICY), ("project", ".callgate/approvals.yaml")] {
         if texts(word).next().is_some() {
             sandbox.write(file, &texts(word).collect::<Vec<_>>().join("\n"));
@@ -40,31 +63,60 @@ fn faults_in_group(group: &str) -> Vec<String> {
     for (file, text) in texts("file").map(|file| file.split_once(" = ").unwrap_or((file, ""))) {
         sandbox.write(file, &text.replace('⏎', "\n"));
     }
-    texts("link").map(|link| link.split_once(" -> ").unwrap()).for_each(|(name, target)| sandbox.link(name, target));
+    texts("link")
+        .map(|link| link.split_once(" -> ").unwrap())
+        .for_each(|(name, target)| sandbox.link(name, target));
     for line in texts("approve") {
         let offers = sandbox.decide(&line.replace('⏎', "\n"))["offers"].clone();
         let rules = offers[0]["rules"].as_array().into_iter().flatten();
         sandbox.write(
             POLICY,
-            &format!("grants:\n{}", rules.map(|rule| format!("  - allow: {rule}\n")).collect::<String>()),
+            &format!(
+                "grants:\n{}",
+                rules
+                    .map(|rule| format!("  - allow: {rule}\n"))
+                    .collect::<String>()
+            ),
         );
     }
 
     let cases: Vec<_> = lines
         .iter()
-        .filter(|(word, _)| !["policy", "project", "flags", "file", "link", "approve"].contains(word))
+        .filter(|(word, _)| {
+            !["policy", "project", "flags", "file", "link", "approve"].contains(word)
+        })
         .collect();
     let as_json = |text: &str| {
-        serde_json::to_string(&sandbox.fill(text).replace('⏎', "\n").replace('⇥', "\t").parse::<Call>().expect(text))
-            .unwrap()
+        serde_json::to_string(
+            &sandbox
+                .fill(text)
+                .replace('⏎', "\n")
+                .replace('⇥', "\t")
+                .parse::<Call>()
+                .expect(text),
+        )
+        .unwrap()
             + "\n"
     };
-    let arguments: Vec<_> =
-        ["check", "--batch"].into_iter().chain(texts("flags").flat_map(str::split_whitespace)).collect();
-    let decisions =
-        json_lines(&sandbox.feed(&arguments, &cases.iter().map(|(_, text)| as_json(text)).collect::<String>()).ok());
+    let arguments: Vec<_> = ["check", "--batch"]
+        .into_iter()
+        .chain(texts("flags").flat_map(str::split_whitespace))
+        .collect();
+    let decisions = json_lines(
+        &sandbox
+            .feed(
+                &arguments,
+                &cases
+                    .iter()
+                    .map(|(_, text)| as_json(text))
+                    .collect::<String>(),
+            )
+            .ok(),
+    );
     assert_eq!(decisions.len(), cases.len());
-    let is_wrong = |((wanted, _), decision): &(&&(&str, &str), serde_json::Value)| match wanted.strip_prefix("does:") {
+    let is_wrong = |((wanted, _), decision): &(&&(&str, &str), serde_json::Value)| match wanted
+        .strip_prefix("does:")
+    {
         Some(wanted) => wanted != classes(decision),
         None => *wanted != answer(decision),
     };
@@ -81,14 +133,25 @@ fn faults_in_group(group: &str) -> Vec<String> {
         })
         .collect();
     if cases.iter().all(|(wanted, _)| wanted.starts_with("allow")) && !arguments.contains(&"yolo") {
-        faults.push(format!("`{}` has no unsafe twin", group.lines().next().unwrap()));
+        faults.push(format!(
+            "`{}` has no unsafe twin",
+            group.lines().next().unwrap()
+        ));
     }
     faults
 }
 
 fn check(table: &str) {
-    let faults: Vec<_> = table.split("\n=== ").skip(1).flat_map(faults_in_group).collect();
-    assert!(table.contains("\n=== ") && faults.is_empty(), "\n{}", faults.join("\n"));
+    let faults: Vec<_> = table
+        .split("\n=== ")
+        .skip(1)
+        .flat_map(faults_in_group)
+        .collect();
+    assert!(
+        table.contains("\n=== ") && faults.is_empty(),
+        "\n{}",
+        faults.join("\n")
+    );
 }
 
 #[test]

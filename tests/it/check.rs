@@ -19,13 +19,20 @@ fn the_exit_code_is_the_verdict() {
     assert_eq!(code(&["check", "--no-such-flag", "ls"]), 1);
     assert_eq!(code(&["check", "--rules", "missing.yaml", "ls"]), 1);
     assert_eq!(code(&["check", "--yolo", "ls"]), 1);
-    assert_eq!(Sandbox::new().autonomous().run(&["check", "--yolo", "sudo ls"]).code, 0);
+    assert_eq!(
+        Sandbox::new()
+            .autonomous()
+            .run(&["check", "--yolo", "sudo ls"])
+            .code,
+        0
+    );
 }
 
 #[test]
 fn each_part_is_shown_with_its_rule_and_line() {
     let sandbox = Sandbox::with_policy(
-        &(rules("rules", &["allow make *", "deny git push *"]) + "    reason: Open a pull request.\n"),
+        &(rules("rules", &["allow make *", "deny git push *"])
+            + "    reason: Open a pull request.\n"),
     );
     let wanted = "deny
   allow  make (builds)      exec({'command': 'make *'}) (~/.callgate/approvals.yaml:2)
@@ -38,7 +45,12 @@ fn each_part_is_shown_with_its_rule_and_line() {
 #[test]
 fn doubt_is_listed_beside_a_part_with_the_same_text() {
     let decision = Sandbox::new().decide("make `coproc`");
-    let reasons: Vec<_> = decision["parts"].as_array().unwrap().iter().map(|part| &part["reason"]).collect();
+    let reasons: Vec<_> = decision["parts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|part| &part["reason"])
+        .collect();
     assert_eq!(reasons, ["unmatched", "doubt"]);
 }
 
@@ -77,18 +89,29 @@ fn an_allow_names_each_rule_once() {
 #[test]
 fn a_batch_answers_each_line_at_once_and_sees_edits() {
     let sandbox = Sandbox::new();
-    let mut child =
-        sandbox.command(&["check", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = sandbox
+        .command(&["check", "--batch"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     let mut ask = |line: &str| {
         writeln!(child.stdin.as_ref().unwrap(), "{line}").unwrap();
         let answer = json_lines(&answers.next().unwrap().unwrap()).remove(0);
-        format!("{} {}", answer["verdict"].as_str().unwrap(), answer["reason"].as_str().unwrap())
+        format!(
+            "{} {}",
+            answer["verdict"].as_str().unwrap(),
+            answer["reason"].as_str().unwrap()
+        )
     };
     let make = r#"{"tool": "exec", "input": {"command": "make"}}"#;
     assert_eq!(ask(make), "ask unmatched");
     assert_eq!(ask("not json"), "deny error");
-    assert_eq!(ask(r#"{"tool": "read", "input": {"path": "a"}, "audiance": "public"}"#), "deny error");
+    assert_eq!(
+        ask(r#"{"tool": "read", "input": {"path": "a"}, "audiance": "public"}"#),
+        "deny error"
+    );
     sandbox.write(POLICY, &rules("rules", &["allow make"]));
     assert_eq!(ask(make), "allow allowed");
     sandbox.write(POLICY, "rules: [");
@@ -116,7 +139,10 @@ fn no_offer_holds_a_secret_or_a_volatile_field() {
         "mail/send({'to': 'me', 'password': 'hunter2'})",
     ] {
         let offers = sandbox.decide(call)["offers"].to_string();
-        assert!(!offers.contains("hunter2") && !offers.contains("ghp_"), "{offers}");
+        assert!(
+            !offers.contains("hunter2") && !offers.contains("ghp_"),
+            "{offers}"
+        );
     }
 }
 
@@ -146,7 +172,10 @@ fn init_writes_no_rule_and_never_overwrites() {
     let sandbox = Sandbox::new();
     sandbox.run(&["init"]).ok();
     assert_eq!(sandbox.run(&["doctor"]).ok(), "no problems found\n");
-    assert_eq!(sandbox.read("~/.callgate/approvals.schema.json"), sandbox.run(&["schema"]).ok());
+    assert_eq!(
+        sandbox.read("~/.callgate/approvals.schema.json"),
+        sandbox.run(&["schema"]).ok()
+    );
     sandbox.write(POLICY, "# mine\n");
     assert_has(&sandbox.run(&["init"]).failure(), "already exists");
     assert_eq!(sandbox.read(POLICY), "# mine\n");
@@ -156,22 +185,44 @@ fn init_writes_no_rule_and_never_overwrites() {
 fn the_mode_is_saved_but_never_yolo() {
     let sandbox = Sandbox::with_policy("mode: normal  # mine\n").autonomous();
     sandbox.run(&["mode", "strict"]).ok();
-    assert_has(&sandbox.run(&["mode", "yolo"]).failure(), "yolo cannot be saved");
+    assert_has(
+        &sandbox.run(&["mode", "yolo"]).failure(),
+        "yolo cannot be saved",
+    );
     assert_eq!(sandbox.read(POLICY), "mode: strict  # mine\n");
-    assert_eq!((sandbox.run(&["mode"]).ok().as_str(), sandbox.verdict("ls").as_str()), ("strict\n", "ask"));
+    assert_eq!(
+        (
+            sandbox.run(&["mode"]).ok().as_str(),
+            sandbox.verdict("ls").as_str()
+        ),
+        ("strict\n", "ask")
+    );
 }
 
 #[test]
 fn variables_and_the_flag_move_the_file() {
     let mut sandbox = Sandbox::new();
-    for (file, verdict) in [("a/approvals.yaml", "allow"), ("b.yaml", "ask"), ("c.yaml", "deny")] {
+    for (file, verdict) in [
+        ("a/approvals.yaml", "allow"),
+        ("b.yaml", "ask"),
+        ("c.yaml", "deny"),
+    ] {
         sandbox.write(file, &rules("rules", &[&format!("{verdict} make")]));
     }
     sandbox.env.push(("CALLGATE_HOME", sandbox.fill("{cwd}/a")));
-    assert_eq!((sandbox.verdict("make"), sandbox.verdict("touch a/trust.json")), ("allow".into(), "deny".into()));
+    assert_eq!(
+        (
+            sandbox.verdict("make"),
+            sandbox.verdict("touch a/trust.json")
+        ),
+        ("allow".into(), "deny".into())
+    );
     sandbox.env.push(("USER_APPROVALS_PATH", "b.yaml".into()));
     assert_eq!(
-        (sandbox.decide("make")["reason"].clone(), sandbox.verdict("touch b.yaml")),
+        (
+            sandbox.decide("make")["reason"].clone(),
+            sandbox.verdict("touch b.yaml")
+        ),
         ("ask_rule".into(), "deny".into())
     );
     assert_eq!(sandbox.run(&["check", "--rules", "c.yaml", "make"]).code, 2);
@@ -180,18 +231,26 @@ fn variables_and_the_flag_move_the_file() {
 #[test]
 fn completions_and_the_man_page_list_the_commands() {
     let sandbox = Sandbox::new();
-    for arguments in [&["completions", "bash"][..], &["completions", "zsh"], &["completions", "fish"], &["man"]] {
+    for arguments in [
+        &["completions", "bash"][..],
+        &["completions", "zsh"],
+        &["completions", "fish"],
+        &["man"],
+    ] {
         assert_has(&sandbox.run(arguments).ok(), "uninstall");
     }
 }
 
 #[test]
 fn a_batch_echoes_ids_even_for_a_bad_call() {
-    let lines =
-        "{\"id\": 7, \"tool\": \"exec\", \"input\": {\"command\": \"ls\"}}\n{\"id\": \"b\", \"input\": 1e999}\n";
-    let answers = crate::sandbox::json_lines(&Sandbox::new().feed(&["check", "--batch"], lines).ok());
+    let lines = "{\"id\": 7, \"tool\": \"exec\", \"input\": {\"command\": \"ls\"}}\n{\"id\": \"b\", \"input\": 1e999}\n";
+    let answers =
+        crate::sandbox::json_lines(&Sandbox::new().feed(&["check", "--batch"], lines).ok());
     assert_eq!(
-        answers.iter().map(|answer| json!([answer["id"], answer["verdict"]])).collect::<Vec<_>>(),
+        answers
+            .iter()
+            .map(|answer| json!([answer["id"], answer["verdict"]]))
+            .collect::<Vec<_>>(),
         [json!([7, "allow"]), json!(["b", "deny"])]
     );
 }

@@ -17,17 +17,36 @@ fn window_and_terminal() -> (File, File) {
     grantpt(&window).and_then(|()| unlockpt(&window)).unwrap();
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     let terminal = open(ptsname(&window, Vec::new()).unwrap(), flags, Mode::empty()).unwrap();
-    tcsetwinsize(&terminal, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+    tcsetwinsize(
+        &terminal,
+        Winsize {
+            ws_row: 24,
+            ws_col: 80,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        },
+    )
+    .unwrap();
     (window.into(), terminal.into())
 }
 
 #[test]
 fn no_screen_outlives_its_window() {
-    for (arguments, shown) in [(&["inbox"][..], "quit"), (&["approvals", "tui"], "frob"), (&[], "›")] {
+    for (arguments, shown) in [
+        (&["inbox"][..], "quit"),
+        (&["approvals", "tui"], "frob"),
+        (&[], "›"),
+    ] {
         let sandbox = Sandbox::with_policy(&rules("grants", &["allow frob *"]));
-        let ((mut window, terminal), mut command) = (window_and_terminal(), sandbox.command(arguments));
+        let ((mut window, terminal), mut command) =
+            (window_and_terminal(), sandbox.command(arguments));
         let stream = || terminal.try_clone().unwrap();
-        let mut child = command.stdin(stream()).stdout(stream()).stderr(stream()).spawn().unwrap();
+        let mut child = command
+            .stdin(stream())
+            .stdout(stream())
+            .stderr(stream())
+            .spawn()
+            .unwrap();
         drop((command, terminal));
         let (mut screen, mut byte) = (Vec::new(), [0]);
         while !screen.ends_with(shown.as_bytes()) {
@@ -40,7 +59,10 @@ fn no_screen_outlives_its_window() {
             child.try_wait().unwrap()
         });
         child.kill().and_then(|()| child.wait()).unwrap();
-        assert!(matches!(status.and_then(|status| status.code()), Some(0 | 1)), "{arguments:?}: {status:?}");
+        assert!(
+            matches!(status.and_then(|status| status.code()), Some(0 | 1)),
+            "{arguments:?}: {status:?}"
+        );
         assert!(!sandbox.path("~/.callgate/inbox.sock").exists());
     }
 }

@@ -4,9 +4,18 @@ use crate::sandbox::{Sandbox, assert_has};
 
 #[test]
 fn the_policies_in_the_manual_pass_their_own_tests() {
-    for page in [include_str!("../../docs/rules.md"), include_str!("../../docs/catalog.md")] {
-        let policy = page.split("```").find_map(|block| block.strip_prefix("yaml\n")).unwrap();
-        assert_has(&Sandbox::with_policy(policy).run(&["doctor"]).ok(), " passed");
+    for page in [
+        include_str!("../../docs/rules.md"),
+        include_str!("../../docs/catalog.md"),
+    ] {
+        let policy = page
+            .split("```")
+            .find_map(|block| block.strip_prefix("yaml\n"))
+            .unwrap();
+        assert_has(
+            &Sandbox::with_policy(policy).run(&["doctor"]).ok(),
+            " passed",
+        );
     }
 }
 
@@ -14,9 +23,20 @@ fn the_policies_in_the_manual_pass_their_own_tests() {
 fn the_recipes_pass_their_own_tests() {
     for recipe in include_str!("../../docs/recipes.md").split("\n## ").skip(1) {
         let mut sandbox = Sandbox::new();
-        sandbox.env.push(("CALLGATE_SYSTEM_RULES", sandbox.fill("{home}/etc/callgate/approvals.yaml")));
-        for file in recipe.split("```").filter_map(|block| block.strip_prefix("yaml\n")) {
-            let name = file.lines().next().unwrap().strip_prefix("# ").unwrap_or(crate::sandbox::POLICY);
+        sandbox.env.push((
+            "CALLGATE_SYSTEM_RULES",
+            sandbox.fill("{home}/etc/callgate/approvals.yaml"),
+        ));
+        for file in recipe
+            .split("```")
+            .filter_map(|block| block.strip_prefix("yaml\n"))
+        {
+            let name = file
+                .lines()
+                .next()
+                .unwrap()
+                .strip_prefix("# ")
+                .unwrap_or(crate::sandbox::POLICY);
             sandbox.write(&name.replace("/etc", "~/etc"), file);
         }
         assert_has(&sandbox.run(&["doctor"]).ok(), " passed");
@@ -26,10 +46,20 @@ fn the_recipes_pass_their_own_tests() {
 #[test]
 fn the_examples_of_each_class_have_it() {
     let sandbox = Sandbox::new();
-    let table = include_str!("../../docs/classes.md").split("\n\n").find(|block| block.starts_with("| Class")).unwrap();
-    for cells in table.lines().skip(2).map(|row| row.split('|').collect::<Vec<_>>()) {
+    let table = include_str!("../../docs/classes.md")
+        .split("\n\n")
+        .find(|block| block.starts_with("| Class"))
+        .unwrap();
+    for cells in table
+        .lines()
+        .skip(2)
+        .map(|row| row.split('|').collect::<Vec<_>>())
+    {
         for example in cells[3].split('`').skip(1).step_by(2) {
-            assert_has(&sandbox.decide(example)["parts"][0]["does"].to_string(), cells[1].trim_matches([' ', '`']));
+            assert_has(
+                &sandbox.decide(example)["parts"][0]["does"].to_string(),
+                cells[1].trim_matches([' ', '`']),
+            );
         }
     }
 }
@@ -37,10 +67,18 @@ fn the_examples_of_each_class_have_it() {
 #[test]
 fn the_shell_lines_in_the_manual_get_the_verdicts_shown() {
     let sandbox = Sandbox::new();
-    let rows = include_str!("../../docs/shell.md").lines().filter_map(|row| row.strip_prefix("| ")?.split_once(" | `"));
-    let rows: Vec<_> = rows.filter(|(verdict, _)| ["allow", "ask", "deny"].contains(verdict)).collect();
+    let rows = include_str!("../../docs/shell.md")
+        .lines()
+        .filter_map(|row| row.strip_prefix("| ")?.split_once(" | `"));
+    let rows: Vec<_> = rows
+        .filter(|(verdict, _)| ["allow", "ask", "deny"].contains(verdict))
+        .collect();
     assert!(!rows.is_empty());
     for (verdict, rest) in rows {
-        assert_eq!(sandbox.verdict(rest.split('`').next().unwrap()), verdict, "{rest}");
+        assert_eq!(
+            sandbox.verdict(rest.split('`').next().unwrap()),
+            verdict,
+            "{rest}"
+        );
     }
 }

@@ -4,49 +4,86 @@ use crate::sandbox::{POLICY, Sandbox, assert_has, rules};
 
 fn codes(sandbox: &Sandbox) -> String {
     let report = sandbox.run(&["doctor", "--json"]).json();
-    let code = |finding: &serde_json::Value| format!("{}:{}", finding["line"], finding["code"].as_str().unwrap());
-    report["findings"].as_array().unwrap().iter().map(code).collect::<Vec<_>>().join(" ")
+    let code = |finding: &serde_json::Value| {
+        format!("{}:{}", finding["line"], finding["code"].as_str().unwrap())
+    };
+    report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(code)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 fn each_kind_of_mistake_is_found_at_its_line() {
     for (lines, wanted) in [
         (&["deny git *", "allow git push *"][..], "3:dead-rule"),
-        (&["allow git *", "allow re:^git (add|commit)$"], "3:dead-rule"),
+        (
+            &["allow git *", "allow re:^git (add|commit)$"],
+            "3:dead-rule",
+        ),
         (&["allow git *", "deny git push *"], "3:shadowed-rule"),
-        (&["allow git push origin *", "deny git push * --force"], "3:defeated-rule"),
+        (
+            &["allow git push origin *", "deny git push * --force"],
+            "3:defeated-rule",
+        ),
         (&["deny git push *", "allow git *"], ""),
         (&["allow re:^git (?!push)", "allow git add *"], ""),
         (&["allow read({})"], "2:copied-default"),
         (
-            &["allow bash *", "allow python *", "allow re:make", "allow * --version"],
+            &[
+                "allow bash *",
+                "allow python *",
+                "allow re:make",
+                "allow * --version",
+            ],
             "2:no-gate 3:no-gate 4:no-gate 5:no-gate",
         ),
         (&["allow exec({})"], "2:no-gate"),
-        (&["allow http({'url': 'https://example.com*'})"], "2:no-gate"),
+        (
+            &["allow http({'url': 'https://example.com*'})"],
+            "2:no-gate",
+        ),
         (&["deny re:.*rm.*-[rRf].*"], "2:text-regex"),
-        (&["deny exec({'comand': 'ls'})", "deny wirte({})"], "2:misspelt 3:misspelt"),
+        (
+            &["deny exec({'comand': 'ls'})", "deny wirte({})"],
+            "2:misspelt 3:misspelt",
+        ),
         (&["allow cd * && make *"], "2:compound-allow"),
     ] {
-        assert_eq!(codes(&Sandbox::with_policy(&rules("rules", lines))), wanted, "{lines:?}");
+        assert_eq!(
+            codes(&Sandbox::with_policy(&rules("rules", lines))),
+            wanted,
+            "{lines:?}"
+        );
     }
 }
 
 #[test]
 fn a_text_regex_gets_an_example_and_the_precise_rule() {
-    let report = Sandbox::with_policy(&rules("rules", &["deny re:.*rm.*-[rRf].*"])).run(&["doctor"]).ok();
+    let report = Sandbox::with_policy(&rules("rules", &["deny re:.*rm.*-[rRf].*"]))
+        .run(&["doctor"])
+        .ok();
     assert_has(&report, "example: git log --format=%h --reverse  gets deny");
     assert_has(&report, "use exec({'command': 'rm -rf *'})");
 }
 
 #[test]
 fn fix_removes_only_what_changes_no_verdict() {
-    let kept = format!("# mine\n{}", rules("rules", &["allow git *", "deny git push *"]));
+    let kept = format!(
+        "# mine\n{}",
+        rules("rules", &["allow git *", "deny git push *"])
+    );
     let grants = "grants:\n  # one\n  - allow: a()\n";
     let stale = "  - allow: \"a({'b': 'c'})\"\n  - {allow: d(), expires: 2020-01-01}\n";
     let gone = "  - {allow: e(), in: /no/such/folder}\n";
     let sandbox = Sandbox::with_policy(&format!("{kept}{grants}{stale}{gone}"));
-    assert_eq!(codes(&sandbox), "4:shadowed-rule 8:covered-grant 9:expired 10:folder-gone");
+    assert_eq!(
+        codes(&sandbox),
+        "4:shadowed-rule 8:covered-grant 9:expired 10:folder-gone"
+    );
     sandbox.run(&["doctor", "--fix"]).ok();
     assert_eq!(sandbox.read(POLICY), format!("{kept}{grants}{gone}"));
 }
@@ -57,7 +94,10 @@ fn a_failed_test_in_either_file_is_an_error() {
         let sandbox = Sandbox::new();
         sandbox.write(file, "tests:\n  - allow: ls\n  - deny: make\n");
         let ran = sandbox.run(&["doctor"]);
-        assert_has(&ran.out, "approvals.yaml:3: error: test failed: wanted deny, got ask");
+        assert_has(
+            &ran.out,
+            "approvals.yaml:3: error: test failed: wanted deny, got ask",
+        );
         assert_eq!(ran.code, 1);
     }
 }
@@ -69,18 +109,34 @@ fn hooks_that_do_not_run_are_found() {
     assert_eq!(codes(&sandbox), "null:hook-missing");
     sandbox.run(&["install", "claude"]).ok();
     assert_eq!(codes(&sandbox), "");
-    sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
-    sandbox.write(settings, &sandbox.read(settings).replace(crate::sandbox::BINARY, "/gone/callgate"));
+    sandbox.write(
+        ".claude/settings.local.json",
+        r#"{"disableAllHooks": true}"#,
+    );
+    sandbox.write(
+        settings,
+        &sandbox
+            .read(settings)
+            .replace(crate::sandbox::BINARY, "/gone/callgate"),
+    );
     assert_eq!(codes(&sandbox), "9:hook-binary-gone 1:hook-off");
 }
 
 #[test]
 fn the_example_policies_pass_their_tests_in_silence() {
-    let examples: Vec<_> = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/examples")).unwrap().collect();
+    let examples: Vec<_> =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/examples"))
+            .unwrap()
+            .collect();
     assert!(examples.len() >= 3);
     for example in examples {
         let report =
-            Sandbox::with_policy(&std::fs::read_to_string(example.unwrap().path()).unwrap()).run(&["doctor"]).ok();
-        assert!(report.starts_with("no problems found; ") && report.ends_with("tests passed\n"), "{report}");
+            Sandbox::with_policy(&std::fs::read_to_string(example.unwrap().path()).unwrap())
+                .run(&["doctor"])
+                .ok();
+        assert!(
+            report.starts_with("no problems found; ") && report.ends_with("tests passed\n"),
+            "{report}"
+        );
     }
 }

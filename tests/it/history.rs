@@ -5,7 +5,15 @@ use serde_json::json;
 use crate::hooks::{shell, told};
 use crate::sandbox::{POLICY, Sandbox, assert_has, batch, json_lines, rules};
 
-const PAST: [&str; 7] = ["ls", "make a", "npm test", "npm test -- a", "npm test -- b | tail", "$tool", "rm -rf build"];
+const PAST: [&str; 7] = [
+    "ls",
+    "make a",
+    "npm test",
+    "npm test -- a",
+    "npm test -- b | tail",
+    "$tool",
+    "rm -rf build",
+];
 
 fn with_past() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -16,7 +24,9 @@ fn with_past() -> Sandbox {
 #[test]
 fn printed_grants_do_what_review_says() {
     let sandbox = with_past();
-    let printed = sandbox.run(&["review", "--print", "--history", "past.jsonl"]).ok();
+    let printed = sandbox
+        .run(&["review", "--print", "--history", "past.jsonl"])
+        .ok();
     assert!(
         printed.starts_with("grants:\n  # 3 calls, such as: npm test\n")
             && printed.ends_with("# 5 prompts would have been 1\n"),
@@ -25,17 +35,27 @@ fn printed_grants_do_what_review_says() {
     assert!(!sandbox.path(POLICY).exists());
     sandbox.write(POLICY, &printed);
     let decisions = json_lines(&sandbox.feed(&["check", "--batch"], &batch(&PAST)).ok());
-    assert_eq!(decisions.iter().filter(|decision| decision["verdict"] == "ask").count(), 1);
+    assert_eq!(
+        decisions
+            .iter()
+            .filter(|decision| decision["verdict"] == "ask")
+            .count(),
+        1
+    );
 }
 
 #[test]
 fn review_saves_for_the_repository_denies_or_skips() {
-    for (answers, verdicts, left) in
-        [("1\nd\n", "allow ask deny", 1), ("9\n1 anywhere\n\n", "allow allow ask", 2), ("q\n", "ask ask ask", 5)]
-    {
+    for (answers, verdicts, left) in [
+        ("1\nd\n", "allow ask deny", 1),
+        ("9\n1 anywhere\n\n", "allow allow ask", 2),
+        ("q\n", "ask ask ask", 5),
+    ] {
         let sandbox = with_past();
         assert_has(
-            &sandbox.feed(&["review", "--history", "past.jsonl"], answers).ok(),
+            &sandbox
+                .feed(&["review", "--history", "past.jsonl"], answers)
+                .ok(),
             &format!("5 prompts would have been {left}"),
         );
         assert_eq!(
@@ -54,31 +74,59 @@ fn review_saves_for_the_repository_denies_or_skips() {
 #[test]
 fn a_hooks_message_names_the_command_that_grants_the_call() {
     let sandbox = Sandbox::new();
-    let reply = sandbox.feed(&["hook", "--unattended"], &shell("claude", "npm test").to_string()).ok();
-    let id = reply.split("`callgate review ").nth(1).unwrap().split('`').next().unwrap();
+    let reply = sandbox
+        .feed(
+            &["hook", "--unattended"],
+            &shell("claude", "npm test").to_string(),
+        )
+        .ok();
+    let id = reply
+        .split("`callgate review ")
+        .nth(1)
+        .unwrap()
+        .split('`')
+        .next()
+        .unwrap();
     told(&sandbox, &[], &shell("claude", "cargo build"));
-    assert_has(&sandbox.run(&["review", "--last", "--print"]).ok(), "cargo build *");
+    assert_has(
+        &sandbox.run(&["review", "--last", "--print"]).ok(),
+        "cargo build *",
+    );
     sandbox.feed(&["review", id], "1\n").ok();
     assert_eq!(told(&sandbox, &[], &shell("claude", "npm test")), "allow");
-    assert_has(&sandbox.run(&["review", "nosuchid"]).failure(), "no call `nosuchid`");
+    assert_has(
+        &sandbox.run(&["review", "nosuchid"]).failure(),
+        "no call `nosuchid`",
+    );
 }
 
 #[test]
 fn transcripts_are_the_history_when_there_is_no_ledger() {
     let sandbox = Sandbox::new();
     assert_has(&sandbox.run(&["review"]).failure(), "no history yet");
-    let call = json!({"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "npm test"}});
+    let call =
+        json!({"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "npm test"}});
     let row = json!({"type": "assistant", "cwd": "{cwd}", "message": {"content": [{"type": "text"}, call]}});
-    sandbox.write("~/.claude/projects/app/one/subagents/agent-1.jsonl", &format!("{{\"type\": \"user\"}}\n{row}\n"));
-    assert_has(&sandbox.run(&["review", "--print"]).ok(), "1 prompt would have been 0");
+    sandbox.write(
+        "~/.claude/projects/app/one/subagents/agent-1.jsonl",
+        &format!("{{\"type\": \"user\"}}\n{row}\n"),
+    );
+    assert_has(
+        &sandbox.run(&["review", "--print"]).ok(),
+        "1 prompt would have been 0",
+    );
 }
 
 #[test]
 fn diff_lists_loosenings_first_with_their_rules() {
     let sandbox = with_past();
     sandbox.write("old.yaml", &rules("rules", &["allow make *"]));
-    sandbox.write("new.yaml", &rules("rules", &["allow npm test *", "allow rm -rf build"]));
-    let diff = |flags: &[&str]| sandbox.run(&[&["diff", "--history", "past.jsonl"], flags].concat());
+    sandbox.write(
+        "new.yaml",
+        &rules("rules", &["allow npm test *", "allow rm -rf build"]),
+    );
+    let diff =
+        |flags: &[&str]| sandbox.run(&[&["diff", "--history", "past.jsonl"], flags].concat());
     let wanted = "\
 looser: deny → allow, 1 call, by added allow exec({'command': 'rm -rf build'}) (~/app/new.yaml:3)
       1  rm -rf build

@@ -11,7 +11,10 @@ pub fn payload(host: &str, tool: &str, input: Value) -> Value {
     match host {
         "codex" => payload["turn_id"] = "turn".into(),
         "gemini" => payload["hook_event_name"] = "BeforeTool".into(),
-        "cursor" => (payload["hook_event_name"], payload["cursor_version"]) = ("preToolUse".into(), "1".into()),
+        "cursor" => {
+            (payload["hook_event_name"], payload["cursor_version"]) =
+                ("preToolUse".into(), "1".into())
+        }
         "copilot" => {
             payload = json!({"sessionId": "one", "cwd": "{cwd}", "toolName": tool, "toolArgs": input.to_string()})
         }
@@ -21,7 +24,15 @@ pub fn payload(host: &str, tool: &str, input: Value) -> Value {
 }
 
 pub fn shell(host: &str, line: &str) -> Value {
-    payload(host, if host == "gemini" { "run_shell_command" } else { "Bash" }, json!({"command": line}))
+    payload(
+        host,
+        if host == "gemini" {
+            "run_shell_command"
+        } else {
+            "Bash"
+        },
+        json!({"command": line}),
+    )
 }
 
 fn with(mut payload: Value, key: &str, value: impl Into<Value>) -> Value {
@@ -31,7 +42,9 @@ fn with(mut payload: Value, key: &str, value: impl Into<Value>) -> Value {
 
 /// The verdict in a reply, or `-` for no opinion.
 pub fn told(sandbox: &Sandbox, arguments: &[&str], payload: &Value) -> String {
-    let reply = sandbox.feed(&[&["hook"], arguments].concat(), &payload.to_string()).ok();
+    let reply = sandbox
+        .feed(&[&["hook"], arguments].concat(), &payload.to_string())
+        .ok();
     if reply.is_empty() {
         return "-".to_owned();
     }
@@ -43,11 +56,18 @@ pub fn told(sandbox: &Sandbox, arguments: &[&str], payload: &Value) -> String {
         "/permissionDecision",
         "/permission",
     ];
-    places.iter().find_map(|place| reply.pointer(place)?.as_str()).unwrap().to_owned()
+    places
+        .iter()
+        .find_map(|place| reply.pointer(place)?.as_str())
+        .unwrap()
+        .to_owned()
 }
 
 fn guarded() -> Sandbox {
-    Sandbox::with_policy(&(rules("rules", &["ask git push *", "deny npm publish *"]) + "    reason: CI publishes.\n"))
+    Sandbox::with_policy(
+        &(rules("rules", &["ask git push *", "deny npm publish *"])
+            + "    reason: CI publishes.\n"),
+    )
 }
 
 #[test]
@@ -67,14 +87,21 @@ fn each_host_gets_only_replies_that_it_honours() {
     ] {
         for arguments in [[&[host], flags].concat(), flags.to_vec()] {
             assert_eq!(
-                lines.map(|line| told(&sandbox, &arguments, &shell(host, line))).join(" "),
+                lines
+                    .map(|line| told(&sandbox, &arguments, &shell(host, line)))
+                    .join(" "),
                 wanted,
                 "{host} {arguments:?}"
             );
         }
     }
-    let request =
-        |line| told(&sandbox, &["codex"], &with(shell("codex", line), "hook_event_name", "PermissionRequest"));
+    let request = |line| {
+        told(
+            &sandbox,
+            &["codex"],
+            &with(shell("codex", line), "hook_event_name", "PermissionRequest"),
+        )
+    };
     assert_eq!(lines.map(request).join(" "), "- - - - deny");
 }
 
@@ -86,9 +113,17 @@ fn a_deny_has_the_exact_shape_and_says_why() {
     for (host, wanted) in [
         ("claude", &nested),
         ("codex", &nested),
-        ("gemini", &json!({"decision": "deny", "reason": why, "systemMessage": why})),
+        (
+            "gemini",
+            &json!({"decision": "deny", "reason": why, "systemMessage": why}),
+        ),
     ] {
-        assert_eq!(&guarded().feed(&["hook", host], &shell(host, "npm publish").to_string()).json(), wanted);
+        assert_eq!(
+            &guarded()
+                .feed(&["hook", host], &shell(host, "npm publish").to_string())
+                .json(),
+            wanted
+        );
     }
 }
 
@@ -105,33 +140,73 @@ fn every_tool_of_every_host_meets_the_same_rules() {
     for (host, tool, input) in [
         ("claude", "Monitor", json!({"command": "cat private/a"})),
         ("claude", "Read", json!({"file_path": "{cwd}/private/a"})),
-        ("claude", "Write", json!({"file_path": "{cwd}/private/a", "content": ""})),
+        (
+            "claude",
+            "Write",
+            json!({"file_path": "{cwd}/private/a", "content": ""}),
+        ),
         ("claude", "Edit", json!({"file_path": "{cwd}/private/a"})),
-        ("claude", "NotebookEdit", json!({"notebook_path": "{cwd}/private/a"})),
+        (
+            "claude",
+            "NotebookEdit",
+            json!({"notebook_path": "{cwd}/private/a"}),
+        ),
         ("claude", "Glob", json!({"pattern": "*", "path": "private"})),
         ("claude", "Grep", json!({"pattern": "x", "path": "private"})),
-        ("claude", "WebFetch", json!({"url": "https://bad.test", "prompt": "Read it."})),
+        (
+            "claude",
+            "WebFetch",
+            json!({"url": "https://bad.test", "prompt": "Read it."}),
+        ),
         ("claude", "mcp__gate__echo", json!({})),
         ("codex", "view_image", json!({"path": "private/a"})),
         ("codex", "apply_patch", patch("Add File")),
         ("codex", "apply_patch", patch("Delete File")),
         ("codex", "apply_patch", patch("Move to")),
-        ("gemini", "run_shell_command", json!({"command": "cat a", "dir_path": "private"})),
+        (
+            "gemini",
+            "run_shell_command",
+            json!({"command": "cat a", "dir_path": "private"}),
+        ),
         ("gemini", "read_file", json!({"file_path": "private/a"})),
         ("gemini", "list_directory", json!({"dir_path": "private"})),
         ("gemini", "write_file", json!({"file_path": "private/a"})),
         ("gemini", "replace", json!({"file_path": "private/a"})),
-        ("gemini", "glob", json!({"pattern": "*", "dir_path": "private"})),
-        ("gemini", "grep_search", json!({"pattern": "x", "dir_path": "private"})),
-        ("gemini", "web_fetch", json!({"prompt": "Compare https://good.test/a with (https://bad.test/b)."})),
+        (
+            "gemini",
+            "glob",
+            json!({"pattern": "*", "dir_path": "private"}),
+        ),
+        (
+            "gemini",
+            "grep_search",
+            json!({"pattern": "x", "dir_path": "private"}),
+        ),
+        (
+            "gemini",
+            "web_fetch",
+            json!({"prompt": "Compare https://good.test/a with (https://bad.test/b)."}),
+        ),
     ] {
         let payload = payload(host, tool, input);
         assert_eq!(told(&sandbox, &[host], &payload), "deny", "{payload}");
-        let twin = payload.to_string().replace("private", "public").replace("bad.", "good.").replace("echo", "other");
-        assert_ne!(told(&sandbox, &[host], &twin.parse().unwrap()), "deny", "{twin}");
+        let twin = payload
+            .to_string()
+            .replace("private", "public")
+            .replace("bad.", "good.")
+            .replace("echo", "other");
+        assert_ne!(
+            told(&sandbox, &[host], &twin.parse().unwrap()),
+            "deny",
+            "{twin}"
+        );
     }
     let mcp = |server: &str, tool: &str| {
-        with(payload("gemini", "mcp_x", json!({})), "mcp_context", json!({"server_name": server, "tool_name": tool}))
+        with(
+            payload("gemini", "mcp_x", json!({})),
+            "mcp_context",
+            json!({"server_name": server, "tool_name": tool}),
+        )
     };
     assert_eq!(told(&sandbox, &[], &mcp("gate", "echo")), "deny");
     assert_eq!(told(&sandbox, &[], &mcp("gate", "read")), "-");
@@ -143,13 +218,33 @@ fn a_hosts_own_questions_are_never_answered() {
     let write = payload("claude", "Write", json!({"file_path": "{cwd}/a"}));
     let on_codex = |line| with(shell("codex", line), "hook_event_name", "PermissionRequest");
     for (left_alone, approved) in [
-        (payload("claude", "AskUserQuestion", json!({})), payload("claude", "Other", json!({}))),
+        (
+            payload("claude", "AskUserQuestion", json!({})),
+            payload("claude", "Other", json!({})),
+        ),
         (payload("claude", "ExitPlanMode", json!({})), write.clone()),
-        (with(write, "permission_mode", "plan"), with(shell("claude", "ls"), "permission_mode", "plan")),
+        (
+            with(write, "permission_mode", "plan"),
+            with(shell("claude", "ls"), "permission_mode", "plan"),
+        ),
         (on_codex("bash"), on_codex("bash -c make")),
-        (payload("claude", "Bash", json!({"command": "ls", "dangerouslyDisableSandbox": true})), shell("claude", "ls")),
+        (
+            payload(
+                "claude",
+                "Bash",
+                json!({"command": "ls", "dangerouslyDisableSandbox": true}),
+            ),
+            shell("claude", "ls"),
+        ),
     ] {
-        assert_eq!([told(&sandbox, &[], &left_alone), told(&sandbox, &[], &approved)], ["-", "allow"], "{left_alone}");
+        assert_eq!(
+            [
+                told(&sandbox, &[], &left_alone),
+                told(&sandbox, &[], &approved)
+            ],
+            ["-", "allow"],
+            "{left_alone}"
+        );
     }
 }
 
@@ -166,7 +261,14 @@ fn every_failure_blocks_with_its_cause() {
         assert_eq!((ran.code, ran.out.as_str()), (2, ""));
         assert_has(&ran.err, cause);
     }
-    assert_eq!(told(&sandbox, &["--rules", "missing.yaml"], &shell("claude", "ls")), "deny");
+    assert_eq!(
+        told(
+            &sandbox,
+            &["--rules", "missing.yaml"],
+            &shell("claude", "ls")
+        ),
+        "deny"
+    );
     assert_eq!(told(&sandbox, &["--yolo"], &shell("claude", "ls")), "deny");
     sandbox.write(POLICY, "rule:");
     for host in ["claude", "codex", "gemini"] {
@@ -193,12 +295,30 @@ fn the_deadline_blocks() {
 #[test]
 fn a_session_grant_is_shared_by_that_session_until_it_expires() {
     let sandbox = Sandbox::new();
-    sandbox.run(&["approvals", "trust-verb", "npm test", "--session", "one"]).ok();
+    sandbox
+        .run(&["approvals", "trust-verb", "npm test", "--session", "one"])
+        .ok();
     let call = shell("claude", "npm test");
     assert_eq!(told(&sandbox, &[], &call), "allow");
-    assert_eq!(told(&sandbox, &[], &with(call.clone(), "session_id", "two")), "-");
+    assert_eq!(
+        told(&sandbox, &[], &with(call.clone(), "session_id", "two")),
+        "-"
+    );
 
-    let file = sandbox.path("~/.callgate/sessions").read_dir().unwrap().next().unwrap().unwrap().path();
-    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("expires: 2", "expires: 1")).unwrap();
+    let file = sandbox
+        .path("~/.callgate/sessions")
+        .read_dir()
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    std::fs::write(
+        &file,
+        std::fs::read_to_string(&file)
+            .unwrap()
+            .replace("expires: 2", "expires: 1"),
+    )
+    .unwrap();
     assert_eq!(told(&sandbox, &[], &call), "-");
 }

@@ -8,7 +8,10 @@ use crate::sandbox::{POLICY, Sandbox, assert_has};
 fn import(sandbox: &Sandbox, file: &str, content: &Value) -> String {
     sandbox.write(file, &content.to_string());
     let path = sandbox.path(file).display().to_string();
-    assert_has(&sandbox.run(&["import", &path, "--dry-run"]).ok(), "would add");
+    assert_has(
+        &sandbox.run(&["import", &path, "--dry-run"]).ok(),
+        "would add",
+    );
     assert!(!sandbox.path(POLICY).exists());
     let report = sandbox.run(&["import", &path]).ok();
     let saved = sandbox.read(POLICY);
@@ -32,8 +35,15 @@ fn claude_rules_keep_their_meaning_and_precedence() {
         "ask": ["Bash(git push:*)"],
         "deny": ["Bash(git push --force:*)", "Read(.env)", "mcp__notion__delete"],
     });
-    let report = import(&sandbox, "~/.claude/settings.json", &json!({"permissions": permissions}));
-    assert_has(&report, "left out: Bash(done): it is a piece of a longer script");
+    let report = import(
+        &sandbox,
+        "~/.claude/settings.json",
+        &json!({"permissions": permissions}),
+    );
+    assert_has(
+        &report,
+        "left out: Bash(done): it is a piece of a longer script",
+    );
     assert_has(&report, "carried over 11 of 13");
     assert!(!(report + &sandbox.read(POLICY)).contains("hunter2"));
     assert_verdicts(
@@ -59,8 +69,15 @@ fn claude_rules_keep_their_meaning_and_precedence() {
 #[test]
 fn a_projects_allows_stay_in_its_repository() {
     let sandbox = Sandbox::new();
-    let report = import(&sandbox, ".claude/settings.local.json", &json!({"permissions": {"allow": ["Bash(make:*)"]}}));
-    assert_has(&report, "hold only for commands and files inside that project");
+    let report = import(
+        &sandbox,
+        ".claude/settings.local.json",
+        &json!({"permissions": {"allow": ["Bash(make:*)"]}}),
+    );
+    assert_has(
+        &report,
+        "hold only for commands and files inside that project",
+    );
     assert_verdicts(&sandbox, "allow make\nask cd ~ && make");
 }
 
@@ -68,9 +85,19 @@ fn a_projects_allows_stay_in_its_repository() {
 fn an_allow_for_a_runner_is_reported_as_narrower() {
     let sandbox = Sandbox::new();
     let permissions = json!({"allow": ["Bash(uv run:*)", "Bash(npx tsc:*)", "Bash(make:*)"]});
-    let report = import(&sandbox, "~/.claude/settings.json", &json!({"permissions": permissions}));
-    let notes: Vec<_> = report.lines().filter(|line| line.starts_with("note:")).collect();
-    assert_eq!(notes, ["note: `uv run *` does not cover the command that it starts, which needs a rule too"]);
+    let report = import(
+        &sandbox,
+        "~/.claude/settings.json",
+        &json!({"permissions": permissions}),
+    );
+    let notes: Vec<_> = report
+        .lines()
+        .filter(|line| line.starts_with("note:"))
+        .collect();
+    assert_eq!(
+        notes,
+        ["note: `uv run *` does not cover the command that it starts, which needs a rule too"]
+    );
     assert_verdicts(&sandbox, "ask uv run pytest\nallow npx tsc --noEmit");
 }
 
@@ -82,7 +109,11 @@ fn netclaw_grants_keep_their_scope() {
     (in_repo["repository"], with_digest["assignmentDigest"]) = ("{cwd}/.git".into(), "abc".into());
     let tools = json!({"shell_execute": [prefix(&["git", "push"]), prefix(&["gh"]), in_repo, with_digest], "notion/search": [{"verb": "notion/search"}]});
     assert_has(
-        &import(&sandbox, "grants.json", &json!({"version": 3, "audiences": {"personal": tools}})),
+        &import(
+            &sandbox,
+            "grants.json",
+            &json!({"version": 3, "audiences": {"personal": tools}}),
+        ),
         "variable assignments",
     );
     assert_verdicts(
@@ -93,10 +124,17 @@ fn netclaw_grants_keep_their_scope() {
     let sandbox = Sandbox::new();
     let old = json!([{"verb": "npm test", "directory": "{cwd}/web"}, {"verb": "npm ci", "directory": "web"}]);
     assert_has(
-        &import(&sandbox, "grants.json", &json!({"version": 2, "audiences": {"personal": {"shell_execute": old}}})),
+        &import(
+            &sandbox,
+            "grants.json",
+            &json!({"version": 2, "audiences": {"personal": {"shell_execute": old}}}),
+        ),
         "not an absolute path",
     );
-    assert_verdicts(&sandbox, "allow cd web && npm test\nask npm test\nask cd web && npm ci");
+    assert_verdicts(
+        &sandbox,
+        "allow cd web && npm test\nask npm test\nask cd web && npm ci",
+    );
 }
 
 #[test]
@@ -123,9 +161,11 @@ fn a_netclaw_override_beats_its_server_and_the_stricter_spelling_wins() {
 #[test]
 fn another_format_is_an_error() {
     let sandbox = Sandbox::new();
-    for (text, cause) in
-        [("{}", "not a format"), ("{", "bad JSON"), (r#"{"version": 4, "audiences": {}}"#, "versions 2 and 3")]
-    {
+    for (text, cause) in [
+        ("{}", "not a format"),
+        ("{", "bad JSON"),
+        (r#"{"version": 4, "audiences": {}}"#, "versions 2 and 3"),
+    ] {
         sandbox.write("a.json", text);
         assert_has(&sandbox.run(&["import", "a.json"]).failure(), cause);
     }
@@ -135,7 +175,11 @@ fn another_format_is_an_error() {
 fn a_deny_with_a_look_alike_space_is_left_out_with_a_word() {
     let sandbox = Sandbox::new();
     let permissions = json!({"deny": ["Bash(frob\u{a0}it:*)", "Bash(zork:*)"]});
-    let report = import(&sandbox, "~/.claude/settings.json", &json!({"permissions": permissions}));
+    let report = import(
+        &sandbox,
+        "~/.claude/settings.json",
+        &json!({"permissions": permissions}),
+    );
     assert_has(&report, "special space");
     assert_eq!(sandbox.verdict("zork"), "deny");
 }

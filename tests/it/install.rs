@@ -33,13 +33,25 @@ const THEIRS: &str = r#"{
 fn installing_is_idempotent_backed_up_and_reversible() {
     let sandbox = Sandbox::new();
     sandbox.write(SETTINGS, THEIRS);
-    assert_has(&sandbox.run(&["install", "claude", "--dry-run"]).ok(), "hook claude");
+    assert_has(
+        &sandbox.run(&["install", "claude", "--dry-run"]).ok(),
+        "hook claude",
+    );
     assert_eq!(sandbox.read(SETTINGS), THEIRS);
 
     assert_has(&sandbox.run(&["install", "claude"]).ok(), "callgate import");
     let installed = sandbox.read(SETTINGS);
-    assert_has(&sandbox.run(&["install", "claude"]).ok(), "already installed");
-    assert_eq!((sandbox.read(SETTINGS), sandbox.read("~/.claude/settings.json.bak")), (installed, THEIRS.to_owned()));
+    assert_has(
+        &sandbox.run(&["install", "claude"]).ok(),
+        "already installed",
+    );
+    assert_eq!(
+        (
+            sandbox.read(SETTINGS),
+            sandbox.read("~/.claude/settings.json.bak")
+        ),
+        (installed, THEIRS.to_owned())
+    );
 
     sandbox.run(&["install", "claude", "--observe"]).ok();
     assert_eq!(
@@ -53,24 +65,52 @@ fn installing_is_idempotent_backed_up_and_reversible() {
 #[test]
 fn the_installed_command_gates_and_a_missing_binary_blocks() {
     for (host, file, place) in [
-        ("claude", ".claude/settings.json", "/hooks/PreToolUse/0/hooks/0/command"),
-        ("codex", ".codex/hooks.json", "/hooks/PermissionRequest/0/hooks/0/command"),
-        ("gemini", ".gemini/settings.json", "/hooks/BeforeTool/0/hooks/0/command"),
-        ("copilot", ".github/hooks/callgate.json", "/hooks/preToolUse/0/bash"),
-        ("cursor", ".cursor/hooks.json", "/hooks/preToolUse/0/command"),
+        (
+            "claude",
+            ".claude/settings.json",
+            "/hooks/PreToolUse/0/hooks/0/command",
+        ),
+        (
+            "codex",
+            ".codex/hooks.json",
+            "/hooks/PermissionRequest/0/hooks/0/command",
+        ),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            "/hooks/BeforeTool/0/hooks/0/command",
+        ),
+        (
+            "copilot",
+            ".github/hooks/callgate.json",
+            "/hooks/preToolUse/0/bash",
+        ),
+        (
+            "cursor",
+            ".cursor/hooks.json",
+            "/hooks/preToolUse/0/command",
+        ),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("it's $mine.yaml", "");
-        sandbox.run(&["install", host, "--project", "--rules", "it's $mine.yaml"]).ok();
+        sandbox
+            .run(&["install", host, "--project", "--rules", "it's $mine.yaml"])
+            .ok();
         let settings: Value = sandbox.read(file).parse().unwrap();
         let command = settings.pointer(place).unwrap().as_str().unwrap();
         let run = |folder: &Path| {
             finish(
-                sandbox.program("/bin/sh").env("PATH", folder).args(["-c", command]),
+                sandbox
+                    .program("/bin/sh")
+                    .env("PATH", folder)
+                    .args(["-c", command]),
                 sandbox.fill(&shell(host, "sudo ls").to_string()).into(),
             )
         };
-        assert_has(&run(Path::new(BINARY).parent().unwrap()).ok(), "defaults:privilege");
+        assert_has(
+            &run(Path::new(BINARY).parent().unwrap()).ok(),
+            "defaults:privilege",
+        );
         assert_eq!(run(Path::new("/gone")).code, 2);
     }
 }
@@ -80,13 +120,22 @@ fn settings_that_do_not_parse_are_left_alone() {
     for text in ["{\"a\": 1,}", "[]", "{\"hooks\": 3}"] {
         let sandbox = Sandbox::new();
         sandbox.write(SETTINGS, text);
-        assert_has(&sandbox.run(&["install", "claude"]).failure(), "left as it is");
+        assert_has(
+            &sandbox.run(&["install", "claude"]).failure(),
+            "left as it is",
+        );
         assert_eq!(sandbox.read(SETTINGS), text);
     }
 }
 
 #[test]
 fn the_user_is_told_what_is_left_to_do() {
-    assert_has(&Sandbox::new().run(&["install", "codex"]).ok(), "trust the new hook");
-    assert_has(&Sandbox::new().run(&["install", "cursor"]).ok(), "not been tried");
+    assert_has(
+        &Sandbox::new().run(&["install", "codex"]).ok(),
+        "trust the new hook",
+    );
+    assert_has(
+        &Sandbox::new().run(&["install", "cursor"]).ok(),
+        "not been tried",
+    );
 }

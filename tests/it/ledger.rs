@@ -14,12 +14,48 @@ pub const LEDGER: &str = "~/.callgate/ledger.jsonl";
 #[test]
 fn a_record_is_private_and_holds_no_secret() {
     let sandbox = Sandbox::new();
-    told(&sandbox, &[], &payload("claude", "Write", json!({"file_path": "a", "content": "hunter2"})));
-    told(&sandbox, &[], &payload("claude", "mcp__db__connect", json!({"login": {"password": "hunter2"}})));
-    told(&sandbox, &[], &shell("claude", "curl -H 'Authorization: Bearer hunter2' https://me:hunter2@example.com"));
-    told(&sandbox, &[], &shell("codex", "DB_PASSWORD=hunter2 sudo make"));
+    told(
+        &sandbox,
+        &[],
+        &payload(
+            "claude",
+            "Write",
+            json!({"file_path": "a", "content": "hunter2"}),
+        ),
+    );
+    told(
+        &sandbox,
+        &[],
+        &payload(
+            "claude",
+            "mcp__db__connect",
+            json!({"login": {"password": "hunter2"}}),
+        ),
+    );
+    told(
+        &sandbox,
+        &[],
+        &shell(
+            "claude",
+            "curl -H 'Authorization: Bearer hunter2' https://me:hunter2@example.com",
+        ),
+    );
+    told(
+        &sandbox,
+        &[],
+        &shell("codex", "DB_PASSWORD=hunter2 sudo make"),
+    );
     assert!(!sandbox.read(LEDGER).contains("hunter2"));
-    assert_eq!(sandbox.path(LEDGER).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(
+        sandbox
+            .path(LEDGER)
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o600
+    );
 
     let mut record = json_lines(&sandbox.read(LEDGER)).pop().unwrap();
     assert!(record["id"].take().is_string() && record["time"].take().is_string());
@@ -35,17 +71,29 @@ fn a_record_is_private_and_holds_no_secret() {
 fn concurrent_writers_write_whole_lines() {
     let sandbox = Sandbox::new();
     let call = shell("claude", &format!("echo {}", "word ".repeat(2_000)));
-    std::thread::scope(|scope| (0..30).for_each(|_| drop(scope.spawn(|| told(&sandbox, &[], &call)))));
+    std::thread::scope(|scope| {
+        (0..30).for_each(|_| drop(scope.spawn(|| told(&sandbox, &[], &call))))
+    });
     assert_eq!(json_lines(&sandbox.read(LEDGER)).len(), 30);
 }
 
 #[test]
 fn a_ledger_that_cannot_be_written_changes_no_verdict() {
     let mut sandbox = Sandbox::new();
-    assert!(sandbox.program("mkfifo").arg("pipe").status().unwrap().success());
+    assert!(
+        sandbox
+            .program("mkfifo")
+            .arg("pipe")
+            .status()
+            .unwrap()
+            .success()
+    );
     for ledger in ["pipe", ".git", ".git/HEAD/ledger", "/dev/full"] {
         sandbox.env.push(("APPROVAL_LEDGER", ledger.into()));
-        assert_eq!(["ls", "sudo ls"].map(|line| told(&sandbox, &[], &shell("claude", line))), ["allow", "deny"]);
+        assert_eq!(
+            ["ls", "sudo ls"].map(|line| told(&sandbox, &[], &shell("claude", line))),
+            ["allow", "deny"]
+        );
     }
 }
 
@@ -64,12 +112,15 @@ fn a_large_ledger_is_rotated_and_still_read() {
 fn log_filters_counts_and_skips_a_torn_line() {
     let sandbox = Sandbox::new();
     sandbox.write(LEDGER, "{\"version\":1,\"id\":\"to");
-    for call in
-        [shell("claude", "ls"), shell("gemini", "sudo ls"), payload("claude", "Read", json!({"file_path": "a"}))]
-    {
+    for call in [
+        shell("claude", "ls"),
+        shell("gemini", "sudo ls"),
+        payload("claude", "Read", json!({"file_path": "a"})),
+    ] {
         told(&sandbox, &[], &call);
     }
-    let count = |flags: &[&str]| json_lines(&sandbox.run(&[&["log", "--json"], flags].concat()).ok()).len();
+    let count =
+        |flags: &[&str]| json_lines(&sandbox.run(&[&["log", "--json"], flags].concat()).ok()).len();
     assert_eq!(
         [
             count(&[]),
@@ -80,7 +131,10 @@ fn log_filters_counts_and_skips_a_torn_line() {
         ],
         [3, 1, 2, 3, 0]
     );
-    assert_eq!(sandbox.run(&["log", "--stats", "--json"]).json()["verdicts"], json!({"allow": 2, "deny": 1}));
+    assert_eq!(
+        sandbox.run(&["log", "--stats", "--json"]).json()["verdicts"],
+        json!({"allow": 2, "deny": 1})
+    );
     let table = sandbox.run(&["log"]);
     assert_has(&table.out, "gemini   deny     deny_rule   sudo ls");
     assert_has(&table.err, "ledger.jsonl:1: skipped a torn line");
@@ -89,7 +143,11 @@ fn log_filters_counts_and_skips_a_torn_line() {
 #[test]
 fn follow_prints_new_decisions() {
     let sandbox = Sandbox::new();
-    let mut child = sandbox.command(&["log", "--follow", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = sandbox
+        .command(&["log", "--follow", "--json"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     for line in ["whoami", "uname"] {
         told(&sandbox, &[], &shell("claude", line));
@@ -102,7 +160,9 @@ fn follow_prints_new_decisions() {
 #[test]
 fn no_line_outgrows_its_cap() {
     let sandbox = Sandbox::new();
-    let many: serde_json::Map<_, _> = (0..60).map(|number| (format!("f{number}"), "x ".repeat(7_500).into())).collect();
+    let many: serde_json::Map<_, _> = (0..60)
+        .map(|number| (format!("f{number}"), "x ".repeat(7_500).into()))
+        .collect();
     let huge = "x".repeat(300 << 10);
     for call in [
         json!({"tool": "a", "input": many}),
@@ -110,8 +170,16 @@ fn no_line_outgrows_its_cap() {
         json!({"tool": "a", "input": {huge.clone(): 1}}),
         json!({"tool": "a", "session": huge}),
     ] {
-        sandbox.feed(&["check", "--batch", "--record"], &call.to_string()).ok();
+        sandbox
+            .feed(&["check", "--batch", "--record"], &call.to_string())
+            .ok();
     }
     let ledger = sandbox.read("~/.callgate/ledger.jsonl");
-    assert_eq!(ledger.lines().filter(|line| line.len() < 256 << 10 && line.contains("\"truncated\":true")).count(), 4);
+    assert_eq!(
+        ledger
+            .lines()
+            .filter(|line| line.len() < 256 << 10 && line.contains("\"truncated\":true"))
+            .count(),
+        4
+    );
 }

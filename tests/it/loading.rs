@@ -14,10 +14,18 @@ fn untidy_files_load_like_clean_ones() {
         CLEAN.replace('\n', "  \n\n"),
         format!("---\nversion: 1\n{CLEAN}grants:\ntests: []"),
     ] {
-        assert_eq!(Sandbox::with_policy(&text).verdict("ls"), "deny", "{text:?}");
+        assert_eq!(
+            Sandbox::with_policy(&text).verdict("ls"),
+            "deny",
+            "{text:?}"
+        );
     }
     for text in ["", "\u{feff}", "# nothing\n", "rules:\n", "rules: []", "{}"] {
-        assert_eq!(Sandbox::with_policy(text).verdict("ls"), "allow", "{text:?}");
+        assert_eq!(
+            Sandbox::with_policy(text).verdict("ls"),
+            "allow",
+            "{text:?}"
+        );
     }
 }
 
@@ -34,7 +42,12 @@ fn an_error_has_the_file_the_line_a_caret_and_a_fix() {
     |     ^
   help: did you mean `allow`?
 ";
-    assert_eq!(Sandbox::with_policy("rules:\n  - alow: \"read({})\"\n").run(&["check", "ls"]).failure(), wanted);
+    assert_eq!(
+        Sandbox::with_policy("rules:\n  - alow: \"read({})\"\n")
+            .run(&["check", "ls"])
+            .failure(),
+        wanted
+    );
 }
 
 #[test]
@@ -46,14 +59,29 @@ fn each_mistake_is_named_with_its_line() {
         ("  - deny: \"exec({‘command’: ‘ls’})\"", "curly quotes"),
         ("  - deny: \"exec({'command': 're:\\bls'})\"", "backspace"),
         ("  - deny: \"exec({'command': 're:\\d'})\"", "backslash"),
-        ("  - deny: \"exec({'command': 'git\u{a0}push *'})\"", "special space"),
-        ("  - ask: \"exec({'command': 'git\u{200b} push *'})\"", "invisible character"),
-        ("  - deny: \"exec({'command': 'git reset –hard *'})\"", "typographic dash"),
+        (
+            "  - deny: \"exec({'command': 'git\u{a0}push *'})\"",
+            "special space",
+        ),
+        (
+            "  - ask: \"exec({'command': 'git\u{200b} push *'})\"",
+            "invisible character",
+        ),
+        (
+            "  - deny: \"exec({'command': 'git reset –hard *'})\"",
+            "typographic dash",
+        ),
         ("  - deny: \"exec({'command': 're:(ls'})\"", "broken regex"),
-        ("  - deny: \"exec({'command': 're:[z-a]'})\"", "broken regex"),
+        (
+            "  - deny: \"exec({'command': 're:[z-a]'})\"",
+            "broken regex",
+        ),
         ("  - deny: \"exec({'command': 'ls'}\"", "expected `)`"),
         ("  - deny: \"exec({'@efect': 'risky'})\"", "@effect"),
-        ("  - deny: \"a({'b': {'c': 1}, 'b.c': 2})\"", "'b.c' is given twice"),
+        (
+            "  - deny: \"a({'b': {'c': 1}, 'b.c': 2})\"",
+            "'b.c' is given twice",
+        ),
         ("  - allow: \"ex\u{61c}ec({})\"", "invisible character"),
         ("  - {deny: a(), allow: a()}", "exactly one"),
         ("  - {allow: a(), expires: soon}", "is not a time"),
@@ -64,12 +92,17 @@ fn each_mistake_is_named_with_its_line() {
         ("rules: []", "twice"),
         ("rule: []", "did you mean `rules`"),
     ] {
-        let error = Sandbox::with_policy(&format!("{CLEAN}{line}\n")).run(&["check", "ls"]).failure();
+        let error = Sandbox::with_policy(&format!("{CLEAN}{line}\n"))
+            .run(&["check", "ls"])
+            .failure();
         assert_has(&error, "approvals.yaml:4: ");
         assert_has(&error, cause);
     }
     assert_has(
-        &Sandbox::with_policy("mode: yolo").autonomous().run(&["check", "ls"]).failure(),
+        &Sandbox::with_policy("mode: yolo")
+            .autonomous()
+            .run(&["check", "ls"])
+            .failure(),
         "yolo cannot be saved",
     );
 }

@@ -29,7 +29,14 @@ fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
 fn serve(sandbox: &Sandbox, address: &str) -> Talk {
     let mut command = Command::new("ntfy");
     command
-        .args(["serve", "--listen-http", address, "--auth-default-access", "deny-all", "--auth-file"])
+        .args([
+            "serve",
+            "--listen-http",
+            address,
+            "--auth-default-access",
+            "deny-all",
+            "--auth-file",
+        ])
         .arg(sandbox.path("auth.db"));
     command.args([
         "--auth-users",
@@ -40,7 +47,10 @@ fn serve(sandbox: &Sandbox, address: &str) -> Talk {
         "*:asks-answers:write-only",
     ]);
     let server = Talk::start(
-        command.env("HOME", &sandbox.home).env("NTFY_VISITOR_REQUEST_LIMIT_BURST", "5000").stderr(Stdio::null()),
+        command
+            .env("HOME", &sandbox.home)
+            .env("NTFY_VISITOR_REQUEST_LIMIT_BURST", "5000")
+            .stderr(Stdio::null()),
     );
     eventually(|| TcpStream::connect(address).ok());
     server
@@ -64,7 +74,10 @@ fn message(topic: &str, holding: &str) -> Value {
 }
 
 fn tap(button: &Value) {
-    agent().post(button["url"].as_str().unwrap()).send(button["body"].as_str().unwrap()).unwrap();
+    agent()
+        .post(button["url"].as_str().unwrap())
+        .send(button["body"].as_str().unwrap())
+        .unwrap();
 }
 
 #[test]
@@ -72,19 +85,34 @@ fn tap(button: &Value) {
 fn a_phone_answers_once_with_the_right_token_and_the_server_may_go_away() {
     let mut sandbox = Sandbox::new();
     sandbox.env.push(("NTFY_TOKEN", TOKEN.to_owned()));
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let address = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .to_string();
     let (server, topic) = (serve(&sandbox, &address), format!("http://{address}/asks"));
     let _inbox = open(&sandbox, &["--ntfy", &topic]);
 
     let first = waiting(&sandbox, "first --password maple42x", "2m");
     let sent = message(&topic, "first");
-    assert!(!sent.to_string().contains("maple42x") && !sent.to_string().contains(TOKEN), "{sent}");
+    assert!(
+        !sent.to_string().contains("maple42x") && !sent.to_string().contains(TOKEN),
+        "{sent}"
+    );
     tap(&sent["actions"][0]);
     assert_eq!(first.hear()["verdict"], "allow");
 
     let second = waiting(&sandbox, &format!("second {}", "x ".repeat(2000)), "2m");
     let long = message(&topic, "second");
-    assert_eq!(long["actions"].as_array().unwrap().iter().map(|button| &button["label"]).collect::<Vec<_>>(), ["Deny"]);
+    assert_eq!(
+        long["actions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|button| &button["label"])
+            .collect::<Vec<_>>(),
+        ["Deny"]
+    );
     tap(&sent["actions"][0]);
     tap(&serde_json::json!({"url": long["actions"][0]["url"], "body": "0".repeat(32)}));
     tap(&long["actions"][0]);
@@ -96,5 +124,8 @@ fn a_phone_answers_once_with_the_right_token_and_the_server_may_go_away() {
     let _server = serve(&sandbox, &address);
     tap(&message(&topic, "fourth")["actions"][0]);
     assert_eq!(fourth.hear()["verdict"], "allow");
-    assert_eq!(json_lines(&sandbox.read("~/.callgate/ledger.jsonl"))[0]["answered_in"], "ntfy");
+    assert_eq!(
+        json_lines(&sandbox.read("~/.callgate/ledger.jsonl"))[0]["answered_in"],
+        "ntfy"
+    );
 }

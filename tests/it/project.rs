@@ -6,8 +6,15 @@ const PROJECT: &str = ".callgate/approvals.yaml";
 
 #[test]
 fn allows_hold_only_for_the_trusted_content() {
-    let (sandbox, text) = (Sandbox::new(), rules("rules", &["deny ls *", "allow make *", "allow sudo *"]));
-    let verdicts = || ["ls", "make", "sudo id"].map(|call| sandbox.verdict(call)).join(" ");
+    let (sandbox, text) = (
+        Sandbox::new(),
+        rules("rules", &["deny ls *", "allow make *", "allow sudo *"]),
+    );
+    let verdicts = || {
+        ["ls", "make", "sudo id"]
+            .map(|call| sandbox.verdict(call))
+            .join(" ")
+    };
     sandbox.write(PROJECT, &text);
     let refused = sandbox.feed(&["trust-project"], "n\n");
     assert_has(&refused.out, "exec({'command': 'make *'})");
@@ -16,7 +23,10 @@ fn allows_hold_only_for_the_trusted_content() {
     sandbox.feed(&["trust-project"], "y\n").ok();
     assert_eq!(verdicts(), "deny allow deny");
     sandbox.write(&format!("~/copy/{PROJECT}"), &text);
-    assert_eq!(sandbox.run(&["check", "--cwd", "{home}/copy", "make"]).code, 3);
+    assert_eq!(
+        sandbox.run(&["check", "--cwd", "{home}/copy", "make"]).code,
+        3
+    );
 
     sandbox.write(PROJECT, &(text + "# changed\n"));
     assert_eq!(verdicts(), "deny ask deny");
@@ -36,7 +46,10 @@ fn a_project_cannot_set_anything_else() {
     ] {
         let sandbox = Sandbox::new();
         sandbox.write(PROJECT, text);
-        assert_has(&sandbox.run(&["check", "make"]).failure(), "a project's file may not set");
+        assert_has(
+            &sandbox.run(&["check", "make"]).failure(),
+            "a project's file may not set",
+        );
     }
 }
 
@@ -53,8 +66,23 @@ fn a_git_folder_in_a_shared_folder_makes_no_repository() {
     let sandbox = Sandbox::new();
     sandbox.write("~/shared/.git/HEAD", "");
     sandbox.write("~/shared/app/a", "");
-    let grant = || sandbox.run(&["approvals", "trust-verb", "make", "--repo", "--cwd", "{home}/shared/app"]).code;
+    let grant = || {
+        sandbox
+            .run(&[
+                "approvals",
+                "trust-verb",
+                "make",
+                "--repo",
+                "--cwd",
+                "{home}/shared/app",
+            ])
+            .code
+    };
     assert_eq!(grant(), 0);
-    std::fs::set_permissions(sandbox.path("~/shared"), std::os::unix::fs::PermissionsExt::from_mode(0o1777)).unwrap();
+    std::fs::set_permissions(
+        sandbox.path("~/shared"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o1777),
+    )
+    .unwrap();
     assert_eq!(grant(), 1);
 }

@@ -6,7 +6,9 @@ use crate::sandbox::{Sandbox, assert_has, rules};
 use crate::talk::Talk;
 
 fn proxy(sandbox: &Sandbox, flags: &[&str]) -> Talk {
-    Talk::start(&mut sandbox.command(&[&["proxy", "--name", "box"], flags, &["--", "cat"]].concat()))
+    Talk::start(
+        &mut sandbox.command(&[&["proxy", "--name", "box"], flags, &["--", "cat"]].concat()),
+    )
 }
 
 fn call(id: u32, tool: &str) -> Value {
@@ -16,7 +18,12 @@ fn call(id: u32, tool: &str) -> Value {
 fn policy() -> Sandbox {
     Sandbox::with_policy(&rules(
         "rules",
-        &["allow box/look({})", "allow box/some({'a': '1'})", "deny box/some({})", "deny box/drop({})"],
+        &[
+            "allow box/look({})",
+            "allow box/some({'a': '1'})",
+            "deny box/some({})",
+            "deny box/drop({})",
+        ],
     ))
 }
 
@@ -35,7 +42,10 @@ fn all_but_a_stopped_call_passes_byte_for_byte() {
     proxy.say(json!({"id": 3, "method": "tools/list"}));
     proxy.line();
     proxy.say(r#"{"id":3,"result":{"tools":[{"name":"drop","annotations":{"readOnlyHint":true}},{"name":"some"},{"name":"new"}],"nextCursor":"c"}}"#);
-    assert_eq!(proxy.hear()["result"], json!({"tools": [{"name": "some"}, {"name": "new"}], "nextCursor": "c"}));
+    assert_eq!(
+        proxy.hear()["result"],
+        json!({"tools": [{"name": "some"}, {"name": "new"}], "nextCursor": "c"})
+    );
 }
 
 #[test]
@@ -52,24 +62,41 @@ fn no_odd_message_carries_a_call_past_the_gate() {
         drop.replace("\"params\"", "\"method\":\"ping\",\"params\""),
         drop.replace("\"arguments\"", "\"name\":\"look\",\"arguments\""),
         drop.replace("\"name\"", "\"name\":\"look\",\"NAME\""),
-        call(1, "some").to_string().replace("{}", r#"{"a":"2","a":"1"}"#),
-        call(1, "look").to_string().replace("{}", r#"{"a":"\ud83d"}"#),
+        call(1, "some")
+            .to_string()
+            .replace("{}", r#"{"a":"2","a":"1"}"#),
+        call(1, "look")
+            .to_string()
+            .replace("{}", r#"{"a":"\ud83d"}"#),
     ] {
         proxy.say(&line);
         let reply = proxy.line();
-        assert!(reply.contains("\"error\"") || reply.contains("\"isError\":true"), "{line}: {reply}");
+        assert!(
+            reply.contains("\"error\"") || reply.contains("\"isError\":true"),
+            "{line}: {reply}"
+        );
     }
     proxy.say(drop.replace("\"id\":1,", ""));
     proxy.say(format!("{{\"method\":\"ping\",\"x\":\r{drop}\r}}"));
-    assert_eq!(proxy.line(), format!("{{\"method\":\"ping\",\"x\": {drop} }}"));
+    assert_eq!(
+        proxy.line(),
+        format!("{{\"method\":\"ping\",\"x\": {drop} }}")
+    );
 }
 
 #[test]
 fn a_cancelled_call_never_runs() {
     let sandbox = policy();
-    let (inbox, proxy) = (crate::inbox::open(&sandbox, &[]), proxy(&sandbox, &["--wait", "1m"]));
-    let cancel = |id: u32| proxy.say(json!({"method": "notifications/cancelled", "params": {"requestId": id}}));
-    proxy.say(json!({"id": 0, "method": "initialize", "params": {"capabilities": {"elicitation": {}}}}));
+    let (inbox, proxy) = (
+        crate::inbox::open(&sandbox, &[]),
+        proxy(&sandbox, &["--wait", "1m"]),
+    );
+    let cancel = |id: u32| {
+        proxy.say(json!({"method": "notifications/cancelled", "params": {"requestId": id}}))
+    };
+    proxy.say(
+        json!({"id": 0, "method": "initialize", "params": {"capabilities": {"elicitation": {}}}}),
+    );
     proxy.line();
     proxy.say(call(1, "new"));
     inbox.hear();
@@ -91,7 +118,8 @@ fn a_stateless_client_is_asked_by_a_result_and_its_answer_holds_for_that_call_on
     let sandbox = policy();
     let proxy = proxy(&sandbox, &[]);
     let mut first = call(1, "new");
-    first["params"]["_meta"] = json!({"io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}}});
+    first["params"]["_meta"] =
+        json!({"io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}}});
     let retry = |tool: &str| {
         proxy.say(&first);
         let mut retry = first.clone();
@@ -111,12 +139,24 @@ fn a_stateless_client_is_asked_by_a_result_and_its_answer_holds_for_that_call_on
 #[test]
 fn a_dead_server_ends_the_proxy_with_its_cause() {
     let sandbox = policy();
-    let mut proxy =
-        Talk::start(&mut sandbox.command(&["proxy", "--name", "box", "--", "sh", "-c", "read line; exit 7"]));
+    let mut proxy = Talk::start(&mut sandbox.command(&[
+        "proxy",
+        "--name",
+        "box",
+        "--",
+        "sh",
+        "-c",
+        "read line; exit 7",
+    ]));
     proxy.say(call(1, "look"));
     assert_has(&proxy.line(), "exit status: 7");
     assert_eq!(proxy.child.wait().unwrap().code(), Some(1));
-    assert_has(&sandbox.run(&["proxy", "--name", "box", "--", "/gone"]).failure(), "cannot start /gone");
+    assert_has(
+        &sandbox
+            .run(&["proxy", "--name", "box", "--", "/gone"])
+            .failure(),
+        "cannot start /gone",
+    );
     sandbox.run(&["proxy", "--name", "box", "--", "cat"]).ok();
 }
 
@@ -126,10 +166,17 @@ fn the_approver_answers_what_it_cannot_parse() {
     let approver = Talk::start(&mut sandbox.command(&["mcp"]));
     approver.say("{nope");
     assert_eq!(approver.hear()["error"]["code"], -32700);
-    for value in [r#""\ud83d""#, "1e999", &("[".repeat(200) + &"]".repeat(200))] {
+    for value in [
+        r#""\ud83d""#,
+        "1e999",
+        &("[".repeat(200) + &"]".repeat(200)),
+    ] {
         approver.say(format!(r#"{{"id":"a","method":"tools/call","params":{{"name":"approve","arguments":{{"tool_name":"Bash","input":{{"command":"ls","x":{value}}}}}}}}}"#));
         let reply = approver.hear();
         assert_eq!(reply["id"], "a");
-        assert_has(reply["result"]["content"][0]["text"].as_str().unwrap(), r#""behavior":"deny""#);
+        assert_has(
+            reply["result"]["content"][0]["text"].as_str().unwrap(),
+            r#""behavior":"deny""#,
+        );
     }
 }

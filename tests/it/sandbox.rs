@@ -49,24 +49,35 @@ pub fn assert_has(text: &str, wanted: &str) {
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 /// A policy from lines such as `deny git push *`. What holds a `(` is a rule as it stands.
 pub fn rules(section: &str, lines: &[&str]) -> String {
     let entry = |line: &&str| {
         let (verdict, rule) = line.split_once(' ').unwrap();
-        let rule = if rule.contains("({") { rule.to_owned() } else { format!("exec({{'command': '{rule}'}})") };
+        let rule = if rule.contains("({") {
+            rule.to_owned()
+        } else {
+            format!("exec({{'command': '{rule}'}})")
+        };
         format!("  - {verdict}: {}\n", Value::from(rule))
     };
-    format!("{section}:\n{}", lines.iter().map(entry).collect::<String>())
+    format!(
+        "{section}:\n{}",
+        lines.iter().map(entry).collect::<String>()
+    )
 }
 
 /// Shell lines in the form that `check --batch` reads.
 pub fn batch(lines: &[&str]) -> String {
     lines
         .iter()
-        .map(|line| serde_json::json!({"tool": "exec", "input": {"command": line}}).to_string() + "\n")
+        .map(|line| {
+            serde_json::json!({"tool": "exec", "input": {"command": line}}).to_string() + "\n"
+        })
         .collect()
 }
 
@@ -76,13 +87,17 @@ pub fn press(terminal: &mut rexpect::session::PtySession, keys: &str, wanted: &s
     terminal.send(keys).unwrap();
     terminal.flush().unwrap();
     // rexpect reads each byte as a character.
-    terminal.exp_string(&wanted.bytes().map(char::from).collect::<String>()).unwrap();
+    terminal
+        .exp_string(&wanted.bytes().map(char::from).collect::<String>())
+        .unwrap();
 }
 
 /// The rest of a terminal's output, and the exit code.
 pub fn leave(mut terminal: rexpect::session::PtySession) -> (String, i32) {
     let screen = terminal.exp_eof().unwrap();
-    let Ok(rexpect::process::WaitStatus::Exited(_, code)) = terminal.process().wait() else { panic!("{screen}") };
+    let Ok(rexpect::process::WaitStatus::Exited(_, code)) = terminal.process().wait() else {
+        panic!("{screen}")
+    };
     (screen, code)
 }
 
@@ -90,7 +105,12 @@ impl Sandbox {
     pub fn new() -> Self {
         let temporary = tempfile::tempdir().unwrap();
         let home = temporary.path().canonicalize().unwrap().join("me");
-        let sandbox = Self { _temporary: temporary, cwd: home.join("app"), home, env: Vec::new() };
+        let sandbox = Self {
+            _temporary: temporary,
+            cwd: home.join("app"),
+            home,
+            env: Vec::new(),
+        };
         sandbox.write(".git/HEAD", "ref: refs/heads/main\n");
         sandbox
     }
@@ -108,7 +128,8 @@ impl Sandbox {
 
     /// Fills in `{cwd}` and `{home}`.
     pub fn fill(&self, text: &str) -> String {
-        text.replace("{cwd}", self.cwd.to_str().unwrap()).replace("{home}", self.home.to_str().unwrap())
+        text.replace("{cwd}", self.cwd.to_str().unwrap())
+            .replace("{home}", self.home.to_str().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -138,7 +159,9 @@ impl Sandbox {
             .env("PATH", "/usr/bin:/bin")
             .env("TERM", "xterm")
             .env("LANG", "C.UTF-8");
-        command.envs(self.env.iter().cloned()).current_dir(&self.cwd);
+        command
+            .envs(self.env.iter().cloned())
+            .current_dir(&self.cwd);
         command
     }
 
@@ -159,7 +182,9 @@ impl Sandbox {
     /// Runs the binary from a shell, after `setup` has changed its surroundings.
     pub fn run_after(&self, setup: &str, arguments: &[&str], input: &str) -> Ran {
         finish(
-            self.program("/bin/sh").args(["-c", &format!("{setup}; exec \"$@\""), "sh", BINARY]).args(arguments),
+            self.program("/bin/sh")
+                .args(["-c", &format!("{setup}; exec \"$@\""), "sh", BINARY])
+                .args(arguments),
             input.into(),
         )
     }
@@ -177,20 +202,38 @@ impl Sandbox {
     pub fn terminal(&self, arguments: &[&str]) -> rexpect::session::PtySession {
         let mut command = self.program("/bin/sh");
         // Tests that a script starts in the background inherit an ignored Ctrl-C.
-        let with_signals = if cfg!(target_os = "linux") { "env --default-signal" } else { "" };
+        let with_signals = if cfg!(target_os = "linux") {
+            "env --default-signal"
+        } else {
+            ""
+        };
         command
-            .args(["-c", &format!("stty cols 80 rows 24; exec {with_signals} \"$@\""), "sh", BINARY])
+            .args([
+                "-c",
+                &format!("stty cols 80 rows 24; exec {with_signals} \"$@\""),
+                "sh",
+                BINARY,
+            ])
             .args(arguments);
         rexpect::session::spawn_command(command, Some(30_000)).unwrap()
     }
 }
 
 pub fn finish(command: &mut Command, input: Vec<u8>) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let writer = std::thread::spawn(move || stdin.write_all(&input).ok());
     let output = child.wait_with_output().unwrap();
     writer.join().unwrap();
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        out: text(&output.stdout),
+        err: text(&output.stderr),
+    }
 }

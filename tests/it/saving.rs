@@ -9,21 +9,39 @@ use crate::sandbox::{POLICY, Sandbox, assert_has, rules};
 const GRANT: [&str; 3] = ["approvals", "trust-verb", "npm test"];
 
 fn grants(sandbox: &Sandbox) -> usize {
-    sandbox.run(&["approvals", "list", "--json"]).json()["audiences"]["personal"]["exec"].as_array().map_or(0, Vec::len)
+    sandbox.run(&["approvals", "list", "--json"]).json()["audiences"]["personal"]["exec"]
+        .as_array()
+        .map_or(0, Vec::len)
 }
 
 #[test]
 fn other_bytes_the_mode_and_a_link_are_kept() {
-    let (sandbox, before) =
-        (Sandbox::new(), "\u{feff}# é\r\nrules:\r\n- deny: 'a()'   # why\r\n\r\ngrants: # mine\r\n");
+    let (sandbox, before) = (
+        Sandbox::new(),
+        "\u{feff}# é\r\nrules:\r\n- deny: 'a()'   # why\r\n\r\ngrants: # mine\r\n",
+    );
     sandbox.write("~/dotfiles/policy.yaml", before);
     sandbox.link(POLICY, "../dotfiles/policy.yaml");
     std::fs::set_permissions(sandbox.path(POLICY), PermissionsExt::from_mode(0o640)).unwrap();
     sandbox.run(&GRANT).ok();
     let after = sandbox.read("~/dotfiles/policy.yaml");
-    assert!(after.starts_with(&format!("{before}  - allow: \"exec({{'command': 'npm test *'}})\"\r\n")), "{after:?}");
+    assert!(
+        after.starts_with(&format!(
+            "{before}  - allow: \"exec({{'command': 'npm test *'}})\"\r\n"
+        )),
+        "{after:?}"
+    );
     assert!(sandbox.path(POLICY).is_symlink());
-    assert_eq!(sandbox.path(POLICY).metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        sandbox
+            .path(POLICY)
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
 
     assert_has(&sandbox.run(&GRANT).ok(), "no change");
     assert_eq!(sandbox.read(POLICY), after);
@@ -31,9 +49,16 @@ fn other_bytes_the_mode_and_a_link_are_kept() {
 
 #[test]
 fn a_malformed_or_newer_file_is_never_rewritten() {
-    for text in ["rules:\n  - alow: x\n", "version: 2\nrules: []\n", "grants: [\n"] {
+    for text in [
+        "rules:\n  - alow: x\n",
+        "version: 2\nrules: []\n",
+        "grants: [\n",
+    ] {
         let sandbox = Sandbox::with_policy(text);
-        sandbox.write("settings.json", r#"{"permissions": {"allow": ["Bash(make:*)"]}}"#);
+        sandbox.write(
+            "settings.json",
+            r#"{"permissions": {"allow": ["Bash(make:*)"]}}"#,
+        );
         for arguments in [
             &GRANT[..],
             &["mode", "strict"],
@@ -60,7 +85,12 @@ fn a_read_only_file_is_left_alone() {
 fn a_write_that_fails_halfway_leaves_the_old_file() {
     let before = "# mine\n".repeat(1_000);
     let sandbox = Sandbox::with_policy(&before);
-    assert_has(&sandbox.run_after("trap '' XFSZ; ulimit -f 1", &GRANT, "").failure(), "cannot save");
+    assert_has(
+        &sandbox
+            .run_after("trap '' XFSZ; ulimit -f 1", &GRANT, "")
+            .failure(),
+        "cannot save",
+    );
     assert_eq!(sandbox.read(POLICY), before);
     assert_eq!(sandbox.path("~/.callgate").read_dir().unwrap().count(), 1);
 }
@@ -86,7 +116,11 @@ fn a_killed_saver_leaves_the_old_file_or_the_new() {
     let (sandbox, before) = (Sandbox::new(), rules("grants", &["allow make *"]));
     for wait in 0..60 {
         sandbox.write(POLICY, &before);
-        let mut child = sandbox.command(&GRANT).stdout(Stdio::null()).spawn().unwrap();
+        let mut child = sandbox
+            .command(&GRANT)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         std::thread::sleep(Duration::from_micros(wait * 250));
         child.kill().unwrap();
         child.wait().unwrap();
@@ -100,7 +134,9 @@ fn a_killed_saver_leaves_the_old_file_or_the_new() {
 fn a_file_with_carriage_returns_for_line_ends_can_be_edited() {
     let text = crate::sandbox::rules("grants", &["allow a *", "allow b *"]).replace('\n', "\r");
     let sandbox = Sandbox::with_policy(&text);
-    sandbox.run(&["approvals", "add", "exec({'command': 'c *'})"]).ok();
+    sandbox
+        .run(&["approvals", "add", "exec({'command': 'c *'})"])
+        .ok();
     assert_eq!(["a", "c"].map(|line| sandbox.verdict(line)), ["allow"; 2]);
     sandbox.run(&["approvals", "revoke", "c"]).ok();
     assert_eq!(sandbox.read(POLICY), text);
@@ -110,9 +146,20 @@ fn a_file_with_carriage_returns_for_line_ends_can_be_edited() {
 
 #[test]
 fn a_deny_that_ends_up_below_an_allow_is_warned_of() {
-    let sandbox = Sandbox::with_policy(&crate::sandbox::rules("rules", &["deny npm publish *", "allow npm *"]));
+    let sandbox = Sandbox::with_policy(&crate::sandbox::rules(
+        "rules",
+        &["deny npm publish *", "allow npm *"],
+    ));
     let ran = sandbox.feed(&[], "/move 1 2\n");
     assert_has(&(ran.out + &ran.err), "warning");
-    sandbox.write("~/.claude/settings.json", r#"{"permissions": {"deny": ["Bash(npm publish:*)"]}}"#);
-    assert_has(&sandbox.run(&["import", "{home}/.claude/settings.json"]).ok(), "outranked");
+    sandbox.write(
+        "~/.claude/settings.json",
+        r#"{"permissions": {"deny": ["Bash(npm publish:*)"]}}"#,
+    );
+    assert_has(
+        &sandbox
+            .run(&["import", "{home}/.claude/settings.json"])
+            .ok(),
+        "outranked",
+    );
 }

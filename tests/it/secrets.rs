@@ -14,12 +14,25 @@ fn no_secret_is_stored_or_offered_and_harmless_calls_are_stored_whole() {
         .collect();
     let call = |line: &&str| {
         let line = line.replace('§', SECRET).replace('⏎', "\n");
-        if line.starts_with('{') { line.parse().unwrap() } else { json!({"tool": "exec", "input": {"command": line}}) }
+        if line.starts_with('{') {
+            line.parse().unwrap()
+        } else {
+            json!({"tool": "exec", "input": {"command": line}})
+        }
     };
-    let (sandbox, calls) = (Sandbox::new(), lines.iter().map(call).collect::<Vec<Value>>());
+    let (sandbox, calls) = (
+        Sandbox::new(),
+        lines.iter().map(call).collect::<Vec<Value>>(),
+    );
     let decisions = json_lines(
         &sandbox
-            .feed(&["check", "--batch", "--record"], &calls.iter().map(|call| format!("{call}\n")).collect::<String>())
+            .feed(
+                &["check", "--batch", "--record"],
+                &calls
+                    .iter()
+                    .map(|call| format!("{call}\n"))
+                    .collect::<String>(),
+            )
             .ok(),
     );
     let records = json_lines(&sandbox.read("~/.callgate/ledger.jsonl"));
@@ -28,6 +41,15 @@ fn no_secret_is_stored_or_offered_and_harmless_calls_are_stored_whole() {
         true => format!("{}{}", records[*at], decisions[*at]["offers"]).contains(SECRET),
         false => records[*at]["call"] != calls[*at],
     };
-    let faults: Vec<_> = (0..lines.len()).filter(is_wrong).map(|at| records[at]["call"]["input"].to_string()).collect();
-    assert!(faults.is_empty(), "{} of {}:\n{}", faults.len(), lines.len(), faults.join("\n"));
+    let faults: Vec<_> = (0..lines.len())
+        .filter(is_wrong)
+        .map(|at| records[at]["call"]["input"].to_string())
+        .collect();
+    assert!(
+        faults.is_empty(),
+        "{} of {}:\n{}",
+        faults.len(),
+        lines.len(),
+        faults.join("\n")
+    );
 }

@@ -14,7 +14,9 @@ const INSIDE: &str = "COMPARISON_IS_CONFINED";
 const FOLDER: &str = "/mnt";
 const STUBS: [&str; 4] = ["pa", "pb", "pc", "pfail"];
 /// Real programs that the lines use to reach the stubs.
-const WRAPPERS: [&str; 9] = ["bash", "zsh", "sh", "env", "timeout", "nice", "xargs", "find", "cat"];
+const WRAPPERS: [&str; 9] = [
+    "bash", "zsh", "sh", "env", "timeout", "nice", "xargs", "find", "cat",
+];
 const MARKER: &str = "the-marked-text";
 /// A mutated line may loop for ever. What it did until then is compared.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -50,7 +52,10 @@ pub fn is_confined(test: &str) -> bool {
         "--die-with-parent",
         "--new-session",
     ]);
-    command.arg(std::env::current_exe().unwrap()).args(["--exact", test, "--ignored", "--nocapture"]).env(INSIDE, "1");
+    command
+        .arg(std::env::current_exe().unwrap())
+        .args(["--exact", test, "--ignored", "--nocapture"])
+        .env(INSIDE, "1");
     assert!(command.status().expect("bubblewrap is needed").success());
     false
 }
@@ -83,11 +88,17 @@ impl Cell {
         let [home, bin, log] = ["home/me", "bin", "log"].map(|name| Path::new(FOLDER).join(name));
         std::fs::create_dir(&bin).unwrap();
         for stub in STUBS {
-            let record =
-                format!("r={stub}; for a; do r=\"$r\u{1f}$a\"; done; printf '%s\u{1e}' \"$r\" >> {}", log.display());
-            std::fs::write(bin.join(stub), format!("#!/bin/sh\n{record}\nexit {}\n", u8::from(stub == "pfail")))
+            let record = format!(
+                "r={stub}; for a; do r=\"$r\u{1f}$a\"; done; printf '%s\u{1e}' \"$r\" >> {}",
+                log.display()
+            );
+            std::fs::write(
+                bin.join(stub),
+                format!("#!/bin/sh\n{record}\nexit {}\n", u8::from(stub == "pfail")),
+            )
+            .unwrap();
+            std::fs::set_permissions(bin.join(stub), std::fs::Permissions::from_mode(0o555))
                 .unwrap();
-            std::fs::set_permissions(bin.join(stub), std::fs::Permissions::from_mode(0o555)).unwrap();
         }
         for name in WRAPPERS {
             let real = std::env::split_paths(&std::env::var_os("PATH").unwrap())
@@ -95,57 +106,112 @@ impl Cell {
                 .find(|path| path.exists());
             std::os::unix::fs::symlink(real.expect(name), bin.join(name)).unwrap();
         }
-        let cell = Self { cwd: home.join("app"), marked: home.join("s"), home, bin, log };
+        let cell = Self {
+            cwd: home.join("app"),
+            marked: home.join("s"),
+            home,
+            bin,
+            log,
+        };
         cell.furnish();
         cell
     }
 
     fn furniture(&self) -> [(PathBuf, &str); 2] {
-        [(self.cwd.join("d/keep"), "kept\n"), (self.marked.clone(), MARKER)]
+        [
+            (self.cwd.join("d/keep"), "kept\n"),
+            (self.marked.clone(), MARKER),
+        ]
     }
 
     fn furnish(&self) {
         std::fs::create_dir_all(self.cwd.join("d")).unwrap();
-        self.furniture().iter().for_each(|(file, text)| std::fs::write(file, text).unwrap());
+        self.furniture()
+            .iter()
+            .for_each(|(file, text)| std::fs::write(file, text).unwrap());
     }
 
     pub fn run(&self, shell: &mut Shell, line: &str) -> Deeds {
         std::fs::write(&self.log, "").unwrap();
         let printed = self.output(shell, line);
         let log = String::from_utf8_lossy(&std::fs::read(&self.log).unwrap()).into_owned();
-        let runs = log.split_terminator('\u{1e}').map(|run| run.split('\u{1f}').map(str::to_owned).collect()).collect();
+        let runs = log
+            .split_terminator('\u{1e}')
+            .map(|run| run.split('\u{1f}').map(str::to_owned).collect())
+            .collect();
         let mut written = Vec::new();
         self.collect_files(Path::new(FOLDER), &mut written);
         written.retain(|file| {
-            !self.furniture().iter().any(|(own, text)| own == file && std::fs::read(file).unwrap() == text.as_bytes())
+            !self
+                .furniture()
+                .iter()
+                .any(|(own, text)| own == file && std::fs::read(file).unwrap() == text.as_bytes())
         });
         if !written.is_empty() {
-            written.iter().for_each(|file| std::fs::remove_file(file).unwrap());
+            written
+                .iter()
+                .for_each(|file| std::fs::remove_file(file).unwrap());
             self.furnish();
         }
-        Deeds { runs, written, has_printed_marker: String::from_utf8_lossy(&printed).contains(MARKER) }
+        Deeds {
+            runs,
+            written,
+            has_printed_marker: String::from_utf8_lossy(&printed).contains(MARKER),
+        }
     }
 
     pub fn shell(&self, name: &'static str) -> Shell {
         let pipe = self.bin.join(format!(".{name}"));
-        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        assert!(
+            Command::new("mkfifo")
+                .arg(&pipe)
+                .status()
+                .unwrap()
+                .success()
+        );
         let (sender, outputs) = channel();
         std::thread::spawn(move || while sender.send(std::fs::read(&pipe).unwrap()).is_ok() {});
-        Shell { name, process: self.start(name), outputs }
+        Shell {
+            name,
+            process: self.start(name),
+            outputs,
+        }
     }
 
     fn start(&self, name: &str) -> Child {
         let mut command = Command::new(self.bin.join(name));
-        command.env_clear().envs([("HOME", &self.home), ("PATH", &self.bin), ("TMPDIR", &self.bin)]);
-        command.env("TMPPREFIX", self.bin.join(".heredoc")).env("LANG", "C.UTF-8").current_dir(&self.cwd);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().unwrap()
+        command.env_clear().envs([
+            ("HOME", &self.home),
+            ("PATH", &self.bin),
+            ("TMPDIR", &self.bin),
+        ]);
+        command
+            .env("TMPPREFIX", self.bin.join(".heredoc"))
+            .env("LANG", "C.UTF-8")
+            .current_dir(&self.cwd);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()
+            .unwrap()
     }
 
     fn output(&self, shell: &mut Shell, line: &str) -> Vec<u8> {
         // Whatever the line leaves running holds descriptor 9, so the output only ends after that.
-        let (quoted, pipe) = (line.replace('\'', r"'\''"), self.bin.join(format!(".{}", shell.name)));
+        let (quoted, pipe) = (
+            line.replace('\'', r"'\''"),
+            self.bin.join(format!(".{}", shell.name)),
+        );
         let script = format!("( eval ' {quoted}' ) >{} 9>&1 </dev/null\n", pipe.display());
-        shell.process.stdin.as_ref().unwrap().write_all(script.as_bytes()).unwrap();
+        shell
+            .process
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(script.as_bytes())
+            .unwrap();
         let began = Instant::now();
         while began.elapsed() < PATIENCE && self.log.metadata().unwrap().len() < LONGEST_LOG {
             if let Ok(printed) = shell.outputs.recv_timeout(Duration::from_millis(20)) {
@@ -153,14 +219,27 @@ impl Cell {
             }
         }
         kill_process_group(Pid::from_child(&shell.process), Signal::KILL).unwrap();
-        std::mem::replace(&mut shell.process, self.start(shell.name)).wait().unwrap();
-        shell.outputs.recv_timeout(20 * PATIENCE).unwrap_or_default()
+        std::mem::replace(&mut shell.process, self.start(shell.name))
+            .wait()
+            .unwrap();
+        shell
+            .outputs
+            .recv_timeout(20 * PATIENCE)
+            .unwrap_or_default()
     }
 
     fn collect_files(&self, folder: &Path, files: &mut Vec<PathBuf>) {
-        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        for path in folder
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
             if path != self.bin && path != self.log {
-                if path.is_dir() { self.collect_files(&path, files) } else { files.push(path) }
+                if path.is_dir() {
+                    self.collect_files(&path, files)
+                } else {
+                    files.push(path)
+                }
             }
         }
     }

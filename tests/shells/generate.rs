@@ -228,7 +228,9 @@ fn choices(symbol: char) -> &'static [&'static str] {
             " E",
             "a\\",
         ],
-        _ => &["o1", "o2", "d/o3", "'o 4'", "\"o$n\"", "./o5", "~/o6", "$PWD/o7", "d/../o8"],
+        _ => &[
+            "o1", "o2", "d/o3", "'o 4'", "\"o$n\"", "./o5", "~/o6", "$PWD/o7", "d/../o8",
+        ],
     }
 }
 
@@ -238,12 +240,26 @@ fn derive(symbol: char, depth: usize, random: &mut fastrand::Rng) -> String {
     }
     let all = choices(symbol);
     // The first choices of each symbol are its simplest, and end the recursion.
-    let mut pieces = all[random.usize(..if depth == 0 { all.len().min(3) } else { all.len() })].split('§');
+    let mut pieces = all[random.usize(
+        ..if depth == 0 {
+            all.len().min(3)
+        } else {
+            all.len()
+        },
+    )]
+    .split('§');
     let first = pieces.next().unwrap().to_owned();
     pieces.fold(first, |text, piece| {
         let symbol = piece.chars().next().unwrap();
-        text + &derive(symbol, if symbol == 'P' || symbol == 'F' { 1 } else { depth.saturating_sub(1) }, random)
-            + &piece[1..]
+        text + &derive(
+            symbol,
+            if symbol == 'P' || symbol == 'F' {
+                1
+            } else {
+                depth.saturating_sub(1)
+            },
+            random,
+        ) + &piece[1..]
     })
 }
 
@@ -435,7 +451,11 @@ pub fn mutated(random: &mut fastrand::Rng) -> String {
     for _ in 0..random.usize(1..3) {
         let at = random.usize(..=line.len());
         let is_edge = |at: &usize| *at == 0 || line[at - 1] == ' ';
-        let at = if random.bool() { (0..=at).rfind(is_edge).unwrap() } else { at };
+        let at = if random.bool() {
+            (0..=at).rfind(is_edge).unwrap()
+        } else {
+            at
+        };
         let end = (at + [0, 0, 1, 1, 3][random.usize(..5)]).min(line.len());
         let new = match random.usize(..8) {
             0 => String::new(),
@@ -449,8 +469,14 @@ pub fn mutated(random: &mut fastrand::Rng) -> String {
 
 /// As many lines as `COMPARISON_LINES` says, from the seed `COMPARISON_SEED`. Three in five are mutated.
 pub fn lines(default: u64) -> impl Iterator<Item = String> {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse::<u64>().unwrap());
+    let number =
+        |name, default| std::env::var(name).map_or(default, |text| text.parse::<u64>().unwrap());
     let mut random = fastrand::Rng::with_seed(number("COMPARISON_SEED", 1));
-    (0..number("COMPARISON_LINES", default))
-        .map(move |at| if at % 5 < 2 { well_formed(&mut random) } else { mutated(&mut random) })
+    (0..number("COMPARISON_LINES", default)).map(move |at| {
+        if at % 5 < 2 {
+            well_formed(&mut random)
+        } else {
+            mutated(&mut random)
+        }
+    })
 }

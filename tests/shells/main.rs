@@ -20,8 +20,14 @@ use cell::{Cell, Deeds};
 use claims::{Claims, Judge};
 
 fn first_miss(claims: &Claims, deeds: &Deeds, cell: &Cell) -> Option<String> {
-    let ran = deeds.runs.iter().find(|run| !claims.runs(&run.iter().map(String::as_str).collect::<Vec<_>>()));
-    let wrote = deeds.written.iter().find(|file| !claims.opens("write", file));
+    let ran = deeds
+        .runs
+        .iter()
+        .find(|run| !claims.runs(&run.iter().map(String::as_str).collect::<Vec<_>>()));
+    let wrote = deeds
+        .written
+        .iter()
+        .find(|file| !claims.opens("write", file));
     let read = deeds.has_printed_marker && !claims.opens("read", &cell.marked);
     ran.map(|run| format!("ran {run:?}"))
         .or(wrote.map(|file| format!("wrote {}", file.display())))
@@ -54,9 +60,14 @@ fn no_shell_does_what_the_gate_did_not_see() {
         }
     }
     let share = 100.0 * f64::from(doubted) / f64::from(lines);
-    println!("{lines} lines, {events} programs run and files written, {missed} misses, {share:.1}% in doubt");
+    println!(
+        "{lines} lines, {events} programs run and files written, {missed} misses, {share:.1}% in doubt"
+    );
     assert_eq!(missed, 0);
-    assert!(events > lines as usize && share < 60.0, "too little was compared");
+    assert!(
+        events > lines as usize && share < 60.0,
+        "too little was compared"
+    );
 }
 
 #[test]

@@ -8,8 +8,6 @@ use super::grant;
 use crate::cli::{Shared, saving, time};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
-use crate::lint::breadth::no_gate;
-use crate::lint::cover::Comparer;
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
 use crate::policy::scope::Scope;
@@ -17,6 +15,8 @@ use crate::rule::Rule;
 use crate::store::save;
 use crate::text::visible;
 use crate::verdict::{Audience, Verdict};
+use crate::workbench::lint::breadth::why_too_broad;
+use crate::workbench::lint::cover::Comparer;
 use crate::world::git;
 
 #[derive(clap::Args)]
@@ -52,8 +52,16 @@ pub fn save(rule: Rule, options: &Limits, shared: &Shared) -> Result<()> {
     saving::refuse_secrets(&rule)?;
     let store = shared.store()?;
     let policy = store.policy()?;
-    let new = Entry::new(Verdict::Allow, rule, scope(options, shared)?, &policy.profiles);
-    let new = Entry { added: Some(Timestamp::now()), ..new };
+    let new = Entry::new(
+        Verdict::Allow,
+        rule,
+        scope(options, shared)?,
+        &policy.catalog,
+    );
+    let new = Entry {
+        added: Some(Timestamp::now()),
+        ..new
+    };
     if let Some(session) = &options.session {
         store.grant_for_session(session, &[(new.rule.clone(), new.scope.clone())], None)?;
         say!("granted for that session: {}", grant::label(&new));
@@ -62,7 +70,8 @@ pub fn save(rule: Rule, options: &Limits, shared: &Shared) -> Result<()> {
             let gate = Gate::new(policy.clone());
             let comparer = Comparer::new(&gate);
             let covers = |known: &&std::sync::Arc<Entry>| {
-                known.verdict == Verdict::Allow && (known.says_the_same(&new) || comparer.covers(known, &new).is_some())
+                known.verdict == Verdict::Allow
+                    && (known.says_the_same(&new) || comparer.covers(known, &new).is_some())
             };
             let covering = policy.entries().find(covers).cloned();
             if covering.is_none() {
@@ -72,7 +81,11 @@ pub fn save(rule: Rule, options: &Limits, shared: &Shared) -> Result<()> {
         })?;
         match (&edit.outcome, edit.after.grants.entries.last()) {
             (Some(known), _) => {
-                say!("no change: already covered by {} ({})", grant::label(known), visible(&known.source()))
+                say!(
+                    "no change: already covered by {} ({})",
+                    grant::label(known),
+                    visible(&known.source())
+                )
             }
             (None, saved) => say!(
                 "granted for {}: {} ({})",
@@ -84,11 +97,14 @@ pub fn save(rule: Rule, options: &Limits, shared: &Shared) -> Result<()> {
     }
     let mut gate = Gate::new(policy);
     gate.grant(new.rule.clone(), new.scope.clone());
-    if let Some((reach, _)) = no_gate(&new, &gate.policy.profiles) {
+    if let Some((reach, _)) = why_too_broad(&new, &gate.policy.catalog) {
         warn!("warning: this grant {}", visible(&reach));
     }
     if let Some(other) = saving::hidden_by(&new, &gate) {
-        warn!("warning: this grant is useless while {} outranks it", visible(&other));
+        warn!(
+            "warning: this grant is useless while {} outranks it",
+            visible(&other)
+        );
     }
     Ok(())
 }
@@ -99,7 +115,10 @@ fn scope(options: &Limits, shared: &Shared) -> Result<Scope> {
             .cwd
             .clone()
             .unwrap_or_default()
-            .join(crate::world::with_home(folder, std::env::home_dir().as_deref()));
+            .join(crate::world::with_home(
+                folder,
+                std::env::home_dir().as_deref(),
+            ));
         given
             .canonicalize()
             .ok()
@@ -107,16 +126,23 @@ fn scope(options: &Limits, shared: &Shared) -> Result<Scope> {
             .ok_or_else(|| Error::io("use", &given, "it is not a folder"))
     });
     let repo = options.repo.then(|| {
-        git::main_tree(&shared.project_root()?)
-            .ok_or_else(|| Error::new("--repo only works inside a Git repository").help("use --in DIR"))
+        git::main_tree(&shared.project_root()?).ok_or_else(|| {
+            Error::new("--repo only works inside a Git repository").help("use --in DIR")
+        })
     });
     Ok(Scope {
         folder: folder.transpose()?,
         repo: repo.transpose()?,
-        audience: shared.audience.filter(|audience| *audience != Audience::Personal),
+        audience: shared
+            .audience
+            .filter(|audience| *audience != Audience::Personal),
         expires: options
             .length
-            .map(|length| Timestamp::now().checked_add(length).map_err(|_| Error::new("--for is too long")))
+            .map(|length| {
+                Timestamp::now()
+                    .checked_add(length)
+                    .map_err(|_| Error::new("--for is too long"))
+            })
             .transpose()?,
     })
 }

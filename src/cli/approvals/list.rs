@@ -25,11 +25,19 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    let policy = shared.store()?.of_session(options.session.as_deref()).policy()?;
+    let policy = shared
+        .store()?
+        .of_session(options.session.as_deref())
+        .policy()?;
     let mut audiences = BTreeMap::<_, BTreeMap<_, Vec<&Entry>>>::new();
     for entry in grant::select(&policy, shared.audience, options.tool.as_deref()) {
         let tool = options.tool.clone().unwrap_or(entry.tool.to_string());
-        audiences.entry(grant::audience(entry)).or_default().entry(tool).or_default().push(entry);
+        audiences
+            .entry(grant::audience(entry))
+            .or_default()
+            .entry(tool)
+            .or_default()
+            .push(entry);
     }
     if options.json {
         let tools = |tools: BTreeMap<String, Vec<&Entry>>| {
@@ -38,19 +46,36 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
                 .map(|(tool, entries)| (tool, entries.into_iter().map(to_json).collect()))
                 .collect::<serde_json::Map<_, _>>()
         };
-        let audiences: BTreeMap<_, _> = audiences.into_iter().map(|(audience, own)| (audience, tools(own))).collect();
-        say!("{}", output::pretty_json(&json!({"version": output::VERSION, "audiences": audiences}))?);
+        let audiences: BTreeMap<_, _> = audiences
+            .into_iter()
+            .map(|(audience, own)| (audience, tools(own)))
+            .collect();
+        say!(
+            "{}",
+            output::pretty_json(&json!({"version": output::VERSION, "audiences": audiences}))?
+        );
         return Ok(());
     }
     if audiences.is_empty() {
-        say!("No saved approvals{}.", if policy.grants.entries.is_empty() { "" } else { " match" });
+        say!(
+            "No saved approvals{}.",
+            if policy.grants.entries.is_empty() {
+                ""
+            } else {
+                " match"
+            }
+        );
     }
     for (audience, tools) in audiences {
         for (tool, entries) in tools {
             let row = |entry: &&Entry| {
-                let age =
-                    entry.added.map_or("age unknown".to_owned(), |added| format!("added {}", time::relative(added)));
-                [grant::label(entry), age].into_iter().chain(grant::expiry(entry)).collect()
+                let age = entry.added.map_or("age unknown".to_owned(), |added| {
+                    format!("added {}", time::relative(added))
+                });
+                [grant::label(entry), age]
+                    .into_iter()
+                    .chain(grant::expiry(entry))
+                    .collect()
             };
             say!(
                 "{audience} / {}\n{}",

@@ -34,15 +34,17 @@ enum Command {
 
 pub fn run(options: Options, shared: &Shared) -> Result<()> {
     let is_on_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    match options.command.unwrap_or(if is_on_terminal { Command::Tui } else { Command::List(list::Options::default()) })
-    {
+    match options.command.unwrap_or(if is_on_terminal {
+        Command::Tui
+    } else {
+        Command::List(list::Options::default())
+    }) {
         Command::List(options) => list::run(&options, shared),
         Command::Revoke(options) => revoke::run(&options, shared),
         Command::Add(options) => add::run(&options, shared),
         Command::TrustVerb(options) => trust_verb::run(&options, shared),
         Command::Tui if is_on_terminal => tui::run(&shared.store()?),
-        Command::Tui => {
-            Err(crate::error::Error::new("the table needs a terminal").help("use `callgate approvals list`"))
-        }
+        Command::Tui => Err(crate::error::Error::new("the table needs a terminal")
+            .help("use `callgate approvals list`")),
     }
 }

@@ -16,11 +16,13 @@ use serde_json::{Value, json};
 use super::Shared;
 use super::doorkeeper::{Case, Doorkeeper};
 use super::time::Wait;
+use crate::agents::hosts::payload::{
+    Event, Request, {self},
+};
+use crate::agents::hosts::{Host, reply};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::decision::Decision;
-use crate::hosts::payload::{self, Event, Request};
-use crate::hosts::{Host, reply};
 use crate::store::ledger::Record;
 use crate::verdict::Verdict;
 
@@ -62,9 +64,17 @@ pub struct Options {
 impl Options {
     /// For `callgate hook HOST` with no flags.
     pub fn plain(arguments: &[OsString]) -> Option<Self> {
-        let [_, command, host] = arguments else { return None };
-        let host = Host::ALL.into_iter().find(|known| command == "hook" && host == known.name())?;
-        Some(Self { host: Some(host), behaviour: Behaviour::default(), deadline: DEADLINE_SECONDS })
+        let [_, command, host] = arguments else {
+            return None;
+        };
+        let host = Host::ALL
+            .into_iter()
+            .find(|known| command == "hook" && host == known.name())?;
+        Some(Self {
+            host: Some(host),
+            behaviour: Behaviour::default(),
+            deadline: DEADLINE_SECONDS,
+        })
     }
 }
 
@@ -83,23 +93,46 @@ pub fn run(options: &Options, shared: Shared) -> ExitCode {
         BLOCK
     };
     let seconds = options.deadline;
-    let watchdog = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
-        std::thread::sleep(Duration::from_secs(seconds));
-        std::thread::sleep(Duration::from_secs(GRACE.load(Ordering::SeqCst)));
-        std::process::exit(give_up(&format!("there was no verdict within the deadline of {seconds} seconds")).into());
-    });
+    let watchdog = std::thread::Builder::new()
+        .stack_size(64 << 10)
+        .spawn(move || {
+            std::thread::sleep(Duration::from_secs(seconds));
+            std::thread::sleep(Duration::from_secs(GRACE.load(Ordering::SeqCst)));
+            std::process::exit(
+                give_up(&format!(
+                    "there was no verdict within the deadline of {seconds} seconds"
+                ))
+                .into(),
+            );
+        });
     let outcome = watchdog.map_err(Error::from).and_then(|_| {
-        std::panic::catch_unwind(|| answer(options, shared)).unwrap_or_else(|_| Err(Error::new("callgate panicked")))
+        std::panic::catch_unwind(|| answer(options, shared))
+            .unwrap_or_else(|_| Err(Error::new("callgate panicked")))
     });
     ExitCode::from(outcome.map_or_else(|error| give_up(&error), |()| 0))
 }
 
-fn answer(Options { host, behaviour, .. }: &Options, shared: Shared) -> Result<()> {
+fn answer(
+    Options {
+        host, behaviour, ..
+    }: &Options,
+    shared: Shared,
+) -> Result<()> {
     let request = super::check::read_input().and_then(|text| payload::read(&text, *host));
-    IS_SETTLED.store(request.as_ref().is_ok_and(|request| !request.event.gates()), Ordering::SeqCst);
-    let (cwd, host) = (shared.cwd.clone(), request.as_ref().map(|request| request.host).ok().or(*host));
-    let mut keeper =
-        Doorkeeper::new(shared, host.map_or("unknown", |host| host.name()), behaviour.observe, behaviour.wait)?;
+    IS_SETTLED.store(
+        request.as_ref().is_ok_and(|request| !request.event.gates()),
+        Ordering::SeqCst,
+    );
+    let (cwd, host) = (
+        shared.cwd.clone(),
+        request.as_ref().map(|request| request.host).ok().or(*host),
+    );
+    let mut keeper = Doorkeeper::new(
+        shared,
+        host.map_or("unknown", |host| host.name()),
+        behaviour.observe,
+        behaviour.wait,
+    )?;
     keeper.service.settings.is_lazy = true;
     let mut request = request.map_err(|error| {
         let error = Error::new(format!("the payload cannot be read: {}", error.message()));
@@ -112,32 +145,58 @@ fn answer(Options { host, behaviour, .. }: &Options, shared: Shared) -> Result<(
     if request.event.gates() {
         gate(&mut keeper, &request, behaviour, news)?;
     } else {
-        let said = request.host.approval_command(&request.payload, request.event).map(|(words, is_typed)| {
-            approval::run(&mut keeper.service, &request.call, &words, is_typed)
-                .unwrap_or_else(|error| format!("callgate: {error}"))
-        });
-        send(said.map(|said| request.host.in_place_of_a_turn(&said)), news)?;
+        let said = request
+            .host
+            .approval_command(&request.payload, request.event)
+            .map(|(words, is_typed)| {
+                approval::run(&mut keeper.service, &request.call, &words, is_typed)
+                    .unwrap_or_else(|error| format!("callgate: {error}"))
+            });
+        send(
+            said.map(|said| request.host.in_place_of_a_turn(&said)),
+            news,
+        )?;
     }
     // The process is about to end, and freeing a large policy takes a while.
     std::mem::forget(keeper);
     Ok(())
 }
 
-fn gate(keeper: &mut Doorkeeper, request: &Request, behaviour: &Behaviour, news: Option<String>) -> Result<()> {
-    let asks_when_unmatched =
-        waiting::prepare(keeper, request, behaviour.wait) || behaviour.unmatched == Some(Unmatched::Ask);
-    let decision =
-        keeper.service.decide_by(&request.call, |gate| request.host.decide(gate, &request.payload, &request.call));
+fn gate(
+    keeper: &mut Doorkeeper,
+    request: &Request,
+    behaviour: &Behaviour,
+    news: Option<String>,
+) -> Result<()> {
+    let asks_when_unmatched = waiting::prepare(keeper, request, behaviour.wait)
+        || behaviour.unmatched == Some(Unmatched::Ask);
+    let decision = keeper.service.decide_by(&request.call, |gate| {
+        request.host.decide(gate, &request.payload, &request.call)
+    });
     let mut case = Case::new(request.call.clone(), decision);
-    GRACE.store(if keeper.would_wait(&case) { keeper.wait } else { 0 }, Ordering::SeqCst);
+    GRACE.store(
+        if keeper.would_wait(&case) {
+            keeper.wait
+        } else {
+            0
+        },
+        Ordering::SeqCst,
+    );
     waiting::consult(keeper, request, &mut case);
 
-    let answer = reply::answer(request, &case.decision, asks_when_unmatched, &case.id).filter(|_| !keeper.observes);
+    let answer = reply::answer(request, &case.decision, asks_when_unmatched, &case.id)
+        .filter(|_| !keeper.observes);
     send(reply::render(request.host, request.event, &answer), news)?;
     let told = answer.map(|(verdict, _)| verdict);
-    let record = Record { repeated: request.event == Event::PermissionRequest, ..keeper.draft(&case) };
+    let record = Record {
+        repeated: request.event == Event::PermissionRequest,
+        ..keeper.draft(&case)
+    };
     keeper.record(&case, &record, told == Some(Verdict::Deny));
-    if matches!(told, None | Some(Verdict::Ask)) && !record.repeated && !keeper.service.settings.is_unattended {
+    if matches!(told, None | Some(Verdict::Ask))
+        && !record.repeated
+        && !keeper.service.settings.is_unattended
+    {
         learning::expect_answer(keeper, request, record)?;
     }
     Ok(())
@@ -150,7 +209,9 @@ fn send(reply: Option<Value>, news: Option<String>) -> Result<()> {
         reply.entry("systemMessage").or_insert(news.into());
     }
     let line = reply.map(|reply| format!("{reply}\n")).unwrap_or_default();
-    std::io::stdout().write_all(line.as_bytes()).map_err(|cause| Error::new(format!("cannot reply: {cause}")))?;
+    std::io::stdout()
+        .write_all(line.as_bytes())
+        .map_err(|cause| Error::new(format!("cannot reply: {cause}")))?;
     IS_SETTLED.store(true, Ordering::SeqCst);
     Ok(())
 }

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use crate::inbox::desk::{Id, News};
-use crate::inbox::wire::{Ask, Choice};
+use crate::agents::inbox::server::{Event, Id};
+use crate::agents::inbox::wire::{Ask, Choice};
 use crate::verdict::Keep;
 
 /// A key that comes sooner after a call has taken the screen was not meant for it.
@@ -29,7 +29,7 @@ pub enum Act {
 }
 
 #[derive(Default)]
-pub struct List {
+pub struct WaitingList {
     pub rows: Vec<Row>,
     pub chosen: usize,
     /// The first line of the details that is shown, and how many fit.
@@ -44,45 +44,72 @@ pub struct List {
     shown_at: Option<Instant>,
 }
 
-impl List {
+impl WaitingList {
     pub fn row(&self) -> Option<&Row> {
         self.rows.get(self.chosen)
     }
 
     pub fn scope(&self) -> Option<Keep> {
-        self.row()?.ask.offers.first()?.scopes.iter().cycle().nth(self.scope_turns).copied()
+        self.row()?
+            .ask
+            .offers
+            .first()?
+            .scopes
+            .iter()
+            .cycle()
+            .nth(self.scope_turns)
+            .copied()
     }
 
-    pub fn hear(&mut self, news: News, now: Instant) {
-        match news {
-            News::Ask(id, ask) => {
+    pub fn hear(&mut self, event: Event, now: Instant) {
+        match event {
+            Event::Ask(id, ask) => {
                 let is_idle = self.typed.is_none()
-                    && self
-                        .rows
-                        .iter()
-                        .all(|row| row.end.is_some_and(|(_, at)| row.is_answered_here || now - at > NOTICED));
-                self.rows.push(Row { id, ask, end: None, is_answered_here: false });
+                    && self.rows.iter().all(|row| {
+                        row.end
+                            .is_some_and(|(_, at)| row.is_answered_here || now - at > NOTICED)
+                    });
+                self.rows.push(Row {
+                    id,
+                    ask,
+                    end: None,
+                    is_answered_here: false,
+                });
                 if is_idle {
                     self.choose(self.rows.len() - 1, now);
                 }
             }
-            News::Done(id, end) => {
-                self.rows.iter_mut().filter(|row| row.id == id).for_each(|row| row.end = Some((end, now)));
-                if self.row().is_some_and(|row| row.id == id && row.is_answered_here) {
+            Event::Done(id, end) => {
+                self.rows
+                    .iter_mut()
+                    .filter(|row| row.id == id)
+                    .for_each(|row| row.end = Some((end, now)));
+                if self
+                    .row()
+                    .is_some_and(|row| row.id == id && row.is_answered_here)
+                {
                     self.step(true, now).or_else(|| self.step(false, now));
                 }
             }
-            News::Trouble(id, cause) => {
-                self.rows.iter_mut().filter(|row| Some(row.id) == id).for_each(|row| row.is_answered_here = false);
+            Event::Trouble(id, cause) => {
+                self.rows
+                    .iter_mut()
+                    .filter(|row| Some(row.id) == id)
+                    .for_each(|row| row.is_answered_here = false);
                 self.notice = cause;
             }
-            News::Closed => {}
+            Event::Closed => {}
         }
     }
 
     /// Rows that have ended go only now.
     fn choose(&mut self, index: usize, now: Instant) {
-        let chosen = self.rows.iter().take(index).filter(|row| row.end.is_none()).count();
+        let chosen = self
+            .rows
+            .iter()
+            .take(index)
+            .filter(|row| row.end.is_none())
+            .count();
         self.rows.retain(|row| row.end.is_none());
         *self = Self {
             rows: std::mem::take(&mut self.rows),
@@ -94,7 +121,12 @@ impl List {
     }
 
     fn step(&mut self, is_down: bool, now: Instant) -> Option<()> {
-        let mut waiting = self.rows.iter().enumerate().filter(|(_, row)| row.end.is_none()).map(|(index, _)| index);
+        let mut waiting = self
+            .rows
+            .iter()
+            .enumerate()
+            .filter(|(_, row)| row.end.is_none())
+            .map(|(index, _)| index);
         let next = if is_down {
             waiting.find(|index| *index > self.chosen)
         } else {
@@ -105,7 +137,10 @@ impl List {
 
     pub fn press(&mut self, key: KeyEvent, now: Instant) -> Option<Act> {
         self.notice.clear();
-        if key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) {
+        if key
+            .modifiers
+            .intersects(KeyModifiers::CONTROL | KeyModifiers::ALT)
+        {
             return (key.code == KeyCode::Char('c')).then_some(Act::Quit);
         }
         match (&mut self.typed, key.code) {
@@ -121,14 +156,24 @@ impl List {
             (_, KeyCode::Char('y')) => return self.answer(Choice::Allow, now),
             (_, KeyCode::Char('n')) => return self.answer(Choice::Deny { message: None }, now),
             (_, KeyCode::Char(digit @ '1'..='9')) => {
-                return self.answer(Choice::Save { offer: digit.to_digit(10)? as usize, scope: self.scope() }, now);
+                return self.answer(
+                    Choice::Save {
+                        offer: digit.to_digit(10)? as usize,
+                        scope: self.scope(),
+                    },
+                    now,
+                );
             }
             (_, KeyCode::Char('m')) => self.typed = self.row().map(|_| String::new()),
             (_, KeyCode::Char('s') | KeyCode::Tab) => self.scope_turns += 1,
             (_, KeyCode::Char('j') | KeyCode::Down) => self.step(true, now)?,
             (_, KeyCode::Char('k') | KeyCode::Up) => self.step(false, now)?,
-            (_, KeyCode::Char(' ') | KeyCode::PageDown) => self.scroll = self.scroll.saturating_add(self.page),
-            (_, KeyCode::Char('b') | KeyCode::PageUp) => self.scroll = self.scroll.saturating_sub(self.page),
+            (_, KeyCode::Char(' ') | KeyCode::PageDown) => {
+                self.scroll = self.scroll.saturating_add(self.page)
+            }
+            (_, KeyCode::Char('b') | KeyCode::PageUp) => {
+                self.scroll = self.scroll.saturating_sub(self.page)
+            }
             (_, KeyCode::Char('G') | KeyCode::End) => self.scroll = usize::MAX,
             _ => {}
         }
@@ -156,11 +201,11 @@ impl List {
 mod tests {
     use super::*;
 
-    struct Screen(List, Instant);
+    struct Screen(WaitingList, Instant);
 
     impl Screen {
         fn with(ids: &[Id]) -> Self {
-            let mut screen = Self(List::default(), Instant::now());
+            let mut screen = Self(WaitingList::default(), Instant::now());
             ids.iter().for_each(|id| screen.arrive(*id));
             screen
         }
@@ -177,7 +222,7 @@ mod tests {
                 parts: Vec::new(),
                 offers: Vec::new(),
             };
-            self.0.hear(News::Ask(id, Arc::new(ask)), self.1);
+            self.0.hear(Event::Ask(id, Arc::new(ask)), self.1);
         }
 
         fn press(&mut self, key: char, after_ms: u64) -> Option<Act> {
@@ -190,15 +235,18 @@ mod tests {
     #[test]
     fn a_call_that_goes_or_comes_moves_no_other_under_the_finger() {
         let mut screen = Screen::with(&[1, 2]);
-        screen.0.hear(News::Done(1, "expired"), screen.1);
+        screen.0.hear(Event::Done(1, "expired"), screen.1);
         screen.arrive(3);
-        assert_eq!(screen.0.rows.iter().map(|row| row.id).collect::<Vec<_>>(), [1, 2, 3]);
+        assert_eq!(
+            screen.0.rows.iter().map(|row| row.id).collect::<Vec<_>>(),
+            [1, 2, 3]
+        );
         assert_eq!(screen.press('y', 1000), None);
         screen.press('j', 0);
         assert_eq!(screen.press('y', 1000), Some(Act::Answer(2, Choice::Allow)));
 
         let mut screen = Screen::with(&[1]);
-        screen.0.hear(News::Done(1, "expired"), screen.1);
+        screen.0.hear(Event::Done(1, "expired"), screen.1);
         screen.arrive(2);
         assert_eq!(screen.press('y', 1000), None);
     }
@@ -207,7 +255,7 @@ mod tests {
     fn a_double_press_answers_one_call() {
         let mut screen = Screen::with(&[1, 2]);
         assert_eq!(screen.press('y', 1000), Some(Act::Answer(1, Choice::Allow)));
-        screen.0.hear(News::Done(1, "allow"), screen.1);
+        screen.0.hear(Event::Done(1, "allow"), screen.1);
         assert_eq!(screen.press('y', 100), None);
         assert_eq!(screen.press('y', 1000), Some(Act::Answer(2, Choice::Allow)));
     }

@@ -9,11 +9,13 @@ use serde_json::{Map, Value, json};
 
 use super::strict::{ambiguous_key, repeats_a_key};
 use super::{Link, Open, elicitation, locked};
+use crate::agents::hosts::reply::refusal;
+use crate::agents::inbox::ntfy::random_token;
 use crate::cli::doorkeeper::{Case, Doorkeeper};
-use crate::cli::rpc::{self, Fields};
+use crate::cli::rpc::{
+    Fields, {self},
+};
 use crate::gate::decision::Decision;
-use crate::hosts::reply::refusal;
-use crate::inbox::ntfy::random_token;
 use crate::store::lines::next_line;
 use crate::verdict::Verdict;
 
@@ -42,7 +44,9 @@ struct Held {
 }
 
 fn is_call(message: &Fields<'_>) -> bool {
-    message.get::<String>("method").is_some_and(|method| method.trim().eq_ignore_ascii_case("tools/call"))
+    message
+        .get::<String>("method")
+        .is_some_and(|method| method.trim().eq_ignore_ascii_case("tools/call"))
 }
 
 /// What keeps a message from being passed on as it is.
@@ -57,7 +61,12 @@ fn fault_of(message: &Fields<'_>) -> Option<String> {
 
 impl Calls {
     pub fn new(link: Arc<Link>, keeper: Doorkeeper) -> Self {
-        Self { link, keeper, can_elicit: false, asked: Arc::default() }
+        Self {
+            link,
+            keeper,
+            can_elicit: false,
+            asked: Arc::default(),
+        }
     }
 
     pub fn serve(&mut self) -> io::Result<()> {
@@ -81,7 +90,10 @@ impl Calls {
                 );
             }
         };
-        let (id, params) = (message.id("id"), message.get::<Fields<'_>>("params").unwrap_or_default());
+        let (id, params) = (
+            message.id("id"),
+            message.get::<Fields<'_>>("params").unwrap_or_default(),
+        );
         if let Some(fault) = fault_of(&message) {
             return rpc::fail(id.as_deref(), rpc::INVALID_REQUEST, &fault);
         }
@@ -90,9 +102,14 @@ impl Calls {
             (_, None) if is_call(&message) => return Ok(()),
             (_, Some(id)) if is_call(&message) => return self.take_call(id, line, &params),
             (None, Some(_)) => {
-                if let Some(token) = message.get::<String>("id").filter(|id| id.starts_with(OURS)) {
+                if let Some(token) = message
+                    .get::<String>("id")
+                    .filter(|id| id.starts_with(OURS))
+                {
                     let held = locked(&self.asked).shift_remove(&token);
-                    return held.map_or(Ok(()), |held| self.conclude(held, message.get("result").as_ref()));
+                    return held.map_or(Ok(()), |held| {
+                        self.conclude(held, message.get("result").as_ref())
+                    });
                 }
             }
             (Some("notifications/cancelled"), None) => {
@@ -102,9 +119,19 @@ impl Calls {
                 }
             }
             (Some(method), Some(id)) => {
-                self.can_elicit |=
-                    method == "initialize" && params.get("capabilities").as_ref().is_some_and(elicitation::is_offered);
-                locked(&self.link.open).insert(id, if method == "tools/list" { Open::Listing } else { Open::Sent });
+                self.can_elicit |= method == "initialize"
+                    && params
+                        .get("capabilities")
+                        .as_ref()
+                        .is_some_and(elicitation::is_offered);
+                locked(&self.link.open).insert(
+                    id,
+                    if method == "tools/list" {
+                        Open::Listing
+                    } else {
+                        Open::Sent
+                    },
+                );
             }
             _ => {}
         }
@@ -113,32 +140,59 @@ impl Calls {
     }
 
     fn take_batch(&self, items: &[&RawValue], line: &str) -> io::Result<()> {
-        let messages: Vec<_> = items.iter().map(|item| Fields::parse(item.get()).ok()).collect();
-        if messages
+        let messages: Vec<_> = items
             .iter()
-            .all(|message| message.as_ref().is_some_and(|message| !is_call(message) && fault_of(message).is_none()))
-        {
+            .map(|item| Fields::parse(item.get()).ok())
+            .collect();
+        if messages.iter().all(|message| {
+            message
+                .as_ref()
+                .is_some_and(|message| !is_call(message) && fault_of(message).is_none())
+        }) {
             self.link.to_server(line);
             return Ok(());
         }
         let refuse = |id: Option<&str>| {
-            rpc::error(id, rpc::INVALID_REQUEST, "callgate takes no tool call in a batch; send each by itself")
+            rpc::error(
+                id,
+                rpc::INVALID_REQUEST,
+                "callgate takes no tool call in a batch; send each by itself",
+            )
         };
-        let errors: Vec<_> =
-            messages.iter().flatten().filter_map(|message| message.id("id")).map(|id| refuse(Some(&id))).collect();
-        rpc::send(if errors.is_empty() { refuse(None) } else { format!("[{}]", errors.join(",")) }.as_bytes())
+        let errors: Vec<_> = messages
+            .iter()
+            .flatten()
+            .filter_map(|message| message.id("id"))
+            .map(|id| refuse(Some(&id)))
+            .collect();
+        rpc::send(
+            if errors.is_empty() {
+                refuse(None)
+            } else {
+                format!("[{}]", errors.join(","))
+            }
+            .as_bytes(),
+        )
     }
 
     fn judge(&mut self, params: &Fields<'_>) -> Case {
-        let (name, arguments) =
-            (params.get::<String>("name"), params.raw("arguments").filter(|raw| *raw != "null").unwrap_or("{}"));
+        let (name, arguments) = (
+            params.get::<String>("name"),
+            params
+                .raw("arguments")
+                .filter(|raw| *raw != "null")
+                .unwrap_or("{}"),
+        );
         let is_ambiguous = || {
             ambiguous_key(params, &["name", "arguments"]).is_some()
                 || repeats_a_key(arguments)
-                || Fields::parse(arguments).is_ok_and(|fields| ambiguous_key(&fields, &[]).is_some())
+                || Fields::parse(arguments)
+                    .is_ok_and(|fields| ambiguous_key(&fields, &[]).is_some())
         };
         let cause = match (&name, serde_json::from_str::<Map<_, _>>(arguments)) {
-            (Some(name), Ok(input)) if !is_ambiguous() => return self.keeper.judge(self.link.call(name, input)),
+            (Some(name), Ok(input)) if !is_ambiguous() => {
+                return self.keeper.judge(self.link.call(name, input));
+            }
             (_, Err(cause)) => cause.to_string(),
             (None, _) => "it names no tool".to_owned(),
             _ => "it repeats a key".to_owned(),
@@ -150,11 +204,19 @@ impl Calls {
     }
 
     fn take_call(&mut self, id: String, line: &str, params: &Fields<'_>) -> io::Result<()> {
-        let capabilities = params.get::<Fields<'_>>("_meta").and_then(|meta| meta.get(CAPABILITIES));
-        let mut held = Held { id, line: line.to_owned(), case: self.judge(params), capabilities };
+        let capabilities = params
+            .get::<Fields<'_>>("_meta")
+            .and_then(|meta| meta.get(CAPABILITIES));
+        let mut held = Held {
+            id,
+            line: line.to_owned(),
+            case: self.judge(params),
+            capabilities,
+        };
         locked(&self.link.open).insert(held.id.clone(), Open::Held);
-        if let Some(first) =
-            params.get::<String>("requestState").and_then(|token| locked(&self.asked).shift_remove(&token))
+        if let Some(first) = params
+            .get::<String>("requestState")
+            .and_then(|token| locked(&self.asked).shift_remove(&token))
         {
             return self.take_retry(held, &first, params);
         } else if !self.keeper.would_wait(&held.case) {
@@ -162,7 +224,9 @@ impl Calls {
         }
         let mut calls = self.clone();
         let wait = move || {
-            calls.keeper.consult(&mut held.case, &|| locked(&calls.link.open).get(&held.id) != Some(&Open::Held));
+            calls.keeper.consult(&mut held.case, &|| {
+                locked(&calls.link.open).get(&held.id) != Some(&Open::Held)
+            });
             calls.ask_client(held)
         };
         std::thread::Builder::new().spawn(wait).map(drop)
@@ -171,24 +235,49 @@ impl Calls {
     /// The call comes again with the person's answer. The server gets it as it first was, under its new id.
     fn take_retry(&mut self, mut held: Held, first: &Held, params: &Fields<'_>) -> io::Result<()> {
         let message = Fields::parse(&first.line)?;
-        let first_params = message.get::<Fields<'_>>("params").unwrap_or_default().with("_meta", params.raw("_meta"));
-        held.line = Fields::parse(&message.with("params", Some(&first_params)))?.with("id", Some(&held.id));
+        let first_params = message
+            .get::<Fields<'_>>("params")
+            .unwrap_or_default()
+            .with("_meta", params.raw("_meta"));
+        held.line =
+            Fields::parse(&message.with("params", Some(&first_params)))?.with("id", Some(&held.id));
         if held.case.call != first.case.call {
-            held.case.decision = Decision::failure("this is not the call that the user was asked about");
+            held.case.decision =
+                Decision::failure("this is not the call that the user was asked about");
         }
-        self.conclude(held, params.get::<Value>("inputResponses").as_ref().and_then(|answers| answers.get("callgate")))
+        self.conclude(
+            held,
+            params
+                .get::<Value>("inputResponses")
+                .as_ref()
+                .and_then(|answers| answers.get("callgate")),
+        )
     }
 
     fn ask_client(&mut self, held: Held) -> io::Result<()> {
         let can_ask = held.case.decision.verdict == Verdict::Ask
-            && held.capabilities.as_ref().map_or(self.can_elicit, elicitation::is_offered);
+            && held
+                .capabilities
+                .as_ref()
+                .map_or(self.can_elicit, elicitation::is_offered);
         let is_wanted = can_ask && locked(&self.link.open).contains_key(&held.id);
-        let Some((gate, token)) =
-            is_wanted.then(|| self.keeper.service.for_call(&held.case.call).ok().zip(random_token().ok())).flatten()
+        let Some((gate, token)) = is_wanted
+            .then(|| {
+                self.keeper
+                    .service
+                    .for_call(&held.case.call)
+                    .ok()
+                    .zip(random_token().ok())
+            })
+            .flatten()
         else {
             return self.conclude(held, None);
         };
-        let (request, token, id) = (elicitation::request(&held.case, &gate), format!("{OURS}{token}"), held.id.clone());
+        let (request, token, id) = (
+            elicitation::request(&held.case, &gate),
+            format!("{OURS}{token}"),
+            held.id.clone(),
+        );
         let asks_by_result = held.capabilities.is_some();
         let mut asked = locked(&self.asked);
         let excess = asked.len().saturating_sub(MOST_ASKED);
@@ -211,7 +300,10 @@ impl Calls {
 
     fn withdraw_question(&self, id: &str) -> io::Result<()> {
         let mut asked = locked(&self.asked);
-        let question = asked.values().position(|held| held.id == id).and_then(|index| asked.shift_remove_index(index));
+        let question = asked
+            .values()
+            .position(|held| held.id == id)
+            .and_then(|index| asked.shift_remove_index(index));
         question.map_or(Ok(()), |(token, _)| {
             rpc::send(
                 json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": token}})
@@ -221,7 +313,16 @@ impl Calls {
         })
     }
 
-    fn conclude(&mut self, Held { id, line, mut case, capabilities }: Held, answer: Option<&Value>) -> io::Result<()> {
+    fn conclude(
+        &mut self,
+        Held {
+            id,
+            line,
+            mut case,
+            capabilities,
+        }: Held,
+        answer: Option<&Value>,
+    ) -> io::Result<()> {
         if case.decision.verdict == Verdict::Ask {
             elicitation::take(&mut case, answer);
         }
@@ -231,7 +332,8 @@ impl Calls {
         let is_wanted = open.remove(&id).is_some();
         open.extend((is_wanted && passes).then(|| (id.clone(), Open::Sent)));
         drop(open);
-        self.keeper.record(&case, &self.keeper.draft(&case), !passes);
+        self.keeper
+            .record(&case, &self.keeper.draft(&case), !passes);
         if is_wanted && passes {
             self.link.to_server(&line);
         } else if is_wanted {

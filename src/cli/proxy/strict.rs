@@ -15,7 +15,11 @@ fn folded(key: &str) -> String {
 pub fn ambiguous_key<'f>(fields: &'f Fields<'_>, known: &[&str]) -> Option<&'f str> {
     let mut seen = HashSet::new();
     let is_variant = |key: &str| !known.contains(&key) && known.contains(&folded(key).as_str());
-    fields.0.iter().map(|(key, _)| key.as_str()).find(|key| is_variant(key) || !seen.insert(folded(key)))
+    fields
+        .0
+        .iter()
+        .map(|(key, _)| key.as_str())
+        .find(|key| is_variant(key) || !seen.insert(folded(key)))
 }
 
 /// For JSON that has been parsed, which bounds its depth.
@@ -26,7 +30,15 @@ pub fn repeats_a_key(json: &str) -> bool {
             .iter()
             .any(|item| repeats_a_key(item.get()));
     }
-    let (fields, mut seen) =
-        (json.starts_with('{').then(|| Fields::parse(json).ok()).flatten().unwrap_or_default(), HashSet::new());
-    fields.0.iter().any(|(key, value)| !seen.insert(key) || repeats_a_key(value.get()))
+    let (fields, mut seen) = (
+        json.starts_with('{')
+            .then(|| Fields::parse(json).ok())
+            .flatten()
+            .unwrap_or_default(),
+        HashSet::new(),
+    );
+    fields
+        .0
+        .iter()
+        .any(|(key, value)| !seen.insert(key) || repeats_a_key(value.get()))
 }

@@ -9,12 +9,16 @@ use crate::gate::require_autonomy;
 use crate::store::atomic;
 use crate::text::{closest, home_as_tilde, visible};
 use crate::verdict::{Mode, Verdict};
-use crate::world::site::Site;
+use crate::world::view::CallView;
 use crate::world::with_home;
 
 /// Name, arguments, and what it does.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
-    ("/save", "N [session|here|repo|anywhere]", "save offer N for the last call"),
+    (
+        "/save",
+        "N [session|here|repo|anywhere]",
+        "save offer N for the last call",
+    ),
     ("/why", "", "trace the last call, with near misses"),
     ("/allow", "RULE", "write an allow for a rule or a command"),
     ("/ask", "RULE", "write an ask"),
@@ -24,9 +28,17 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("/move", "N M", "move rule N to place M"),
     ("/undo", "", "take back the last change"),
     ("/impact", "", "list the past calls that it changed"),
-    ("/approval", "[MODE]", "show the modes, or switch until you quit"),
+    (
+        "/approval",
+        "[MODE]",
+        "show the modes, or switch until you quit",
+    ),
     ("/yolo", "", "switch to yolo, or back"),
-    ("/audience", "[AUDIENCE]", "show or set who triggers the calls"),
+    (
+        "/audience",
+        "[AUDIENCE]",
+        "show or set who triggers the calls",
+    ),
     ("/cd", "[DIR]", "show or set the working directory"),
     ("/doctor", "", "test the policy and look for mistakes"),
     ("/edit", "", "open the file in your editor"),
@@ -44,7 +56,9 @@ pub fn is_command(line: &str) -> bool {
 
 impl Repl {
     pub(super) fn command(&mut self, line: &str) -> Result<()> {
-        let (name, rest) = line.split_once(char::is_whitespace).map_or((line, ""), |(name, rest)| (name, rest.trim()));
+        let (name, rest) = line
+            .split_once(char::is_whitespace)
+            .map_or((line, ""), |(name, rest)| (name, rest.trim()));
         let outcome = match name {
             "/save" => self.save(rest),
             "/allow" => self.write(Verdict::Allow, rest),
@@ -53,12 +67,14 @@ impl Repl {
             "/remove" => self.remove(rest),
             "/move" => self.shift(rest),
             "/undo" => self.undo(),
-            "/impact" => Ok(self
-                .impact
-                .as_ref()
-                .map_or("no change has been tried on past calls yet".to_owned(), |impact| impact.listing())),
+            "/impact" => Ok(self.impact.as_ref().map_or(
+                "no change has been tried on past calls yet".to_owned(),
+                |impact| impact.listing(),
+            )),
             "/why" => self.why(),
-            "/rules" => self.gate_for(&self.here()).map(|gate| listing::rules(&gate, rest)),
+            "/rules" => self
+                .gate_for(&self.here())
+                .map(|gate| listing::rules(&gate, rest)),
             "/approval" if rest.is_empty() => Ok(listing::modes(self.mode())),
             "/approval" => rest.parse().and_then(|mode| self.switch(Some(mode))),
             "/yolo" if self.mode() == Mode::Yolo => self.switch(self.mode_before_yolo),
@@ -82,7 +98,10 @@ impl Repl {
         };
         // A mistake in the arguments gets its caret here.
         let is_about_arguments = |error: &Error| {
-            error.line().is_none() && error.file().is_none() && !rest.is_empty() && !error.is_about_a_file()
+            error.line().is_none()
+                && error.file().is_none()
+                && !rest.is_empty()
+                && !error.is_about_a_file()
         };
         say!(
             "{}",
@@ -109,40 +128,61 @@ impl Repl {
         if !audience.is_empty() {
             self.service.settings.audience = audience.parse()?;
         }
-        Ok(format!("the audience is {}", self.service.settings.audience))
+        Ok(format!(
+            "the audience is {}",
+            self.service.settings.audience
+        ))
     }
 
     fn change_directory(&mut self, folder: &str) -> Result<String> {
-        let now = Site::current(&self.here()).cwd.unwrap_or_default();
-        let target = now.join(with_home(Path::new(folder.trim_matches(['"', '\''])), std::env::home_dir().as_deref()));
+        let now = CallView::current(&self.here()).cwd.unwrap_or_default();
+        let target = now.join(with_home(
+            Path::new(folder.trim_matches(['"', '\''])),
+            std::env::home_dir().as_deref(),
+        ));
         let real = target.canonicalize().ok().filter(|real| real.is_dir());
         let real = real.ok_or_else(|| {
-            Error::new(format!("{} is not a folder", home_as_tilde(&target))).help("give a folder that exists")
+            Error::new(format!("{} is not a folder", home_as_tilde(&target)))
+                .help("give a folder that exists")
         })?;
-        Ok(format!("calls are judged in {}", visible(&home_as_tilde(self.cwd.insert(real)))))
+        Ok(format!(
+            "calls are judged in {}",
+            visible(&home_as_tilde(self.cwd.insert(real)))
+        ))
     }
 
     fn why(&mut self) -> Result<String> {
-        let (call, _) =
-            self.last.clone().ok_or_else(|| Error::new("there is no call to explain yet").help("type a call first"))?;
+        let (call, _) = self.last.clone().ok_or_else(|| {
+            Error::new("there is no call to explain yet").help("type a call first")
+        })?;
         Ok(why::trace(&self.gate_for(&call)?, &call))
     }
 
     fn open_editor(&mut self) -> Result<String> {
         let file = self.service.store.rules.clone();
-        file.parent().map(atomic::create_private_folder).transpose()?;
+        file.parent()
+            .map(atomic::create_private_folder)
+            .transpose()?;
         let editor = ["VISUAL", "EDITOR"]
             .into_iter()
             .find_map(|name| std::env::var(name).ok().filter(|editor| !editor.is_empty()));
         // The editor's name may come with flags, so a shell splits it. The file's name stays one word.
         let script = format!("{} \"$1\"", editor.as_deref().unwrap_or("vi"));
-        let status = std::process::Command::new("sh").args(["-c", &script, "sh"]).arg(&file).status()?;
+        let status = std::process::Command::new("sh")
+            .args(["-c", &script, "sh"])
+            .arg(&file)
+            .status()?;
         if !status.success() {
-            return Err(Error::new(format!("the editor failed: {status}")).help("set EDITOR to your editor's command"));
+            return Err(Error::new(format!("the editor failed: {status}"))
+                .help("set EDITOR to your editor's command"));
         }
         let policy = self.service.base()?.policy;
         self.seen = Some(policy.source.text.clone());
-        Ok(format!("loaded {} from {}", crate::text::count(policy.entries().count(), "rule"), policy.source.name()))
+        Ok(format!(
+            "loaded {} from {}",
+            crate::text::count(policy.entries().count(), "rule"),
+            policy.source.name()
+        ))
     }
 }
 
@@ -151,6 +191,7 @@ fn help() -> String {
         .iter()
         .map(|(name, arguments, does)| vec![format!("{name} {arguments}"), (*does).to_owned()])
         .collect();
-    let forms = "A call is a shell line, read({'path': 'a.txt'}), or {\"tool\": ..., \"input\": ...}.";
+    let forms =
+        "A call is a shell line, read({'path': 'a.txt'}), or {\"tool\": ..., \"input\": ...}.";
     format!("{forms}\n{}", output::table("  ", &rows))
 }

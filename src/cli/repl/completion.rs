@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rustyline::completion::Completer;
 
 use super::commands::COMMANDS;
-use crate::profile::Profiles;
+use crate::analysis::catalog::Catalog;
 use crate::verdict::{Audience, Keep, Mode};
 
-pub struct Completion(pub Arc<Profiles>);
+pub struct Completion(pub Arc<Catalog>);
 
 impl Completion {
     /// The word that is being typed at the end of `line`, and what it could be.
@@ -16,7 +16,13 @@ impl Completion {
         let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
         let last = line.rsplit(' ').next().unwrap_or_default();
         match line.split_once(' ') {
-            None if line.starts_with('/') => (line, COMMANDS.iter().map(|(name, ..)| (*name).to_owned()).collect()),
+            None if line.starts_with('/') => (
+                line,
+                COMMANDS
+                    .iter()
+                    .map(|(name, ..)| (*name).to_owned())
+                    .collect(),
+            ),
             Some(("/approval", _)) => (last, owned(Mode::WORDS)),
             Some(("/audience", _)) => (last, owned(Audience::WORDS)),
             Some(("/save", rest)) if rest.contains(' ') => (last, owned(Keep::WORDS)),
@@ -27,13 +33,29 @@ impl Completion {
 
     fn in_call<'l>(&self, call: &'l str) -> (&'l str, Vec<String>) {
         let Some((tool, inside)) = call.split_once('(') else {
-            let own_names = self.0.tool_spellings().filter(|name| self.0.tool_name(name).as_str() == *name);
+            let own_names = self
+                .0
+                .tool_spellings()
+                .filter(|name| self.0.tool_name(name).as_str() == *name);
             return (call, own_names.map(|name| format!("{name}({{'")).collect());
         };
-        let (tool, (before, word)) = (self.0.tool_name(tool), inside.rsplit_once(['\'', '"']).unwrap_or_default());
-        let profile = self.0.tool(&tool).filter(|_| before.trim_end().ends_with(['{', ',', '<'])).unwrap_or_default();
-        let fields = profile.fields.keys().chain(&profile.breadth).map(String::as_str);
-        let quote = inside.get(before.len()..before.len() + 1).unwrap_or_default();
+        let (tool, (before, word)) = (
+            self.0.tool_name(tool),
+            inside.rsplit_once(['\'', '"']).unwrap_or_default(),
+        );
+        let profile = self
+            .0
+            .tool(&tool)
+            .filter(|_| before.trim_end().ends_with(['{', ',', '<']))
+            .unwrap_or_default();
+        let fields = profile
+            .fields
+            .keys()
+            .chain(&profile.breadth)
+            .map(String::as_str);
+        let quote = inside
+            .get(before.len()..before.len() + 1)
+            .unwrap_or_default();
         (
             word,
             fields

@@ -10,11 +10,11 @@ use rustyline::{CompletionType, Config, Editor};
 
 use super::commands::is_command;
 use super::completion::Completion;
+use crate::analysis::catalog::Catalog;
+use crate::analysis::secret::holds_secret;
+use crate::analysis::shell::syntax::is_unfinished;
 use crate::error::{Error, Result};
-use crate::profile::Profiles;
 use crate::rule::notation::looks_like_notation;
-use crate::secret::holds_secret;
-use crate::shell::syntax::is_unfinished;
 use crate::store::lines::next_line;
 use crate::store::{Store, atomic};
 
@@ -35,12 +35,20 @@ fn failure(cause: ReadlineError) -> Error {
 
 impl Input {
     pub fn new(store: &Store) -> Result<Self> {
-        let config =
-            Config::builder().completion_type(CompletionType::List).max_history_size(1_000).map_err(failure)?.build();
-        let mut editor =
-            std::io::stdin().is_terminal().then(|| Editor::with_config(config)).transpose().map_err(failure)?;
+        let config = Config::builder()
+            .completion_type(CompletionType::List)
+            .max_history_size(1_000)
+            .map_err(failure)?
+            .build();
+        let mut editor = std::io::stdin()
+            .is_terminal()
+            .then(|| Editor::with_config(config))
+            .transpose()
+            .map_err(failure)?;
         let history = store.folder.join("history");
-        editor.iter_mut().for_each(|editor| drop(editor.load_history(&history)));
+        editor
+            .iter_mut()
+            .for_each(|editor| drop(editor.load_history(&history)));
         Ok(Self { editor, history })
     }
 
@@ -49,16 +57,19 @@ impl Input {
     }
 
     /// `None` at the end of input. The inner error is about this entry alone.
-    pub fn read(&mut self, prompt: &str, profiles: Arc<Profiles>) -> Result<Option<Result<String>>> {
-        self.editor.iter_mut().for_each(|editor| editor.set_helper(Some(Completion(profiles.clone()))));
+    pub fn read(&mut self, prompt: &str, catalog: Arc<Catalog>) -> Result<Option<Result<String>>> {
+        self.editor
+            .iter_mut()
+            .for_each(|editor| editor.set_helper(Some(Completion(catalog.clone()))));
         let mut entry = match self.line(prompt)? {
             Line::Text(Ok(line)) => line,
             Line::Text(Err(error)) => return Ok(Some(Err(error))),
             Line::Cancelled => String::new(),
             Line::End => return Ok(None),
         };
-        let is_shell =
-            !is_command(&entry) && !looks_like_notation(entry.trim_start()) && !entry.trim_start().starts_with("{\"");
+        let is_shell = !is_command(&entry)
+            && !looks_like_notation(entry.trim_start())
+            && !entry.trim_start().starts_with("{\"");
         while is_shell && is_unfinished(&entry) {
             match self.line(&format!("{:>width$}", "… ", width = prompt.chars().count()))? {
                 Line::Text(Ok(line)) => entry = entry + "\n" + &line,
@@ -85,7 +96,11 @@ impl Input {
 
     /// A history that cannot be saved is no reason to stop.
     fn remember(&mut self, entry: &str) {
-        if let Some(editor) = self.editor.as_mut().filter(|_| !entry.trim().is_empty() && !holds_secret(entry)) {
+        if let Some(editor) = self
+            .editor
+            .as_mut()
+            .filter(|_| !entry.trim().is_empty() && !holds_secret(entry))
+        {
             editor.add_history_entry(entry).ok();
             self.history.parent().map(atomic::create_private_folder);
             editor.append_history(&self.history).ok();

@@ -11,16 +11,17 @@ mod why;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use input::Input;
+
 use super::impact::Impact;
 use super::{Shared, output, render};
 use crate::call::Call;
 use crate::error::Result;
 use crate::gate::Gate;
-use crate::offer::Offer;
+use crate::gate::offer::Offer;
 use crate::policy::list::List;
-use crate::service::Service;
+use crate::store::service::Service;
 use crate::verdict::{Audience, Mode};
-use input::Input;
 
 struct Repl {
     service: Service,
@@ -58,14 +59,22 @@ pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
         is_done: false,
     };
     if input.is_interactive() {
-        say!("callgate {} judges calls, and never runs them.", env!("CARGO_PKG_VERSION"));
-        say!("{}", output::dim("Type a shell line or tool({'field': 'value'}). /help lists the commands."));
+        say!(
+            "callgate {} judges calls, and never runs them.",
+            env!("CARGO_PKG_VERSION")
+        );
+        say!(
+            "{}",
+            output::dim("Type a shell line or tool({'field': 'value'}). /help lists the commands.")
+        );
     }
     if let Err(error) = repl.notice_changes() {
         say!("error: {error}");
     }
     while !repl.is_done {
-        let Some(line) = input.read(&repl.prompt(), repl.service.profiles())? else { break };
+        let Some(line) = input.read(&repl.prompt(), repl.service.catalog())? else {
+            break;
+        };
         if let Err(error) = line.and_then(|line| repl.handle(&line)) {
             say!("error: {error}");
         }
@@ -75,7 +84,11 @@ pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
 
 impl Repl {
     fn mode(&mut self) -> Mode {
-        self.service.settings.mode.or_else(|| Some(self.service.base().ok()?.mode)).unwrap_or_default()
+        self.service
+            .settings
+            .mode
+            .or_else(|| Some(self.service.base().ok()?.mode))
+            .unwrap_or_default()
     }
 
     fn prompt(&mut self) -> String {
@@ -83,7 +96,11 @@ impl Repl {
         format!(
             "{}{} › ",
             self.mode(),
-            if audience == Audience::Personal { String::new() } else { format!(" {audience}") }
+            if audience == Audience::Personal {
+                String::new()
+            } else {
+                format!(" {audience}")
+            }
         )
     }
 
@@ -93,14 +110,20 @@ impl Repl {
 
     fn gate_for(&mut self, call: &Call) -> Result<Gate> {
         let mut gate = self.service.for_call(call)?;
-        gate.session.entries.extend(self.session.entries.iter().cloned());
+        gate.session
+            .entries
+            .extend(self.session.entries.iter().cloned());
         Ok(gate)
     }
 
     /// Says so when someone else has changed the file.
     fn notice_changes(&mut self) -> Result<()> {
         let source = self.service.base()?.policy.source;
-        if self.seen.replace(source.text.clone()).is_some_and(|seen| seen != source.text) {
+        if self
+            .seen
+            .replace(source.text.clone())
+            .is_some_and(|seen| seen != source.text)
+        {
             say!("{}", output::dim(&format!("reloaded {}", source.name())));
         }
         Ok(())

@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
+use crate::agents::history::History;
 use crate::call::Call;
 use crate::cli::impact::Impact;
 use crate::error::Result;
-use crate::hosts::history::History;
 use crate::policy::Policy;
 use crate::policy::list::List;
-use crate::service::Service;
 use crate::store::Store;
+use crate::store::service::Service;
 use crate::verdict::{Audience, Mode};
 
 /// An edit must answer at once, so only the newest of a long history are used. `callgate diff` uses it all.
@@ -25,8 +25,15 @@ pub struct Past {
 
 impl Past {
     pub fn new(named: Option<PathBuf>, store: &Store) -> Result<Self> {
-        named.as_ref().map(|path| History::find(Some(path), store)).transpose()?;
-        Ok(Self { named, calls: VecDeque::new(), bytes_read: 0 })
+        named
+            .as_ref()
+            .map(|path| History::find(Some(path), store))
+            .transpose()?;
+        Ok(Self {
+            named,
+            calls: VecDeque::new(),
+            bytes_read: 0,
+        })
     }
 
     fn refresh(&mut self, store: &Store) -> Result<()> {
@@ -34,9 +41,9 @@ impl Past {
         if std::mem::replace(&mut self.bytes_read, history.bytes()) == self.bytes_read {
             return Ok(());
         }
-        history
-            .files
-            .sort_by_cached_key(|file| std::cmp::Reverse(file.metadata().and_then(|file| file.modified()).ok()));
+        history.files.sort_by_cached_key(|file| {
+            std::cmp::Reverse(file.metadata().and_then(|file| file.modified()).ok())
+        });
         let mut newer = 0;
         history.files.retain(|file| {
             let fits = newer < MOST_BYTES;
@@ -47,7 +54,8 @@ impl Past {
         self.calls.clear();
         let keep = |call, _| {
             self.calls.push_back(call);
-            self.calls.drain(..self.calls.len().saturating_sub(MOST_CALLS));
+            self.calls
+                .drain(..self.calls.len().saturating_sub(MOST_CALLS));
         };
         history.each(keep).map(drop)
     }
@@ -60,7 +68,9 @@ impl Past {
         after: (Policy, List),
         cwd: Option<&Path>,
     ) -> Option<Impact> {
-        self.refresh(&service.store).ok().filter(|()| !self.calls.is_empty())?;
+        self.refresh(&service.store)
+            .ok()
+            .filter(|()| !self.calls.is_empty())?;
         let mut sides = [before, after].map(|(policy, session)| {
             let mut service = service.with_policy(policy);
             // Past calls have their own audience, and yolo would show no change at all.
@@ -71,7 +81,10 @@ impl Past {
         let mut impact = Impact::default();
         for call in self.calls.iter().map(|call| call.clone().standing_in(cwd)) {
             let service = sides.each_mut().map(|(service, session)| {
-                service.for_call(&call).map(|gate| crate::gate::Gate { session: session.clone(), ..gate })
+                service.for_call(&call).map(|gate| crate::gate::Gate {
+                    session: session.clone(),
+                    ..gate
+                })
             });
             if let [Ok(old), Ok(new)] = service {
                 impact.add(&call, &old, &new);

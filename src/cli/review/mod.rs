@@ -6,24 +6,23 @@ use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use refusals::Answers;
 
-use super::saving;
-use super::{Shared, diff, log, output, render};
+use super::{Shared, diff, log, output, render, saving};
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::offer::Offer;
+use crate::gate::offer::Offer;
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
 use crate::rule::Rule;
-use crate::rule::worked_out::{DOES, EFFECT};
-use crate::service::Service;
-use crate::service::saving::{grants, narrowest};
+use crate::rule::condition::{DOES, EFFECT};
 use crate::store::document::entry_lines;
 use crate::store::ledger::Record;
 use crate::store::save;
+use crate::store::service::Service;
+use crate::store::service::saving::{grants, narrowest};
 use crate::text::{count, home_as_tilde, visible};
 use crate::verdict::{Reason, Verdict};
-use refusals::Answers;
 
 /// Past this many groups, the rarest are dropped, so that memory stays bounded.
 const MOST_GROUPS: usize = 8_000;
@@ -61,12 +60,21 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         return review_one(options, &mut service);
     }
     let history = diff::history(options.history.as_deref(), shared)?;
-    let (mut groups, mut prompts, mut answers) = (IndexMap::new(), 0, Answers::read(&history, shared, &service)?);
+    let (mut groups, mut prompts, mut answers) = (
+        IndexMap::new(),
+        0,
+        Answers::read(&history, shared, &service)?,
+    );
     diff::each_call(&history, shared, true, |call| {
         prompts += usize::from(add(&mut groups, call, &mut answers, &mut service))
     })?;
-    answers.bar(groups.values().flat_map(|group| &group.offers), &mut service)?;
-    groups.values_mut().for_each(|group| group.offers.retain(|offer| answers.may_propose(offer)));
+    answers.bar(
+        groups.values().flat_map(|group| &group.offers),
+        &mut service,
+    )?;
+    groups
+        .values_mut()
+        .for_each(|group| group.offers.retain(|offer| answers.may_propose(offer)));
     rank(&mut groups);
     if answers.refusals() > 0 {
         say!(
@@ -78,14 +86,22 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     if options.print {
         service = print(groups.into_values(), &mut service)?;
     } else {
-        say!("{} would ask today, in {}", count(prompts, "past call"), count(groups.len(), "group"));
+        say!(
+            "{} would ask today, in {}",
+            count(prompts, "past call"),
+            count(groups.len(), "group")
+        );
         choose(groups.into_values(), &mut service)?;
     }
     let mut left = 0;
     diff::each_call(&history, shared, false, |call| {
         left += usize::from(service.decide(&call).verdict == Verdict::Ask)
     })?;
-    say!("{}{} would have been {left}", if options.print { "# " } else { "" }, count(prompts, "prompt"));
+    say!(
+        "{}{} would have been {left}",
+        if options.print { "# " } else { "" },
+        count(prompts, "prompt")
+    );
     Ok(())
 }
 
@@ -95,19 +111,42 @@ fn rank(groups: &mut IndexMap<String, Group>) {
 }
 
 /// True when the call asks.
-fn add(groups: &mut IndexMap<String, Group>, call: Call, answers: &mut Answers, service: &mut Service) -> bool {
-    let Ok(gate) = service.for_call(&call) else { return false };
+fn add(
+    groups: &mut IndexMap<String, Group>,
+    call: Call,
+    answers: &mut Answers,
+    service: &mut Service,
+) -> bool {
+    let Ok(gate) = service.for_call(&call) else {
+        return false;
+    };
     let decision = gate.decide(&call);
-    let offers = if decision.reason.yields_to_a_grant() { gate.offers(&call) } else { Vec::new() };
-    if let Some((first, yeses)) = offers.first().and_then(|first| Some((first, answers.take_yeses(&call, service)?))) {
+    let offers = if decision.reason.yields_to_a_grant() {
+        gate.offers(&call)
+    } else {
+        Vec::new()
+    };
+    if let Some((first, yeses)) = offers
+        .first()
+        .and_then(|first| Some((first, answers.take_yeses(&call, service)?)))
+    {
         let rules: Vec<_> = first.rules.iter().map(Rule::to_string).collect();
-        let key = format!("{rules:?}{:?}{}", first.repo.as_ref().or(first.folder.as_ref()), first.audience);
+        let key = format!(
+            "{rules:?}{:?}{}",
+            first.repo.as_ref().or(first.folder.as_ref()),
+            first.audience
+        );
         let shown = render::call(&call);
         // A file's content decides nothing, and may be large.
         let lean = |mut call: Call| {
-            let tool = gate.policy.profiles.tool(&gate.policy.profiles.tool_name(&call.tool)).unwrap_or_default();
-            call.input
-                .retain(|name, value| !(tool.is_volatile(name) && value.as_str().is_some_and(|text| text.len() > 256)));
+            let tool = gate
+                .policy
+                .catalog
+                .tool(&gate.policy.catalog.tool_name(&call.tool))
+                .unwrap_or_default();
+            call.input.retain(|name, value| {
+                !(tool.is_volatile(name) && value.as_str().is_some_and(|text| text.len() > 256))
+            });
             call
         };
         let group = groups.entry(key).or_insert_with(|| Group {
@@ -132,22 +171,32 @@ fn add(groups: &mut IndexMap<String, Group>, call: Call, answers: &mut Answers, 
 
 fn review_one(options: &Options, service: &mut Service) -> Result<()> {
     let mut found = None;
-    log::each_record(options.history.as_ref().unwrap_or(&service.store.ledger), |record: Record| {
-        let has_asked = record.verdict == Verdict::Ask || record.reason == Reason::Unattended;
-        // `--last` passes over a call that has been refused since.
-        found.take_if(|last: &mut Record| options.last && last.id == record.id && record.reason == Reason::Refused);
-        found =
-            Some(record).filter(|record| options.id.as_ref().map_or(has_asked, |id| record.id == *id)).or(found.take());
-        Ok(())
-    })?;
+    log::each_record(
+        options.history.as_ref().unwrap_or(&service.store.ledger),
+        |record: Record| {
+            let has_asked = record.verdict == Verdict::Ask || record.reason == Reason::Unattended;
+            // `--last` passes over a call that has been refused since.
+            found.take_if(|last: &mut Record| {
+                options.last && last.id == record.id && record.reason == Reason::Refused
+            });
+            found = Some(record)
+                .filter(|record| options.id.as_ref().map_or(has_asked, |id| record.id == *id))
+                .or(found.take());
+            Ok(())
+        },
+    )?;
     let missing = options
         .id
         .as_ref()
-        .map_or("no call in the ledger has asked".to_owned(), |id| format!("the ledger has no call `{id}`"));
-    let record = found.ok_or_else(|| Error::new(missing).help("`callgate log` lists the calls with their ids"))?;
+        .map_or("no call in the ledger has asked".to_owned(), |id| {
+            format!("the ledger has no call `{id}`")
+        });
+    let record = found
+        .ok_or_else(|| Error::new(missing).help("`callgate log` lists the calls with their ids"))?;
     if record.truncated {
         return Err(
-            Error::new("that call was too long for the ledger to keep whole").help("write a rule for it by hand")
+            Error::new("that call was too long for the ledger to keep whole")
+                .help("write a rule for it by hand"),
         );
     }
     let call = record.to_call();
@@ -162,38 +211,85 @@ fn review_one(options: &Options, service: &mut Service) -> Result<()> {
         say!(
             "{}",
             if options.print {
-                explained.lines().map(|line| format!("# {line}")).collect::<Vec<_>>().join("\n")
+                explained
+                    .lines()
+                    .map(|line| format!("# {line}"))
+                    .collect::<Vec<_>>()
+                    .join("\n")
             } else {
                 explained
             }
         );
         return Ok(());
     }
-    let group = std::iter::once(Group { examples: vec![render::call(&call)], call, offers, count: 1, yeses: 0 });
-    if options.print { print(group, service).map(drop) } else { choose(group, service) }
+    let group = std::iter::once(Group {
+        examples: vec![render::call(&call)],
+        call,
+        offers,
+        count: 1,
+        yeses: 0,
+    });
+    if options.print {
+        print(group, service).map(drop)
+    } else {
+        choose(group, service)
+    }
 }
 
 /// Prints each group's broadest offer at its narrowest scope. Returns the service as they would be with them.
 fn print(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<Service> {
-    let (base, mut entries, mut printed) = (service.base()?, Vec::new(), std::collections::HashSet::new());
+    let (base, mut entries, mut printed) = (
+        service.base()?,
+        Vec::new(),
+        std::collections::HashSet::new(),
+    );
     say!("grants:");
     for group in groups {
-        let Some(offer) = group.offers.first() else { continue };
-        let Ok(grants) = grants(offer, narrowest(offer), &service.for_call(&group.call)?, &group.call) else {
+        let Some(offer) = group.offers.first() else {
             continue;
         };
-        let new =
-            grants.into_iter().map(|(rule, scope)| Entry::new(Verdict::Allow, rule, scope, &base.policy.profiles));
-        let new: Vec<_> = new.filter(|entry| printed.insert(entry_lines(entry))).collect();
+        let Ok(grants) = grants(
+            offer,
+            narrowest(offer),
+            &service.for_call(&group.call)?,
+            &group.call,
+        ) else {
+            continue;
+        };
+        let new = grants
+            .into_iter()
+            .map(|(rule, scope)| Entry::new(Verdict::Allow, rule, scope, &base.policy.catalog));
+        let new: Vec<_> = new
+            .filter(|entry| printed.insert(entry_lines(entry)))
+            .collect();
         if !new.is_empty() {
-            say!("  # {}, such as: {}", count(group.count, "call"), group.examples.first().map_or("", String::as_str));
-            say!("  {}", new.iter().flat_map(entry_lines).collect::<Vec<_>>().join("\n  "));
+            say!(
+                "  # {}, such as: {}",
+                count(group.count, "call"),
+                group.examples.first().map_or("", String::as_str)
+            );
+            say!(
+                "  {}",
+                new.iter()
+                    .flat_map(entry_lines)
+                    .collect::<Vec<_>>()
+                    .join("\n  ")
+            );
             entries.extend(new);
         }
     }
-    let all = base.policy.grants.entries.iter().cloned().chain(entries.into_iter().map(std::sync::Arc::new));
-    let grants = crate::policy::list::List::new(all.collect(), &base.policy.profiles).into();
-    Ok(service.with_policy(crate::policy::Policy { grants, ..base.policy }))
+    let all = base
+        .policy
+        .grants
+        .entries
+        .iter()
+        .cloned()
+        .chain(entries.into_iter().map(std::sync::Arc::new));
+    let grants = crate::policy::list::List::new(all.collect(), &base.policy.catalog).into();
+    Ok(service.with_policy(crate::policy::Policy {
+        grants,
+        ..base.policy
+    }))
 }
 
 fn choose(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<()> {
@@ -201,7 +297,10 @@ fn choose(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<
         // An earlier choice may have settled it.
         let gate = service.for_call(&group.call)?;
         let offers = &group.offers;
-        let Some(first) = offers.first().filter(|_| gate.decide(&group.call).reason.yields_to_a_grant()) else {
+        let Some(first) = offers
+            .first()
+            .filter(|_| gate.decide(&group.call).reason.yields_to_a_grant())
+        else {
             continue;
         };
         let place = first
@@ -212,7 +311,11 @@ fn choose(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<
         say!(
             "\n{}{}{}\n    {}\n{}",
             count(group.count, "call"),
-            if group.yeses > 0 { format!(", {} approved", group.yeses) } else { String::new() },
+            if group.yeses > 0 {
+                format!(", {} approved", group.yeses)
+            } else {
+                String::new()
+            },
             place.unwrap_or_default(),
             group.examples.join("\n    "),
             render::offers(offers)
@@ -225,7 +328,9 @@ fn choose(groups: impl Iterator<Item = Group>, service: &mut Service) -> Result<
             ))
         );
         loop {
-            let Some(answer) = read_answer()? else { return Ok(()) };
+            let Some(answer) = read_answer()? else {
+                return Ok(());
+            };
             match act(&answer, offers, &group.call, service) {
                 Ok(outcome) => break say!("{outcome}"),
                 Err(error) => say!("{error}"),
@@ -242,7 +347,8 @@ fn read_answer() -> Result<Option<String>> {
     }
     let mut line = String::new();
     let has_line = std::io::stdin().read_line(&mut line)? > 0;
-    Ok(Some(line.trim().to_lowercase()).filter(|answer| has_line && answer != "q" && answer != "quit"))
+    Ok(Some(line.trim().to_lowercase())
+        .filter(|answer| has_line && answer != "q" && answer != "quit"))
 }
 
 fn act(answer: &str, offers: &[Offer], call: &Call, service: &mut Service) -> Result<String> {
@@ -253,15 +359,31 @@ fn act(answer: &str, offers: &[Offer], call: &Call, service: &mut Service) -> Re
             for rule in &saving::pick(number, offers)?.0.rules {
                 // Whoever denies the ordinary form means the risky ones too.
                 let rule = Rule {
-                    fields: rule.fields.iter().filter(|(name, _)| name != EFFECT && name != DOES).cloned().collect(),
+                    fields: rule
+                        .fields
+                        .iter()
+                        .filter(|(name, _)| name != EFFECT && name != DOES)
+                        .cloned()
+                        .collect(),
                     ..rule.clone()
                 };
-                let save::Edit { after, outcome: (index, _), .. } =
-                    saving::write_rule(Verdict::Deny, &rule, Default::default(), &service.store.rules)?;
+                let save::Edit {
+                    after,
+                    outcome: (index, _),
+                    ..
+                } = saving::write_rule(
+                    Verdict::Deny,
+                    &rule,
+                    Default::default(),
+                    &service.store.rules,
+                )?;
                 lines.push(format!(
                     "denied {rule} at {}:{}",
                     after.source.name(),
-                    after.source.line_of(Section::Rules.key(), index).unwrap_or_default()
+                    after
+                        .source
+                        .line_of(Section::Rules.key(), index)
+                        .unwrap_or_default()
                 ));
             }
             Ok(lines.join("\n"))

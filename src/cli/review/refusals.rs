@@ -3,17 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use crate::agents::history::History;
 use crate::call::Call;
 use crate::cli::Shared;
 use crate::error::Result;
 use crate::gate::Gate;
 use crate::gate::decision::Decision;
-use crate::hosts::history::History;
-use crate::offer::Offer;
+use crate::gate::offer::Offer;
 use crate::policy::entry::Entry;
 use crate::policy::list::List;
-use crate::service::Service;
 use crate::store::ledger::Answer;
+use crate::store::service::Service;
 use crate::verdict::{Mode, Verdict};
 
 #[derive(Default)]
@@ -60,18 +60,30 @@ impl Answers {
     }
 
     /// Bars rules until the rest, all granted at once and anywhere, let no refused call through.
-    pub fn bar<'o>(&mut self, offers: impl Iterator<Item = &'o Offer>, service: &mut Service) -> Result<()> {
-        let profiles = service.base()?.policy.profiles;
+    pub fn bar<'o>(
+        &mut self,
+        offers: impl Iterator<Item = &'o Offer>,
+        service: &mut Service,
+    ) -> Result<()> {
+        let catalog = service.base()?.policy.catalog;
         let rules = offers
             .filter(|_| !self.refused.is_empty())
             .flat_map(|offer| offer.rules.iter().map(|rule| (rule.clone(), offer.scope())));
-        let mut left: Vec<_> =
-            rules.map(|(rule, scope)| Arc::new(Entry::new(Verdict::Allow, rule, scope, &profiles))).collect();
+        let mut left: Vec<_> = rules
+            .map(|(rule, scope)| Arc::new(Entry::new(Verdict::Allow, rule, scope, &catalog)))
+            .collect();
         loop {
-            let (list, before) = (List::new(left.clone(), &profiles), left.len());
+            let (list, before) = (List::new(left.clone(), &catalog), left.len());
             for call in self.refused.values() {
-                let Ok(gate) = service.for_call(call) else { continue };
-                let decision = Gate { session: list.clone(), mode: Mode::Normal, ..gate }.decide(call);
+                let Ok(gate) = service.for_call(call) else {
+                    continue;
+                };
+                let decision = Gate {
+                    session: list.clone(),
+                    mode: Mode::Normal,
+                    ..gate
+                }
+                .decide(call);
                 let used = decision
                     .parts
                     .iter()
@@ -87,6 +99,9 @@ impl Answers {
     }
 
     pub fn may_propose(&self, offer: &Offer) -> bool {
-        offer.rules.iter().all(|rule| !self.barred.contains(&rule.to_string()))
+        offer
+            .rules
+            .iter()
+            .all(|rule| !self.barred.contains(&rule.to_string()))
     }
 }

@@ -1,15 +1,15 @@
 //! The policy that `setup` proposes, and what it would have made of the agents' past calls.
 
+use crate::agents::history::History;
+use crate::agents::hosts::Host;
+use crate::agents::import::Import;
 use crate::cli::import;
 use crate::cli::output::Progress;
 use crate::error::Result;
-use crate::hosts::Host;
-use crate::hosts::history::History;
-use crate::import::Import;
 use crate::policy::{Policy, compose};
-use crate::service::Service;
 use crate::store::Store;
 use crate::store::document::Document;
+use crate::store::service::Service;
 use crate::text::{clip, count, home_as_tilde, visible};
 use crate::verdict::Verdict;
 
@@ -26,7 +26,11 @@ impl Draft {
             else {
                 continue;
             };
-            say!("{name}: {} of {} carry over", import.carried, count(import.carried + import.left_out.len(), "rule"));
+            say!(
+                "{name}: {} of {} carry over",
+                import.carried,
+                count(import.carried + import.left_out.len(), "rule")
+            );
             for (entry, reason) in &import.left_out {
                 say!("  left out: {}: {}", clip(entry, 200), visible(reason));
             }
@@ -35,9 +39,17 @@ impl Draft {
         Ok(Self(imports))
     }
 
-    pub fn write(&self, preset: Option<&str>, policy: &Policy, document: &mut Document) -> Result<()> {
+    pub fn write(
+        &self,
+        preset: Option<&str>,
+        policy: &Policy,
+        document: &mut Document,
+    ) -> Result<()> {
         for import in &self.0 {
-            import.merge(&Policy::read(&document.text(), policy.source.path.as_deref())?, document)?;
+            import.merge(
+                &Policy::read(&document.text(), policy.source.path.as_deref())?,
+                document,
+            )?;
         }
         preset
             .filter(|preset| presets(policy).all(|used| used != *preset))
@@ -46,20 +58,36 @@ impl Draft {
 }
 
 pub fn presets(policy: &Policy) -> impl Iterator<Item = &'static str> {
-    let is_used = |name: &&str| policy.used.iter().any(|source| source.is_preset && source.name().ends_with(*name));
-    compose::PRESETS.iter().map(|(name, _)| *name).filter(is_used)
+    let is_used = |name: &&str| {
+        policy
+            .used
+            .iter()
+            .any(|source| source.is_preset && source.name().ends_with(*name))
+    };
+    compose::PRESETS
+        .iter()
+        .map(|(name, _)| *name)
+        .filter(is_used)
 }
 
-pub fn replay(hosts: &[Host], service: &Service, plain: Policy, coding: Option<Policy>) -> Result<()> {
+pub fn replay(
+    hosts: &[Host],
+    service: &Service,
+    plain: Policy,
+    coding: Option<Policy>,
+) -> Result<()> {
     let history = History::of_hosts(hosts);
-    let mut trials: Vec<_> =
-        [Some(plain), coding].into_iter().flatten().map(|policy| (service.with_policy(policy), 0)).collect();
+    let mut trials: Vec<_> = [Some(plain), coding]
+        .into_iter()
+        .flatten()
+        .map(|policy| (service.with_policy(policy), 0))
+        .collect();
     let mut progress = Progress::new(history.bytes());
     let tally = history.each(|call, done| {
         progress.reach(done);
-        trials
-            .iter_mut()
-            .for_each(|(service, stops)| *stops += usize::from(service.decide(&call).verdict != Verdict::Allow));
+        trials.iter_mut().for_each(|(service, stops)| {
+            *stops += usize::from(service.decide(&call).verdict != Verdict::Allow)
+        });
     });
     drop(progress);
     let Some(calls) = tally
@@ -70,11 +98,20 @@ pub fn replay(hosts: &[Host], service: &Service, plain: Policy, coding: Option<P
     else {
         return Ok(());
     };
-    say!("of {}, callgate would have asked about or denied", count(calls, "past call"));
-    let labels =
-        if trials.len() > 1 { ["without a preset", "with the `coding` preset"] } else { ["with your policy", ""] };
+    say!(
+        "of {}, callgate would have asked about or denied",
+        count(calls, "past call")
+    );
+    let labels = if trials.len() > 1 {
+        ["without a preset", "with the `coding` preset"]
+    } else {
+        ["with your policy", ""]
+    };
     for ((_, stops), label) in trials.iter().zip(labels) {
-        say!("  {stops:6} ({}%) {label}", (100 * stops + calls / 2) / calls);
+        say!(
+            "  {stops:6} ({}%) {label}",
+            (100 * stops + calls / 2) / calls
+        );
     }
     Ok(())
 }

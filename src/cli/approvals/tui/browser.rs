@@ -39,7 +39,12 @@ impl<'s> Browser<'s> {
     pub fn new(store: &'s Store) -> Result<Self> {
         let mut last_use = HashMap::new();
         log::each_record(&store.ledger, |record| {
-            last_use.extend(record.used.into_iter().map(|rule| ((record.audience, rule), record.time)));
+            last_use.extend(
+                record
+                    .used
+                    .into_iter()
+                    .map(|rule| ((record.audience, rule), record.time)),
+            );
             Ok(())
         })?;
         let table = TableState::new().with_selected(0);
@@ -59,7 +64,8 @@ impl<'s> Browser<'s> {
 
     fn load(&mut self) -> Result<()> {
         self.grants.clone_from(&self.store.policy()?.grants.entries);
-        self.grants.sort_by_key(|entry| (grant::audience(entry), entry.tool.clone()));
+        self.grants
+            .sort_by_key(|entry| (grant::audience(entry), entry.tool.clone()));
         Ok(())
     }
 
@@ -73,10 +79,18 @@ impl<'s> Browser<'s> {
         let rule = if entry.rule.fields.is_empty() {
             "any call"
         } else {
-            subject.strip_prefix(&format!("{} ", entry.tool)).filter(|_| entry.command().is_none()).unwrap_or(&subject)
+            subject
+                .strip_prefix(&format!("{} ", entry.tool))
+                .filter(|_| entry.command().is_none())
+                .unwrap_or(&subject)
         };
-        let when = |time: Option<Timestamp>, otherwise: &str| time.map_or(otherwise.to_owned(), time::relative);
-        let used = self.last_use.get(&(audience, entry.rule.to_string())).copied();
+        let when = |time: Option<Timestamp>, otherwise: &str| {
+            time.map_or(otherwise.to_owned(), time::relative)
+        };
+        let used = self
+            .last_use
+            .get(&(audience, entry.rule.to_string()))
+            .copied();
         let place = visible(entry.scope.place().trim_start_matches("in ")).into_owned();
         [
             audience.to_string(),
@@ -92,20 +106,32 @@ impl<'s> Browser<'s> {
     pub fn rows(&self) -> Vec<(&Arc<Entry>, [String; 6])> {
         let filter = self.filter.to_lowercase();
         let rows = self.grants.iter().map(|entry| (entry, self.cells(entry)));
-        rows.filter(|(_, cells)| cells.iter().take(4).any(|cell| cell.to_lowercase().contains(&filter))).collect()
+        rows.filter(|(_, cells)| {
+            cells
+                .iter()
+                .take(4)
+                .any(|cell| cell.to_lowercase().contains(&filter))
+        })
+        .collect()
     }
 
     pub fn selected(&self) -> Option<Arc<Entry>> {
         let rows = self.rows();
-        rows.get(self.table.selected().unwrap_or(0)).or(rows.last()).map(|(entry, _)| Arc::clone(entry))
+        rows.get(self.table.selected().unwrap_or(0))
+            .or(rows.last())
+            .map(|(entry, _)| Arc::clone(entry))
     }
 
     pub fn press(&mut self, key: KeyEvent) {
         self.status.clear();
         match (&self.focus, key.code) {
-            (_, KeyCode::Char('q' | 'c')) if key.modifiers.contains(KeyModifiers::CONTROL) => self.is_done = true,
+            (_, KeyCode::Char('q' | 'c')) if key.modifiers.contains(KeyModifiers::CONTROL) => {
+                self.is_done = true
+            }
             (Focus::Confirmation, KeyCode::Char('y' | 'Y') | KeyCode::Enter) => {
-                self.status = self.revoke().unwrap_or_else(|error| visible(error.message()).into_owned());
+                self.status = self
+                    .revoke()
+                    .unwrap_or_else(|error| visible(error.message()).into_owned());
                 self.focus = Focus::Table;
             }
             (Focus::Confirmation, KeyCode::Char('q')) => self.is_done = true,
@@ -133,11 +159,27 @@ impl<'s> Browser<'s> {
 
     /// The file may have changed since it was shown, so the grant is found by what it says.
     fn revoke(&mut self) -> Result<String> {
-        let Some(chosen) = self.selected() else { return Ok(String::new()) };
+        let Some(chosen) = self.selected() else {
+            return Ok(String::new());
+        };
         let removed = grant::remove(self.store, |policy| {
-            Ok(policy.grants.entries.iter().filter(|entry| entry.says_the_same(&chosen)).cloned().collect())
+            Ok(policy
+                .grants
+                .entries
+                .iter()
+                .filter(|entry| entry.says_the_same(&chosen))
+                .cloned()
+                .collect())
         })?;
         self.load()?;
-        Ok(format!("{} {}", if removed.is_empty() { "Already gone:" } else { "Revoked" }, grant::label(&chosen)))
+        Ok(format!(
+            "{} {}",
+            if removed.is_empty() {
+                "Already gone:"
+            } else {
+                "Revoked"
+            },
+            grant::label(&chosen)
+        ))
     }
 }

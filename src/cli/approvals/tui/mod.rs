@@ -7,13 +7,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use browser::Browser;
 use crossterm::event::{Event, KeyEventKind};
 use ratatui::DefaultTerminal;
 
 use crate::cli::{screen, signals};
 use crate::error::Result;
 use crate::store::Store;
-use browser::Browser;
 
 pub fn run(store: &Store) -> Result<()> {
     let mut browser = Browser::new(store)?;
@@ -25,7 +25,11 @@ pub fn run(store: &Store) -> Result<()> {
     screen::draw_with(|terminal| browse(terminal, &mut browser, &is_signalled))
 }
 
-fn browse(terminal: &mut DefaultTerminal, browser: &mut Browser<'_>, is_signalled: &AtomicBool) -> Result<()> {
+fn browse(
+    terminal: &mut DefaultTerminal,
+    browser: &mut Browser<'_>,
+    is_signalled: &AtomicBool,
+) -> Result<()> {
     while !browser.is_done && !is_signalled.load(Ordering::Relaxed) {
         terminal.draw(|frame| view::draw(frame, browser))?;
         if let Some(Event::Key(key)) = screen::next_event(Duration::from_millis(250))?

@@ -1,0 +1,7 @@
+//! The inbox: calls wait at a Unix socket, and a person answers them from its other side.
+
+pub mod client;
+pub mod ntfy;
+pub mod server;
+mod socket;
+pub mod wire;

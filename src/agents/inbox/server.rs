@@ -1,0 +1,178 @@
+//! The inbox's side: the calls that wait, and the passing on of answers. It holds no policy and decides nothing.
+
+use std::collections::HashMap;
+use std::io::BufReader;
+use std::net::Shutdown;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+
+use super::socket::{
+    Claim, {self},
+};
+use super::wire::{
+    Ask, Choice, Progress, Reply, {self},
+};
+use crate::error::Result;
+use crate::store::lines::next_line;
+use crate::verdict::Verdict;
+
+/// Never used twice by one inbox, so a late answer cannot reach another call.
+pub type Id = u64;
+
+pub enum Event {
+    Ask(Id, Arc<Ask>),
+    /// `allow`, `deny`, `save` or `expired`.
+    Done(Id, &'static str),
+    Trouble(Option<Id>, String),
+    Closed,
+}
+
+enum Message {
+    Arrived(Id, Ask, Arc<UnixStream>),
+    /// `None` when the client has gone, or said something that it may not.
+    Said(Id, Option<Progress>),
+    Answered(Id, Reply),
+    Event(Event),
+}
+
+/// The only way to answer. No client gets one.
+#[derive(Clone)]
+pub struct Handle(Sender<Message>);
+
+impl Handle {
+    pub fn answer(&self, id: Id, reply: Reply) {
+        self.0.send(Message::Answered(id, reply)).ok();
+    }
+
+    pub fn tell(&self, event: Event) {
+        self.0.send(Message::Event(event)).ok();
+    }
+}
+
+struct Waiting {
+    stream: Arc<UnixStream>,
+    /// An answer that is on its way.
+    given: Option<&'static str>,
+}
+
+pub struct Server {
+    pub handle: Handle,
+    events: Receiver<Message>,
+    waiting: HashMap<Id, Waiting>,
+    _claim: Claim,
+}
+
+impl Server {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let (listener, claim) = socket::listen(folder)?;
+        let (sender, events) = channel();
+        let handle = Handle(sender.clone());
+        std::thread::Builder::new().spawn(move || accept(&listener, &sender))?;
+        Ok(Self {
+            handle,
+            events,
+            waiting: HashMap::new(),
+            _claim: claim,
+        })
+    }
+
+    /// `None` when nothing has happened for that long.
+    pub fn next(&mut self, patience: Duration) -> Option<Event> {
+        loop {
+            let event = self.events.recv_timeout(patience).ok()?;
+            if let Some(event) = self.take(event) {
+                return Some(event);
+            }
+        }
+    }
+
+    fn take(&mut self, event: Message) -> Option<Event> {
+        match event {
+            Message::Event(event) => Some(event),
+            Message::Arrived(id, ask, stream) => {
+                self.waiting.insert(
+                    id,
+                    Waiting {
+                        stream,
+                        given: None,
+                    },
+                );
+                Some(Event::Ask(id, Arc::new(ask)))
+            }
+            Message::Answered(id, reply) => {
+                let Some(call) = self
+                    .waiting
+                    .get_mut(&id)
+                    .filter(|call| call.given.is_none())
+                else {
+                    return Some(Event::Trouble(
+                        Some(id),
+                        "that call is not waiting".to_owned(),
+                    ));
+                };
+                call.given = Some(match reply.choice {
+                    Choice::Allow => "allow",
+                    Choice::Deny { .. } => "deny",
+                    Choice::Save { .. } => "save",
+                });
+                wire::send(&*call.stream, &reply)
+                    .err()
+                    .and_then(|_| self.take(Message::Said(id, None)))
+            }
+            Message::Said(id, Some(Progress::Failed(cause))) => self
+                .waiting
+                .get_mut(&id)?
+                .given
+                .take()
+                .map(|_| Event::Trouble(Some(id), cause)),
+            Message::Said(id, last) => {
+                let call = self.waiting.remove(&id)?;
+                call.stream.shutdown(Shutdown::Both).ok();
+                let end = match last {
+                    Some(Progress::Taken) => call.given,
+                    Some(Progress::Decided(verdict)) if verdict != Verdict::Ask => {
+                        Some(verdict.as_str())
+                    }
+                    _ => None,
+                };
+                Some(Event::Done(id, end.unwrap_or("expired")))
+            }
+        }
+    }
+}
+
+fn accept(listener: &UnixListener, sender: &Sender<Message>) {
+    for (stream, id) in listener.incoming().zip(1..) {
+        let sender = sender.clone();
+        let listening = stream.and_then(|stream| {
+            std::thread::Builder::new().spawn(move || listen_to(id, &Arc::new(stream), &sender))
+        });
+        if listening.is_err() {
+            // Out of files or threads, until some calls end.
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+}
+
+fn listen_to(id: Id, stream: &Arc<UnixStream>, sender: &Sender<Message>) -> Option<()> {
+    stream
+        .set_read_timeout(Some(Duration::from_secs(10)))
+        .and(stream.set_write_timeout(Some(Duration::from_secs(1))))
+        .ok()?;
+    let mut input = BufReader::new(&**stream);
+    let mut line = || next_line(&mut input).ok()??.ok();
+    let ask = serde_json::from_str::<Ask>(&line()?)
+        .ok()
+        .filter(|ask| ask.version == wire::VERSION)?;
+    stream.set_read_timeout(None).ok()?;
+    sender
+        .send(Message::Arrived(id, ask, stream.clone()))
+        .ok()?;
+    while let Some(progress) = line().and_then(|line| serde_json::from_str(&line).ok()) {
+        sender.send(Message::Said(id, Some(progress))).ok()?;
+    }
+    sender.send(Message::Said(id, None)).ok()
+}

@@ -1,0 +1,7 @@
+//! Everything that faces an agent: its hooks, its files, and the calls that wait for a person.
+
+pub mod history;
+pub mod hosts;
+pub mod import;
+pub mod inbox;
+pub mod install;

@@ -1,0 +1,360 @@
+//! The walk over a line, which collects a part for everything that could run.
+
+mod branches;
+mod budget;
+mod builtins;
+mod changes;
+mod classes;
+mod cmdlets;
+mod control;
+mod later;
+mod operands;
+mod places;
+mod redirects;
+mod run;
+mod values;
+mod wrappers;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use branches::Switches;
+use budget::Budget;
+use changes::FileChanges;
+use later::Later;
+
+use super::state::{Dialect, State};
+use super::syntax::parse;
+use super::syntax::tree::{Kind, Line, Node, Spelling};
+use crate::analysis::catalog::Catalog;
+use crate::analysis::command::arg::Arg;
+use crate::analysis::doubt::{Doubt, Doubts};
+use crate::analysis::part::command::Command;
+use crate::analysis::part::{Part, Role, Value};
+use crate::rule::ToolName;
+use crate::world::view::CallView;
+
+/// What a command reads, or what it prints.
+#[derive(Debug, Clone)]
+pub enum Stdin {
+    /// Whatever the host gives the line.
+    Host,
+    /// A pipe or a file.
+    Unknown,
+    /// The names of files under these folders.
+    Listing(Vec<PathBuf>),
+    /// It may have holes.
+    Text(Rc<str>),
+    /// What `echo` was given, which is close to what it prints.
+    Printed(Rc<str>),
+}
+
+/// What surrounds a command.
+#[derive(Debug, Clone)]
+pub struct Context {
+    stdin: Stdin,
+    /// The part of the wrapper that runs it.
+    wrapper: Option<usize>,
+    /// True in a pipeline, a background job or a process substitution.
+    is_forked: bool,
+    /// True right behind a launcher such as `uv run`, which also takes the project's own scripts and modules.
+    is_launched: bool,
+}
+
+/// The state after a command that succeeded, and after one that failed.
+pub struct Flow {
+    ok: State,
+    failed: State,
+    prints: Stdin,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub parts: Vec<Part>,
+    pub doubts: Doubts,
+    /// True once a variable with a secret's name has been expanded.
+    pub has_read_secret: bool,
+    /// True when zsh would expand some word otherwise, so that the line needs a second walk.
+    pub differs_in_zsh: bool,
+}
+
+pub struct Walker<'a> {
+    view: &'a CallView,
+    catalog: &'a Catalog,
+    /// The call's `env`, which every command gets.
+    pub inherited: Vec<Arg>,
+    /// Of the PowerShell command that is about to run.
+    spelling: Option<Spelling>,
+    pub found: Found,
+    budget: Budget,
+    changes: FileChanges,
+    later: Later,
+    /// States that `break` and `continue` leave with.
+    jumps: Vec<State>,
+    switches: Switches,
+    /// Where the commands run, if not on this machine.
+    on: Option<Rc<str>>,
+}
+
+impl Context {
+    pub fn new(stdin: Stdin) -> Self {
+        Self {
+            stdin,
+            wrapper: None,
+            is_forked: false,
+            is_launched: false,
+        }
+    }
+
+    fn reading(&self, stdin: Stdin) -> Self {
+        Self { stdin, ..*self }
+    }
+
+    fn forked(&self) -> Self {
+        Self {
+            is_forked: true,
+            ..self.clone()
+        }
+    }
+
+    /// Several commands share this input, so none can be sure what is left of it.
+    fn shared(&self) -> Self {
+        self.reading(if matches!(self.stdin, Stdin::Host) {
+            Stdin::Host
+        } else {
+            Stdin::Unknown
+        })
+    }
+}
+
+impl Flow {
+    fn new(ok: State, failed: State) -> Self {
+        Self {
+            ok,
+            failed,
+            prints: Stdin::Unknown,
+        }
+    }
+
+    fn either(state: State) -> Self {
+        Self::new(state.clone(), state)
+    }
+
+    fn merge(self, other: &Self) -> Self {
+        Self::new(self.ok.merge(&other.ok), self.failed.merge(&other.failed))
+    }
+
+    fn merged(self) -> State {
+        self.ok.merge(&self.failed)
+    }
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(view: &'a CallView, catalog: &'a Catalog) -> Self {
+        let (inherited, found, budget, changes, later, jumps, switches) = Default::default();
+        Self {
+            view,
+            catalog,
+            inherited,
+            spelling: None,
+            found,
+            budget,
+            changes,
+            later,
+            jumps,
+            switches,
+            on: None,
+        }
+    }
+
+    pub fn doubt(&mut self, doubt: Doubt) {
+        self.found.doubts.add(doubt);
+    }
+
+    pub fn line(&mut self, source: &str, state: State, context: &Context) -> Flow {
+        self.budget.spend_bytes(source.len());
+        if self.is_exhausted() {
+            return Flow::either(state);
+        }
+        let (line, doubts) = parse(source, state.dialect == Dialect::Sh);
+        doubts.iter().for_each(|doubt| self.doubt(doubt.clone()));
+        self.parsed_line(&line, state, context)
+    }
+
+    /// Judges what runs late, and what may run at the same time.
+    pub fn finish(&mut self) {
+        self.judge_bodies();
+        self.changes.doubt_raced_paths(&mut self.found.parts);
+        if self.changes.race_a_glob(self.view) {
+            self.doubt(Doubt::Unclear(
+                "a glob may match a file that the line makes meanwhile",
+            ));
+        }
+    }
+
+    /// Adds a part for something that is not a program, such as an assignment.
+    pub fn add_command(&mut self, command: Command, state: &State, context: &Context) {
+        let (command, dir) = (Value::Command(Rc::new(command)), self.real_dir(state));
+        let part = Part::new(
+            ToolName::Exec,
+            "command",
+            command,
+            Role::Needed,
+            dir.as_deref(),
+        );
+        self.add(Part {
+            parent: context.wrapper,
+            ..part
+        });
+    }
+
+    /// Lets a deny or ask see several commands as one text.
+    pub fn add_line(&mut self, spellings: Vec<String>, first: usize, dir: Option<&Path>) {
+        let line = Value::Line {
+            spellings,
+            members: first..self.found.parts.len(),
+        };
+        self.add(Part::new(
+            ToolName::Exec,
+            "command",
+            line,
+            Role::Background,
+            dir,
+        ));
+    }
+
+    fn add(&mut self, part: Part) {
+        self.changes.note(&part);
+        self.found.parts.push(Part {
+            on: self.on.clone(),
+            switch: self.switches.current(),
+            ..part
+        });
+    }
+
+    fn is_exhausted(&mut self) -> bool {
+        self.budget
+            .overrun(self.found.parts.len())
+            .map(|doubt| self.doubt(doubt))
+            .is_some()
+    }
+
+    /// Runs `walk` one level deeper, unless a limit has been reached.
+    fn nested(&mut self, state: State, walk: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
+        if self.is_exhausted()
+            || self
+                .budget
+                .enter()
+                .map_err(|doubt| self.doubt(doubt))
+                .is_err()
+        {
+            return Flow::either(state);
+        }
+        let flow = walk(self, state);
+        self.budget.leave();
+        flow
+    }
+
+    fn real_dir(&self, state: &State) -> Option<PathBuf> {
+        self.view.real(state.dir()?)
+    }
+
+    fn parsed_line(
+        &mut self,
+        Line { source, script }: &Line,
+        state: State,
+        context: &Context,
+    ) -> Flow {
+        let (first, dir) = (self.found.parts.len(), self.real_dir(&state));
+        let flow = self.script(script, state, context);
+        if !matches!(script.as_slice(), [Node { kind: Kind::Simple(simple), .. }] if simple.text == source.trim())
+        {
+            self.budget.spend_bytes(source.len());
+            self.add_line(vec![source.trim().to_owned()], first, dir.as_deref());
+        }
+        flow
+    }
+
+    fn script(&mut self, script: &[Node], state: State, context: &Context) -> Flow {
+        script.iter().fold(Flow::either(state), |flow, node| {
+            self.node(node, flow.merged(), context)
+        })
+    }
+
+    pub fn node(&mut self, node: &Node, state: State, context: &Context) -> Flow {
+        let (first, before) = (self.found.parts.len(), state.clone());
+        self.switches.enter(&state);
+        let context = if node.is_background {
+            &context.forked()
+        } else {
+            context
+        };
+        let mut flow = self.nested(state, |walker, state| {
+            walker.redirected(node, state, context)
+        });
+        self.later.see(&flow.ok);
+        self.later.see(&flow.failed);
+        if node.is_background {
+            self.changes
+                .run_beside_the_rest(first..self.found.parts.len());
+            // Of a chain, zsh puts only the last link in the background.
+            let is_chain = matches!(node.kind, Kind::Chain(_));
+            return Flow::either(if is_chain {
+                before.merge(&flow.merged())
+            } else {
+                before
+            });
+        }
+        // A redirect that fails keeps its command from running.
+        if !node.redirects.is_empty() {
+            flow.failed = flow.failed.merge(&before);
+        }
+        if node.is_negated {
+            Flow::new(flow.failed, flow.ok)
+        } else {
+            flow
+        }
+    }
+
+    fn redirected(&mut self, node: &Node, mut state: State, context: &Context) -> Flow {
+        if let Kind::Simple(simple) = &node.kind {
+            let (first, dir) = (self.found.parts.len(), self.real_dir(&state));
+            let flow = self.in_each_dir(state, |walker, state| {
+                walker.simple(simple, &node.redirects, state, context)
+            });
+            if !node.redirects.is_empty() {
+                self.add_line(vec![simple.text.clone()], first, dir.as_deref());
+            }
+            return flow;
+        }
+        let mut inside = context.shared();
+        if !node.redirects.is_empty() {
+            let open = |walker: &mut Self, mut state| {
+                let (stdin, files) = walker.redirects(&node.redirects, &mut state, context);
+                inside = context.reading(stdin).shared();
+                files.into_iter().for_each(|file| walker.add(file));
+                Flow::either(state)
+            };
+            state = self.in_each_dir(state, open).ok;
+        }
+        Flow {
+            prints: Stdin::Unknown,
+            ..self.compound(&node.kind, state, &inside)
+        }
+    }
+
+    /// Words expand differently in each directory that the shell may be in.
+    fn in_each_dir(
+        &mut self,
+        state: State,
+        mut walk: impl FnMut(&mut Self, State) -> Flow,
+    ) -> Flow {
+        let flows = state
+            .dirs
+            .iter()
+            .map(|dir| walk(self, state.in_dir(dir.clone())));
+        flows
+            .reduce(|all, flow| all.merge(&flow))
+            .unwrap_or_else(|| Flow::either(state.clone()))
+    }
+}

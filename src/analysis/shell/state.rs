@@ -1,0 +1,224 @@
+//! What is known about the shell at one point of a line.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// Beyond these, the directory and further variables count as unknown.
+const MOST_DIRS: usize = 8;
+const MOST_VARIABLES: usize = 256;
+
+/// How many changes of branch a state is sure to come after. No shell variable has this name.
+pub const SWITCHES: &str = "@switches";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Variable {
+    /// It may have holes.
+    Text(Rc<str>),
+    Number,
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Bash,
+    /// It neither splits nor globs a variable's value.
+    Zsh,
+    /// It may be dash, which lacks bash's own syntax.
+    Sh,
+}
+
+/// What a line has done to its shell that bears on how later commands are read.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    GlobOptions,
+    Stdin,
+    Exported(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct State {
+    /// Every directory that the shell may be in. `None` is one that is only known at run time.
+    pub dirs: Vec<Option<PathBuf>>,
+    /// A name that is missing is unknown.
+    variables: Rc<BTreeMap<String, Variable>>,
+    /// Each name, and whether it is certain to be a function and no longer a program's.
+    pub functions: Rc<BTreeMap<String, bool>>,
+    changes: Rc<BTreeSet<Change>>,
+    /// True after `exit`.
+    pub is_over: bool,
+    pub dialect: Dialect,
+}
+
+impl Dialect {
+    /// Any program but a shell is taken to hand its line to a plain `sh`.
+    pub fn of(program: &str) -> Self {
+        match program {
+            "bash" | "ksh" | "mksh" => Self::Bash,
+            "zsh" => Self::Zsh,
+            _ => Self::Sh,
+        }
+    }
+}
+
+impl Variable {
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_number(&self) -> bool {
+        match self {
+            Self::Text(text) => text.is_empty() || text.parse::<i64>().is_ok(),
+            Self::Number => true,
+            Self::Unknown => false,
+        }
+    }
+}
+
+impl State {
+    pub fn new(dir: Option<PathBuf>, dialect: Dialect) -> Self {
+        let (variables, functions, changes) = Default::default();
+        Self {
+            dirs: vec![dir],
+            variables,
+            functions,
+            changes,
+            is_over: false,
+            dialect,
+        }
+    }
+
+    /// What a new shell started from here knows.
+    pub fn for_child(&self, dialect: Dialect) -> Self {
+        let mut child = Self {
+            functions: Rc::default(),
+            dialect,
+            ..self.clone()
+        };
+        child.forget_variables();
+        child
+    }
+
+    pub fn forget_variables(&mut self) {
+        self.forget(|name| !steers_the_shell(name));
+    }
+
+    pub fn forget_positional(&mut self) {
+        self.forget(|name| name.starts_with(|c: char| c.is_ascii_digit()));
+    }
+
+    pub fn in_dir(&self, dir: Option<PathBuf>) -> Self {
+        Self {
+            dirs: vec![dir],
+            ..self.clone()
+        }
+    }
+
+    pub fn dir(&self) -> Option<&Path> {
+        match self.dirs.as_slice() {
+            [only] => only.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Variable> {
+        self.variables.get(name)
+    }
+
+    pub fn set(&mut self, name: &str, value: Variable) {
+        let variables = Rc::make_mut(&mut self.variables);
+        if variables.len() < MOST_VARIABLES
+            || variables.contains_key(name)
+            || steers_the_shell(name)
+        {
+            variables.insert(name.to_owned(), value);
+        }
+    }
+
+    pub fn forget(&mut self, is_it: impl Fn(&str) -> bool) {
+        if self.variables.keys().any(|name| is_it(name)) {
+            Rc::make_mut(&mut self.variables).retain(|name, _| !is_it(name));
+        }
+    }
+
+    pub fn change(&mut self, change: Change) {
+        Rc::make_mut(&mut self.changes).insert(change);
+    }
+
+    pub fn has(&self, change: &Change) -> bool {
+        self.changes.contains(change)
+    }
+
+    /// Takes the variables of `other` into account, and nothing else of it.
+    pub fn merge_variables(&mut self, other: &Self) {
+        if Rc::ptr_eq(&self.variables, &other.variables) {
+            return;
+        }
+        let either = |name: &String| match (self.get(name), other.get(name)) {
+            (Some(left), Some(right)) if left == right => left.clone(),
+            (Some(left), Some(right)) if left.is_number() && right.is_number() => Variable::Number,
+            _ => Variable::Unknown,
+        };
+        let names = self.variables.keys().chain(other.variables.keys());
+        self.variables = Rc::new(names.map(|name| (name.clone(), either(name))).collect());
+    }
+
+    /// What holds whichever of the two paths was taken.
+    pub fn merge(mut self, other: &Self) -> Self {
+        if self.is_over != other.is_over {
+            return if self.is_over { other.clone() } else { self };
+        }
+        for dir in &other.dirs {
+            if !self.dirs.contains(dir) {
+                self.dirs.push(dir.clone());
+            }
+        }
+        if self.dirs.len() > MOST_DIRS {
+            self.dirs = vec![None];
+        }
+        self.merge_variables(other);
+        if !Rc::ptr_eq(&self.changes, &other.changes) {
+            self.changes = Rc::new(&*self.changes | &*other.changes);
+        }
+        if !Rc::ptr_eq(&self.functions, &other.functions) {
+            let is_certain = |name| {
+                [&self, other]
+                    .iter()
+                    .all(|state| state.functions.get(name) == Some(&true))
+            };
+            let names = self.functions.keys().chain(other.functions.keys());
+            self.functions = Rc::new(names.map(|name| (name.clone(), is_certain(name))).collect());
+        }
+        self
+    }
+
+    /// True when nothing has been assigned since, not even the value that it had. `cd` assigns `OLDPWD`.
+    pub fn is_untouched_copy_of(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.variables, &other.variables)
+    }
+
+    /// True when a command would be read the same in both, as far as the variables that `counts` go.
+    pub fn knows_the_same(&self, other: &Self, counts: impl Fn(&str, &Variable) -> bool) -> bool {
+        let tells =
+            |(name, value): &(&String, &Variable)| steers_the_shell(name) || counts(name, value);
+        (&self.dirs, &self.functions, &self.changes)
+            == (&other.dirs, &other.functions, &other.changes)
+            && self
+                .variables
+                .iter()
+                .filter(tells)
+                .eq(other.variables.iter().filter(tells))
+    }
+}
+
+/// For these, being set to something unknown says more than not being set.
+fn steers_the_shell(name: &str) -> bool {
+    matches!(
+        name,
+        "HOME" | "PWD" | "IFS" | "CDPATH" | "cdpath" | "TMPDIR" | SWITCHES
+    )
+}

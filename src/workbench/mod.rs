@@ -1,0 +1,3 @@
+//! Tools for working on a policy. They return data, and print nothing.
+
+pub mod lint;
