@@ -17,33 +17,22 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    std::fs::write(
-        out.join("catalog.rs"),
-        commands()? + &tools()? + &lists()? + &names()? + &secrets()? + &cmdlets()?,
-    )?;
-    std::fs::write(
-        out.join("rules.rs"),
-        rules("DEFAULTS", "rules/defaults.yaml")?
-            + &rules("GUARDS", "rules/guards.yaml")?
-            + &rules("CAUTIONS", "rules/cautions.yaml")?,
-    )?;
-    link_the_unwinder_in();
+    let catalog = [
+        commands()?,
+        tools()?,
+        lists()?,
+        names()?,
+        secrets()?,
+        cmdlets()?,
+    ];
+    std::fs::write(out.join("catalog.rs"), catalog.concat())?;
+    let packaged = [
+        rules("DEFAULTS", "rules/defaults.yaml")?,
+        rules("GUARDS", "rules/guards.yaml")?,
+        rules("CAUTIONS", "rules/cautions.yaml")?,
+    ];
+    std::fs::write(out.join("rules.rs"), packaged.concat())?;
     Ok(())
-}
-
-/// One shared library less takes a twentieth off a hook's time. Whoever chose flags or a linker is left to those.
-fn link_the_unwinder_in() {
-    let variable = |name| std::env::var(name).unwrap_or_default();
-    let is_usual =
-        variable("CARGO_ENCODED_RUSTFLAGS").is_empty() && variable("RUSTC_LINKER").is_empty();
-    if is_usual
-        && variable("TARGET") == variable("HOST")
-        && variable("TARGET").ends_with("-linux-gnu")
-    {
-        println!(
-            "cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"
-        );
-    }
 }
 
 fn read(path: impl AsRef<Path>) -> Result<Map<String, Value>> {
@@ -92,79 +81,67 @@ impl TableBuilder {
     }
 
     fn finish(mut self, name: &str) -> String {
-        let keys = std::mem::take(&mut self.keys).into_iter();
-        let keys: Vec<_> = keys
-            .map(|(spelling, (name, entry))| (self.store(&spelling), self.store(&name), entry))
-            .collect();
-        format!(
-            "pub static {name}: Table = Table {{ text: {:?}, keys: &{keys:?}, entries: &{:?} }};\n",
-            self.text, self.entries
-        )
+        let mut keys = Vec::new();
+        for (spelling, (name, entry)) in std::mem::take(&mut self.keys) {
+            keys.push((self.store(&spelling), self.store(&name), entry));
+        }
+        let Self { text, entries, .. } = self;
+        let table = format!("Table {{ text: {text:?}, keys: &{keys:?}, entries: &{entries:?} }}");
+        format!("pub static {name}: Table = {table};\n")
     }
 }
 
 fn commands() -> Result<String> {
-    let mut files = std::fs::read_dir("rules/commands")?
-        .map(|file| Ok(file?.path()))
-        .collect::<Result<Vec<_>>>()?;
+    let mut files = Vec::new();
+    for file in std::fs::read_dir("rules/commands")? {
+        files.push(file?.path());
+    }
     files.sort();
     let mut table = TableBuilder::default();
-    let mut faults = Vec::new();
     for file in files {
-        // A key that starts with `_` only holds YAML anchors.
-        for (key, entry) in read(file)?.iter().filter(|(key, _)| !key.starts_with('_')) {
-            let entry = if entry.is_string() {
-                &serde_json::json!({"does": entry})
-            } else {
-                entry
-            };
-            table
-                .add(keys::expand(key), entry)
-                .map_err(|fault| faults.push(fault.to_string()))
-                .ok();
+        for (key, mut entry) in read(file)? {
+            // A key that starts with `_` only holds YAML anchors.
+            if key.starts_with('_') {
+                continue;
+            }
+            if entry.is_string() {
+                entry = serde_json::json!({"does": entry});
+            }
+            table.add(keys::expand(&key), &entry)?;
         }
     }
-    if faults.is_empty() {
-        Ok(table.finish("COMMANDS"))
-    } else {
-        Err(faults.join("; ").into())
-    }
+    Ok(table.finish("COMMANDS"))
 }
 
 fn tools() -> Result<String> {
     let mut table = TableBuilder::default();
     for (name, entry) in &read("rules/tools.yaml")? {
-        let implying = entry
-            .get("implies")
-            .and_then(Value::as_object)
-            .into_iter()
-            .flat_map(Map::keys)
-            .map(String::as_str);
-        let spellings = strings(entry.get("aliases"))
-            .into_iter()
-            .chain(implying)
-            .chain([name.as_str()]);
-        table.add(
-            spellings
-                .map(|spelling| (spelling.to_lowercase(), name.clone()))
-                .collect(),
-            entry,
-        )?;
+        let mut spellings = strings(entry.get("aliases"));
+        if let Some(Value::Object(implying)) = entry.get("implies") {
+            spellings.extend(implying.keys().map(String::as_str));
+        }
+        spellings.push(name);
+        let names = spellings
+            .iter()
+            .map(|spelling| (spelling.to_lowercase(), name.clone()));
+        table.add(names.collect(), entry)?;
     }
     Ok(table.finish("TOOLS"))
 }
 
 fn lists() -> Result<String> {
+    Ok(word_lists(&read("rules/lists.yaml")?)? + &word_lists(&read("rules/verbs.yaml")?)?)
+}
+
+/// A constant for each key of `file`.
+fn word_lists(file: &Map<String, Value>) -> Result<String> {
     let mut code = String::new();
-    for (name, words) in read("rules/lists.yaml")?
-        .iter()
-        .chain(&read("rules/verbs.yaml")?)
-    {
+    for (name, words) in file {
+        let words = strings(Some(words)).join(" ");
         writeln!(
             code,
-            "pub const {}: Words = Words({:?});",
-            name.to_uppercase(),
-            strings(Some(words)).join(" ")
+            "pub const {}: Words = Words({words:?});",
+            name.to_uppercase()
         )?;
     }
     Ok(code)
@@ -174,42 +151,24 @@ fn cmdlets() -> Result<String> {
     let mut table = TableBuilder::default();
     for (key, entry) in &read("rules/cmdlets.yaml")? {
         let mut names = keys::expand(&key.to_lowercase());
-        let name = names
-            .first()
-            .map(|(_, name)| name.clone())
-            .unwrap_or_default();
-        names.extend(
-            strings(entry.get("programs"))
-                .iter()
-                .flat_map(|names| names.split(' '))
-                .map(|alias| (alias.to_owned(), name.clone())),
-        );
+        let (_, name) = names.first().cloned().unwrap_or_default();
+        for alias in strings(entry.get("programs")).join(" ").split_whitespace() {
+            names.push((alias.to_owned(), name.clone()));
+        }
         table.add(names, entry)?;
     }
     Ok(table.finish("CMDLETS"))
 }
 
 fn secrets() -> Result<String> {
-    let (mut file, mut table) = (read("rules/secrets.yaml")?, TableBuilder::default());
-    for (key, places) in file
-        .remove("programs")
-        .as_ref()
-        .and_then(Value::as_object)
-        .into_iter()
-        .flatten()
-    {
-        table.add(keys::expand(key), places)?;
+    let mut file = read("rules/secrets.yaml")?;
+    let mut table = TableBuilder::default();
+    if let Some(Value::Object(programs)) = file.remove("programs") {
+        for (key, places) in &programs {
+            table.add(keys::expand(key), places)?;
+        }
     }
-    let mut code = table.finish("SECRET_PLACES");
-    for (name, words) in file {
-        writeln!(
-            code,
-            "pub const {}: Words = Words({:?});",
-            name.to_uppercase(),
-            strings(Some(&words)).join(" ")
-        )?;
-    }
-    Ok(code)
+    Ok(table.finish("SECRET_PLACES") + &word_lists(&file)?)
 }
 
 fn names() -> Result<String> {
@@ -259,29 +218,34 @@ type Fields = Vec<(String, String)>;
 fn single_rules(rule: &str, entry: &Value) -> Result<Vec<(String, Fields)>> {
     let (tool, fields) = syntax::parse(rule)
         .map_err(|fault| format!("{rule}: {} at {}", fault.message, fault.offset))?;
-    let mut rules = vec![Fields::new()];
+    let mut rules = vec![(tool, Fields::new())];
     for (name, value) in &fields {
-        let named = value
-            .as_str()
-            .and_then(|text| entry.get(text.strip_prefix('$')?));
-        let globs: Vec<_> = match named {
-            Some(words) => strings(Some(words))
-                .into_iter()
-                .flat_map(str::split_whitespace)
-                .collect(),
-            None if value.is_boolean() => vec!["true"],
-            None => strings(Some(value)),
-        };
-        let with = |start: &Fields, glob: &str| {
-            [start.clone(), vec![(name.clone(), glob.to_owned())]].concat()
-        };
-        rules = rules
-            .iter()
-            .flat_map(|start| globs.iter().map(move |glob| with(start, glob)))
+        let mut longer = Vec::new();
+        for (tool, earlier) in &rules {
+            for glob in choices(value, entry) {
+                let mut fields = earlier.clone();
+                fields.push((name.clone(), glob.to_owned()));
+                longer.push((tool.clone(), fields));
+            }
+        }
+        rules = longer;
+    }
+    Ok(rules)
+}
+
+fn choices<'a>(pattern: &'a Value, entry: &'a Value) -> Vec<&'a str> {
+    if let Some(text) = pattern.as_str()
+        && let Some(key) = text.strip_prefix('$')
+        && entry.get(key).is_some()
+    {
+        return strings(entry.get(key))
+            .into_iter()
+            .flat_map(str::split_whitespace)
             .collect();
     }
-    Ok(rules
-        .into_iter()
-        .map(|fields| (tool.clone(), fields))
-        .collect())
+    if pattern.is_boolean() {
+        vec!["true"]
+    } else {
+        strings(Some(pattern))
+    }
 }

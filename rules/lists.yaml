@@ -112,3 +112,26 @@ rehearsal_flags: --dry-run --dry-run=* --dryrun --dry --noop --no-op --check --w
 # By the pieces of its name, a field of an unknown tool that holds a command, or a path.
 command_fields: -command- -commands- -cmd- -shell-command- -command-line- -argv-
 path_fields: '*path* *-file- *-files- *filename* *-file-name- *-dir- *directory* *-folder- -source- -destination- -dest- -dst- -src-'
+
+# Tools whose `pattern` is text to search for, and not a glob for names.
+text_search_tools: '*grep*'
+
+# In a command that runs another for each file: placeholders besides `{}`, and the flags that run it in the file's folder.
+file_placeholders: '{/} {//} {.} {/.}'
+in_folder_flags: '*dir'
+
+# With one of these, a copy or move replaces its destination although that is a folder.
+replacing_flags: -T
+
+# A flag with such a name may undo a rehearsal, as `--no-dry-run` does.
+rehearsal_names: '*dry*'
+
+# A build setting with such a value may point at a live system.
+live_values: prod*
+
+# Flags and variables that point Git at another repository.
+repository_settings: GIT_DIR=* GIT_COMMON_DIR=* --git-dir*
+
+# With the first kind a push may update any branch. With the second it updates only the branches that it names.
+any_branch_flags: --all --mirror --repo
+tags_only_flags: --tags

@@ -1,7 +1,7 @@
 # Starts of commands that stand for one another. The spellings of one subcommand are in the catalog.
 
 # These certainly run the same thing, so an allow sees them too.
-same:
+equivalent:
   - python = python3
   - pip = pip3
   - docker compose = docker-compose
@@ -17,7 +17,7 @@ same:
   - bin/rails = ./bin/rails
 
 # Only a deny or ask sees these.
-akin:
+also_denied_as:
   - php artisan = artisan
   - python manage.py = manage.py = django-admin
   - php bin/console = console

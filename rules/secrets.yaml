@@ -168,3 +168,25 @@ token_prefixes: >-
   bkua_ CCIPAT_ CFPAT- HRKU- ops_ phx_ pat- EAAA dt0c01. LTAI AGE-SECRET-KEY-1 atlasv1.
 # The rest of these addresses is a secret.
 secret_addresses: hooks.slack.com/services/ discord.com/api/webhooks/ discordapp.com/api/webhooks/ api.telegram.org/bot
+
+# Programs that print their arguments, which may be piped into one that reads a secret.
+printing_programs: echo printf yes
+
+# After one of the first kind, a name is followed by its value, as in `config set token x`. The second kind ends that.
+setting_verbs: set config setenv setx env:set config:set
+reading_verbs: get --get unset --unset
+
+# These hold the value of a secret that an earlier word has named.
+value_flags: --value --body
+
+# With `=` in it, the value of one of these describes a secret and is not one, as in `--secret id=a,src=b`.
+describing_flags: --secret --cookie
+
+# The word after one of these is a name, even if a program has the same one.
+naming_flags: --name -h --hostname --network
+
+# Launchers that start a program only right after one of their `-exec` flags.
+finding_programs: find
+
+# Programs that read a password from standard input when `-S` is among their first words.
+stdin_password_programs: sudo

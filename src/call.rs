@@ -6,27 +6,58 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
-use crate::limits;
+use crate::input::check_call_size;
 use crate::text::closest;
 use crate::verdict::Audience;
 
 /// A tool's name and input, and where the agent stands.
 ///
-/// It parses from rule notation, from a JSON object, or from a bare shell line. It prints in rule notation, and
-/// serializes as the JSON object.
+/// It parses from rule notation, from a JSON object, or from a bare shell line. It prints in rule
+/// notation, and serializes as the JSON object.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Call {
     pub(crate) tool: String,
     pub(crate) input: Map<String, Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) cwd: Option<PathBuf>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) root: Option<PathBuf>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) session: Option<String>,
+    #[serde(flatten)]
+    pub(crate) location: Location,
     pub(crate) audience: Audience,
 }
 
+/// Where an agent stands. It decides which project's file and which session's grants count.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub(crate) struct Location {
+    /// `None` is the working directory of this process.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<PathBuf>,
+    /// The project's root, if the host names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+}
+
+impl Location {
+    pub fn in_folder(cwd: Option<&Path>) -> Self {
+        Self {
+            cwd: cwd.map(Path::to_owned),
+            ..Self::default()
+        }
+    }
+
+    /// Fills in what is missing from `usual`. A relative working directory starts at the usual one.
+    pub fn or(mut self, usual: &Self) -> Self {
+        self.cwd = match (self.cwd, &usual.cwd) {
+            (Some(own), Some(start)) if !own.starts_with("~") => Some(start.join(own)),
+            (Some(own), _) => Some(own),
+            (None, start) => start.clone(),
+        };
+        self.root = self.root.or(usual.root.clone());
+        self.session = self.session.or(usual.session.clone());
+        self
+    }
+}
+
+/// A call as `check --batch` reads it.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `tool` and `input`")]
 struct JsonCall {
@@ -48,9 +79,7 @@ impl Call {
         Self {
             tool: tool.into(),
             input,
-            cwd: None,
-            root: None,
-            session: None,
+            location: Location::default(),
             audience: Audience::Personal,
         }
     }
@@ -65,19 +94,19 @@ impl Call {
 
     /// Sets the working directory. The default is that of this process.
     pub fn with_cwd(mut self, cwd: impl Into<PathBuf>) -> Self {
-        self.cwd = Some(cwd.into());
+        self.location.cwd = Some(cwd.into());
         self
     }
 
     /// Sets the project root. The default is the Git root, else the working directory.
     pub fn with_root(mut self, root: impl Into<PathBuf>) -> Self {
-        self.root = Some(root.into());
+        self.location.root = Some(root.into());
         self
     }
 
     /// Names the agent's session, so that its grants count.
     pub fn with_session(mut self, session: impl Into<String>) -> Self {
-        self.session = Some(session.into());
+        self.location.session = Some(session.into());
         self
     }
 
@@ -97,67 +126,42 @@ impl Call {
         &self.input
     }
 
-    /// Places a call that names no directory, or a relative one, in `cwd`.
-    pub(crate) fn standing_in(mut self, cwd: Option<&Path>) -> Self {
-        if let Some(cwd) = cwd {
-            self.cwd = Some(self.cwd.map_or_else(
-                || cwd.to_owned(),
-                |own| {
-                    if own.starts_with("~") {
-                        own
-                    } else {
-                        cwd.join(own)
-                    }
-                },
-            ));
-        }
+    /// Places the call at `usual`, as far as it names no location of its own.
+    pub(crate) fn standing_in(mut self, usual: &Location) -> Self {
+        self.location = self.location.or(usual);
         self
     }
 
     pub(crate) fn from_json(text: &str) -> Result<Self> {
-        check_size(text.len())?;
-        let JsonCall {
-            tool,
-            input,
-            cwd,
-            root,
-            session,
-            audience,
-            other,
-        } = serde_json::from_str(text).map_err(|cause| {
+        check_call_size(text.len())?;
+        let json: JsonCall = serde_json::from_str(text).map_err(|cause| {
             Error::json(cause, text)
                 .help(r#"a call is {"tool": "exec", "input": {"command": "ls"}}"#)
         })?;
-        // Other keys are the caller's own, but a slip in one of ours would loosen the verdict.
-        for key in other.keys() {
-            if let Some(meant) =
-                closest(key, ["input", "audience", "cwd", "root"]).filter(|_| key != "cmd")
+        // Other keys are the caller's own, but a typo in one of ours would loosen the verdict.
+        for key in json.other.keys() {
+            if key != "cmd"
+                && let Some(meant) = closest(key, ["input", "audience", "cwd", "root"])
             {
-                return Err(Error::new(format!("unknown key `{key}`"))
-                    .help(format!("did you mean `{meant}`?")));
+                let error = Error::new(format!("unknown key `{key}`"));
+                return Err(error.help(format!("did you mean `{meant}`?")));
             }
         }
-        if tool.is_empty() || (input.is_none() && other.values().any(Value::is_object)) {
+        let has_misplaced_input = json.input.is_none() && json.other.values().any(Value::is_object);
+        if json.tool.is_empty() || has_misplaced_input {
             return Err(Error::new(
                 "a call needs a `tool`, and its arguments under `input`",
             ));
         }
         Ok(Self {
-            cwd,
-            root,
-            session,
-            audience: audience.unwrap_or_default(),
-            ..Self::new(tool, input.unwrap_or_default())
+            tool: json.tool,
+            input: json.input.unwrap_or_default(),
+            location: Location {
+                cwd: json.cwd,
+                root: json.root,
+                session: json.session,
+            },
+            audience: json.audience.unwrap_or_default(),
         })
     }
-}
-
-pub(crate) fn check_size(bytes: usize) -> Result<()> {
-    if bytes > limits::CALL_BYTES {
-        return Err(Error::new(format!(
-            "the call is larger than the limit of {} MiB",
-            limits::CALL_BYTES >> 20
-        )));
-    }
-    Ok(())
 }

@@ -7,10 +7,12 @@ use crate::text::{home_as_tilde, lines_with_ends, visible};
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
-/// Why a policy, rule or call could not be used. It prints with the file, the line, a caret and a suggested fix.
+/// Why a policy, rule or call could not be used. It prints with the file, the line, a caret and a
+/// suggested fix.
 #[derive(Debug, Clone)]
 pub struct Error(Box<Details>);
 
+/// The content of an [`Error`], boxed so that a `Result` stays small.
 #[derive(Debug, Clone, Default)]
 struct Details {
     message: String,
@@ -21,6 +23,7 @@ struct Details {
     is_io: bool,
 }
 
+/// The place in a text that the caret points at.
 #[derive(Debug, Clone)]
 struct Spot {
     line: usize,
@@ -72,9 +75,8 @@ impl Error {
     pub(crate) fn at(mut self, source: &str, line: usize, column: usize) -> Self {
         let text = lines_with_ends(source)
             .nth(line.saturating_sub(1))
-            .unwrap_or_default()
-            .trim_end_matches(['\r', '\n'])
-            .to_owned();
+            .unwrap_or_default();
+        let text = text.trim_end_matches(['\r', '\n']).to_owned();
         self.0.spot = Some(Spot { line, column, text });
         self
     }
@@ -116,45 +118,34 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details {
-            message,
-            file,
-            spot,
-            help,
-            ..
-        } = &*self.0;
-        if let Some(file) = file {
-            let line = spot
-                .as_ref()
-                .map(|spot| format!(":{}", spot.line))
-                .unwrap_or_default();
-            write!(out, "{}{line}: ", visible(&home_as_tilde(file)))?;
+        if let Some(file) = self.file() {
+            write!(out, "{}", visible(&home_as_tilde(file)))?;
+            if let Some(line) = self.line() {
+                write!(out, ":{line}")?;
+            }
+            write!(out, ": ")?;
         }
-        write!(out, "{}", visible(message))?;
-        if let Some(Spot { line, column, text }) = spot {
-            let skipped = column.saturating_sub(CONTEXT);
-            let shown = |count| {
-                visible(&text.chars().skip(skipped).take(count).collect::<String>()).into_owned()
-            };
-            let indent = shown(column - skipped).chars().count();
-            let gutter = line.to_string().len();
-            write!(
-                out,
-                "\n  {line} | {}\n  {:gutter$} | {:indent$}^",
-                shown(2 * CONTEXT),
-                "",
-                ""
-            )?;
+        write!(out, "{}", visible(self.message()))?;
+        if let Some(spot) = &self.0.spot {
+            write!(out, "{spot}")?;
         }
-        for (index, line) in help.iter().flat_map(|help| help.lines()).enumerate() {
-            write!(
-                out,
-                "\n  {} {}",
-                if index == 0 { "help:" } else { "     " },
-                visible(line)
-            )?;
+        for (index, line) in self.fix().unwrap_or_default().lines().enumerate() {
+            let lead = if index == 0 { "help:" } else { "     " };
+            write!(out, "\n  {lead} {}", visible(line))?;
         }
         Ok(())
+    }
+}
+
+impl fmt::Display for Spot {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let skipped = self.column.saturating_sub(CONTEXT);
+        let shown: String = self.text.chars().skip(skipped).take(2 * CONTEXT).collect();
+        let before_caret: String = shown.chars().take(self.column - skipped).collect();
+        let indent = visible(&before_caret).chars().count();
+        let gutter = self.line.to_string().len();
+        write!(out, "\n  {} | {}", self.line, visible(&shown))?;
+        write!(out, "\n  {:gutter$} | {:indent$}^", "", "")
     }
 }
 

@@ -1,4 +1,5 @@
-//! An approval gate for AI agents' tool calls: may this call run? The answer is allow, ask or deny, with the reason.
+//! An approval gate for AI agents' tool calls: may this call run? The answer is allow, ask or deny,
+//! with the reason.
 //!
 //! ```
 //! use callgate::{Call, Gate, Policy, Verdict};
@@ -26,8 +27,9 @@
 //! # Ok::<(), callgate::Error>(())
 //! ```
 //!
-//! [`Service`] works on the files that the `callgate` command uses: it also saves grants and writes the ledger. To
-//! leave out the command's dependencies, depend on this crate with `default-features = false`.
+//! [`Service`] works on the files that the `callgate` command uses: it also saves grants and writes
+//! the ledger. To leave out the command's dependencies, depend on this crate with `default-features
+//! = false`.
 
 // Some of the core's private items serve only the command line.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
@@ -42,6 +44,7 @@ mod cli;
 mod error;
 #[deny(clippy::disallowed_methods)]
 mod gate;
+mod input;
 mod limits;
 mod policy;
 #[cfg(test)]

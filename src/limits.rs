@@ -21,6 +21,8 @@ pub const EXPANSION: usize = 4_096;
 pub const EXPANDED_BYTES: usize = 32 << 20;
 /// Directory entries that one call may look at.
 pub const DISK_ENTRIES: usize = 50_000;
+/// Files of Git's own, such as settings and ignore files, that one call may open.
+pub const GIT_FILES: usize = 50_000;
 pub const PATH_BYTES: usize = 4_096;
 pub const SYMLINK_HOPS: usize = 40;
 /// Links that lead out of a folder that a command reads through them.
@@ -30,6 +32,7 @@ pub const BACKTRACKING_BYTES: usize = 8 << 10;
 pub const BACKTRACKING_STEPS: usize = 1_000_000;
 /// Time that one call may spend in regexes.
 pub const REGEX_TIME: Duration = Duration::from_millis(400);
-/// Files that `use` one another in a chain, and all the files of one policy. Together they may hold `FILE_BYTES`.
+/// Files that `use` one another in a chain, and all the files of one policy. Together they may hold
+/// `FILE_BYTES`.
 pub const USE_DEPTH: usize = 8;
 pub const USED_FILES: usize = 64;

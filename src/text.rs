@@ -1,4 +1,4 @@
-//! Showing other people's text without letting it act.
+//! Small tools for text, most of them for showing other people's text without letting it act.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -13,7 +13,8 @@ pub fn is_hidden(c: char) -> bool {
         )
 }
 
-/// Appends `c`, or its escape if it is hidden. The rule language, JSON and YAML all read these escapes back.
+/// Appends `c`, or its escape if it is hidden. The rule language, JSON and YAML all read these
+/// escapes back.
 pub fn push_visible(out: &mut String, c: char) {
     match c {
         '\n' => out.push_str("\\n"),
@@ -29,7 +30,9 @@ pub fn visible(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let mut out = String::with_capacity(text.len() + 8);
-    text.chars().for_each(|c| push_visible(&mut out, c));
+    for c in text.chars() {
+        push_visible(&mut out, c);
+    }
     Cow::Owned(out)
 }
 
@@ -54,16 +57,39 @@ pub fn double_quoted(text: &str) -> String {
 
 /// One word that a POSIX shell reads as `text`.
 pub fn shell_quoted(text: &str) -> Cow<'_, str> {
-    let is_plain = |c: char| c.is_alphanumeric() || "_-+=./:,@%^".contains(c);
-    let inner_tilde = |c: char| c == '~' && !text.starts_with('~') && !text.contains('=');
+    let may_hold_tilde = !text.starts_with('~') && !text.contains('=');
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "_-+=./:,@%^".contains(c) || (c == '~' && may_hold_tilde);
     // zsh reads `=ls` as that program's path.
-    if !text.is_empty()
-        && !text.starts_with('=')
-        && text.chars().all(|c| is_plain(c) || inner_tilde(c))
-    {
+    if !text.is_empty() && !text.starts_with('=') && text.chars().all(is_plain) {
         return Cow::Borrowed(text);
     }
     Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))
+}
+
+/// A line that a POSIX shell reads as these words.
+pub fn shell_line(words: &[impl AsRef<str>]) -> String {
+    let quoted: Vec<_> = words
+        .iter()
+        .map(|word| shell_quoted(word.as_ref()))
+        .collect();
+    quoted.join(" ")
+}
+
+/// A JSON string as it is, and any other value as JSON.
+pub fn json_as_text(value: &serde_json::Value) -> String {
+    match value.as_str() {
+        Some(text) => text.to_owned(),
+        None => value.to_string(),
+    }
+}
+
+/// A list's items, or the one value that is no list.
+pub fn json_items(value: &serde_json::Value) -> &[serde_json::Value] {
+    match value.as_array() {
+        Some(items) => items,
+        None => std::slice::from_ref(value),
+    }
 }
 
 /// For front ends. Judging takes the home folder from its `World`.
@@ -72,27 +98,31 @@ pub fn home_as_tilde(path: &Path) -> String {
 }
 
 pub fn with_tilde(path: &Path, home: Option<&Path>) -> String {
-    match home
-        .filter(|home| home.parent().is_some())
-        .and_then(|home| path.strip_prefix(home).ok())
+    if let Some(home) = home
+        && home.parent().is_some()
+        && let Ok(rest) = path.strip_prefix(home)
     {
-        Some(rest) if rest.as_os_str().is_empty() => "~".to_owned(),
-        Some(rest) => format!("~/{}", rest.display()),
-        None => path.display().to_string(),
+        if rest.as_os_str().is_empty() {
+            return "~".to_owned();
+        }
+        return format!("~/{}", rest.display());
     }
+    path.display().to_string()
 }
 
-/// The choice that `word` is most likely a slip for.
+/// The choice that `word` is most likely a typo for.
 pub fn closest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.get(..64).unwrap_or(word).to_lowercase();
     let tolerance = if word.len() > 5 { 2 } else { 1 };
-    let distances = choices
-        .into_iter()
-        .map(|choice| (strsim::osa_distance(&word, &choice.to_lowercase()), choice));
-    distances
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min()
-        .map(|(_, choice)| choice)
+    let mut near = Vec::new();
+    for choice in choices {
+        let distance = strsim::osa_distance(&word, &choice.to_lowercase());
+        if distance <= tolerance {
+            near.push((distance, choice));
+        }
+    }
+    let (_, closest) = near.into_iter().min()?;
+    Some(closest)
 }
 
 /// What to tell someone who typed `word` where one of `choices` was wanted.
@@ -108,17 +138,32 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// The most brackets that are open at once, whatever quotes them.
-pub fn most_open(
-    text: &str,
-    is_opener: impl Fn(u8) -> bool,
-    is_closer: impl Fn(u8) -> bool,
-) -> usize {
-    let step = |open: &mut usize, byte| {
-        *open = (*open + usize::from(is_opener(byte))).saturating_sub(usize::from(is_closer(byte)));
-        Some(*open)
-    };
-    text.bytes().scan(0, step).max().unwrap_or(0)
+/// The most `[` and `{` that are open at once, whatever quotes them.
+pub fn most_open(text: &str) -> usize {
+    let mut open = 0_usize;
+    let mut most = 0;
+    for byte in text.bytes() {
+        match byte {
+            b'[' | b'{' => open += 1,
+            b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+        most = most.max(open);
+    }
+    most
+}
+
+/// Cuts `text` at the first `separator`, if it has one: `a=b` gives `("a", Some("b"))`.
+pub fn cut_at(text: &str, separator: char) -> (&str, Option<&str>) {
+    match text.split_once(separator) {
+        Some((before, after)) => (before, Some(after)),
+        None => (text, None),
+    }
+}
+
+/// What comes before the first of `marks`, or all of `text`.
+pub fn up_to<'a>(text: &'a str, marks: &[char]) -> &'a str {
+    text.split(marks).next().unwrap_or(text)
 }
 
 /// Most text is in lower case already, and needs no copy.
@@ -131,16 +176,6 @@ pub fn lower_case(text: &str) -> Cow<'_, str> {
     } else {
         text.into()
     }
-}
-
-/// Written to be vectorised, since a hook asks this of every line of its policy.
-pub fn is_printable_ascii(text: &str) -> bool {
-    text.bytes()
-        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
-}
-
-pub fn without_bom(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// The part of a text that is still to be read.
@@ -158,11 +193,13 @@ impl<'a> Cursor<'a> {
         self.rest.chars().next()
     }
 
+    /// Moves past `prefix`, if the text goes on with it.
     pub fn eat(&mut self, prefix: &str) -> bool {
-        self.rest
-            .strip_prefix(prefix)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
     pub fn next_char(&mut self) -> Option<char> {
@@ -188,30 +225,27 @@ impl<'a> Cursor<'a> {
 
 /// Lines as YAML counts them: each ends with a line feed, a carriage return, or both.
 pub fn lines_with_ends(text: &str) -> impl Iterator<Item = &str> {
-    text.split_inclusive('\n').flat_map(|line| {
-        let last = line
-            .strip_suffix("\r\n")
-            .unwrap_or(line)
-            .rfind('\r')
-            .map_or(0, |at| at + 1);
-        let (others, last) = line.split_at_checked(last).unwrap_or_default();
-        others
-            .split_inclusive('\r')
-            .chain(Some(last).filter(|last| !last.is_empty()))
+    let mut cursor = Cursor::new(text);
+    std::iter::from_fn(move || {
+        let start = cursor.rest;
+        if start.is_empty() {
+            return None;
+        }
+        cursor.take_while(|c| c != '\r' && c != '\n');
+        cursor.eat("\r");
+        cursor.eat("\n");
+        Some(cursor.since(start))
     })
 }
 
-/// Also escapes what could pass for ASCII: odd spaces, and other scripts' letters in a word that has ASCII ones.
+/// Also escapes what could pass for ASCII: odd spaces, and other scripts' letters in a word that
+/// has ASCII ones.
 pub fn unmistakable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for word in text.split_inclusive(' ') {
-        let is_mixed = word.contains(|c: char| c.is_ascii_alphanumeric());
+        let has_ascii = word.contains(|c: char| c.is_ascii_alphanumeric());
         for c in word.chars() {
-            let may_pass = matches!(c, '\u{250}'..='\u{2025}' | '\u{2027}'..='\u{2e7f}' | '\u{fe00}'..='\u{ffef}' | '\u{1d400}'..='\u{1d7ff}');
-            if (is_mixed && may_pass)
-                || (c.is_whitespace() && !c.is_ascii())
-                || matches!(c, '\u{3164}' | '\u{e0000}'..='\u{e0fff}')
-            {
+            if is_odd_blank(c) || (has_ascii && may_look_like_ascii(c)) {
                 out.push_str(&format!("\\u{:04x}", u32::from(c)));
             } else {
                 push_visible(&mut out, c);
@@ -219,6 +253,15 @@ pub fn unmistakable(text: &str) -> String {
         }
     }
     out
+}
+
+fn is_odd_blank(c: char) -> bool {
+    (c.is_whitespace() && !c.is_ascii()) || matches!(c, '\u{3164}' | '\u{e0000}'..='\u{e0fff}')
+}
+
+fn may_look_like_ascii(c: char) -> bool {
+    matches!(c, '\u{250}'..='\u{2025}' | '\u{2027}'..='\u{2e7f}')
+        || matches!(c, '\u{fe00}'..='\u{ffef}' | '\u{1d400}'..='\u{1d7ff}')
 }
 
 #[cfg(test)]

@@ -24,9 +24,14 @@ impl<T: FromStr> de::Visitor<'_> for AnyCase<T> {
     }
 }
 
-/// Defines an ordered enum whose variants each have one spelling, shared by YAML, JSON, flags and messages.
+/// Defines an ordered enum whose variants each have one spelling, shared by YAML, JSON, flags and
+/// messages.
 macro_rules! vocabulary {
-    ($(#[$meta:meta])* $name:ident, $noun:literal { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+ }) => {
+    (
+        $(#[$meta:meta])* $name:ident, $noun:literal {
+            $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+
+        }
+    ) => {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
         #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
@@ -51,7 +56,10 @@ macro_rules! vocabulary {
             fn from_str(word: &str) -> Result<Self, Error> {
                 match word.to_lowercase().as_str() {
                     $($word => Ok(Self::$variant),)+
-                    _ => Err(Error::new(format!("unknown {} `{word}`", $noun)).help(suggestion(word, Self::WORDS))),
+                    _ => {
+                        let error = Error::new(format!("unknown {} `{word}`", $noun));
+                        Err(error.help(suggestion(word, Self::WORDS)))
+                    }
                 }
             }
         }
@@ -142,7 +150,8 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// A stable code for why a call got its verdict.
+    /// A stable code for why a call got its verdict. Of parts with the same verdict, the one with
+    /// the greatest reason explains the call.
     #[non_exhaustive]
     Reason, "reason" {
         /// An allow rule or a grant matched.
@@ -153,6 +162,8 @@ vocabulary! {
         Yolo = "yolo",
         /// Nothing matched.
         Unmatched = "unmatched",
+        /// A packaged caution matched, and no grant covers the call.
+        Caution = "caution",
         /// The mode is strict.
         Strict = "strict",
         /// The gate cannot tell what the call would do.
@@ -171,21 +182,10 @@ vocabulary! {
         Refused = "refused",
         /// The call or the policy could not be read, or the gate failed.
         Error = "error",
-        /// A packaged caution matched, and no grant covers the call.
-        Caution = "caution",
-    }
+        }
 }
 
 impl Reason {
-    /// Of parts with the same verdict, the heaviest reason explains the call.
-    pub(crate) fn weight(self) -> (Self, bool) {
-        if self == Self::Caution {
-            (Self::Unmatched, true)
-        } else {
-            (self, false)
-        }
-    }
-
     /// True for an ask that a grant can answer.
     pub(crate) fn yields_to_a_grant(self) -> bool {
         matches!(self, Self::Unmatched | Self::Caution)

@@ -8,7 +8,8 @@ use crate::processes::Bench;
 use crate::{medians, policy};
 
 const CALLGATE: &str = env!("CARGO_BIN_EXE_callgate");
-/// Takes a line as the sign to judge one call, or with `idle` to do nothing, and then sends it back.
+/// Takes a line as the sign to judge one call, or with `idle` to do nothing, and then sends it
+/// back.
 const CLIENT: &str = r#"
 import sys, callgate
 gate = callgate.Gate(binary=sys.argv[1])

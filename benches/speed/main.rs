@@ -1,6 +1,8 @@
 //! The gate's speed, as ratios measured side by side. `docs/performance.md` has the method.
 //!
-//! `RIPPY` names a rippy binary to compare with. `CORPUS` names a file of JSON lines, each with a `command`.
+//! `RIPPY` names a rippy binary to compare with. `CORPUS` names a file of JSON lines, each with a
+//! `command`.
+
 #![allow(
     clippy::unwrap_used,
     clippy::expect_used,
@@ -50,7 +52,8 @@ fn report_memory(what: &str, subject: &Run, baseline: &Run) {
     }
 }
 
-/// The peak counts the pages of the binary that the kernel maps ahead, and all processes share. This does not.
+/// The peak counts the pages of the binary that the kernel maps ahead, and all processes share.
+/// This does not.
 fn report_faults(subject: &Run, baseline: &Run) {
     if let Some((own, base)) = subject.measure("%R").zip(baseline.measure("%R")) {
         println!(

@@ -1,7 +1,12 @@
 //! Everything that faces an agent: its hooks, its files, and the calls that wait for a person.
 
+pub mod doctor;
 pub mod history;
 pub mod hosts;
 pub mod import;
 pub mod inbox;
 pub mod install;
+pub mod intercept;
+pub mod mcp;
+pub mod run;
+pub mod signals;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::text::clip;
 
+/// What kept the gate from reading a call. It prints as a clause for a message.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Doubt {
     /// The text ends where this mark is still due.

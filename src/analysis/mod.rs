@@ -7,6 +7,7 @@ pub mod catalog;
 pub mod command;
 pub mod doubt;
 pub mod part;
+pub mod place;
 pub mod secret;
 pub mod shell;
 pub mod split;

@@ -9,15 +9,14 @@ use crate::policy::Policy;
 
 /// No parser panics on `text`, and a host's file that takes the hook gives it up again.
 pub fn check_parsers(text: &str) {
-    crate::policy::plain::check_against_yaml(text);
     secret::mask(text);
     if let Ok(mut fields) = serde_json::from_str(text) {
         secret::mask_fields("a", &mut fields);
     }
-    super::rpc::Fields::parse(text)
-        .map(|fields| fields.with("id", None))
-        .ok();
-    payload::read(text, None).ok();
+    if let Ok(fields) = crate::agents::mcp::rpc::Fields::parse(text) {
+        fields.with("id", None);
+    }
+    crate::agents::hosts::HookEvent::read(text, None).ok();
     for name in [
         ".claude/settings.json",
         ".cursor/cli.json",
@@ -27,14 +26,12 @@ pub fn check_parsers(text: &str) {
     ] {
         Import::read(text, &Path::new("/nowhere").join(name), &Policy::default()).ok();
     }
-    let (hook, path) = (
-        crate::agents::hosts::protocol::Hook {
-            command: "callgate hook".to_owned(),
-            blocks: true,
-            wait: 0,
-        },
-        Path::new("a.json"),
-    );
+    let hook = crate::agents::hosts::protocol::Hook {
+        command: "callgate hook".to_owned(),
+        blocks: true,
+        wait: 0,
+    };
+    let path = Path::new("a.json");
     if let Ok(installed) = Host::Gemini.with_hook(Some(text), path, &hook) {
         assert!(Host::Gemini.without_hook(&installed, path).is_ok());
     }

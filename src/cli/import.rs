@@ -1,15 +1,18 @@
 //! `callgate import`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::{Shared, output, saving};
+use super::flags::Shared;
+use super::{output, render};
 use crate::agents::import::Import;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gate::Gate;
+use crate::input::read_verbatim;
 use crate::policy::Policy;
-use crate::policy::source::read_text;
+use crate::store::document::Document;
 use crate::store::save;
-use crate::text::{clip, count, home_as_tilde, visible};
+use crate::text::{clip, count, visible};
+use crate::workbench::edits;
 use crate::workbench::lint::breadth::why_too_broad;
 
 #[derive(clap::Args)]
@@ -24,81 +27,72 @@ pub struct Options {
 /// Each is tried against the whole policy.
 const MOST_EXAMINED: usize = 200;
 
-pub fn read(file: &Path, policy: &Policy) -> Result<Import> {
-    Import::read(
-        &read_text(file)?.ok_or_else(|| Error::io("read", file, "there is no such file"))?,
-        file,
-        policy,
-    )
-}
-
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    let (store, file) = (shared.store()?, std::path::absolute(&options.file)?);
-    let import = read(&file, &store.policy()?)?;
+    let store = shared.store()?;
+    let import = Import::from_file(&std::path::absolute(&options.file)?, &store.policy()?)?;
+    let merge = |policy: &Policy, document: &mut Document| import.merge(policy, document);
     let edit = if options.dry_run {
         save::rehearse(
             &store.rules,
-            &read_text(&store.rules)?.unwrap_or_default(),
-            |policy, document| import.merge(policy, document),
+            &read_verbatim(&store.rules)?.unwrap_or_default(),
+            merge,
         )?
     } else {
-        save::edit(&store.rules, |policy, document| {
-            import.merge(policy, document)
-        })?
+        save::edit(&store.rules, merge)?
     };
-    let (added, gate) = (&edit.outcome, Gate::new(edit.after.clone()));
-    let rows: Vec<_> = added
-        .iter()
-        .map(|entry| {
-            vec![
-                entry.verdict.to_string(),
-                clip(&entry.rule.to_string(), 200),
-                entry.scope.to_string(),
-            ]
-        })
-        .collect();
+    let mut rows = Vec::new();
+    for entry in &edit.outcome {
+        rows.push(vec![
+            entry.verdict.to_string(),
+            clip(&entry.rule.to_string(), 200),
+            entry.scope.to_string(),
+        ]);
+    }
     if !rows.is_empty() {
         say!("{}", output::table("  ", &rows));
     }
     for (entry, reason) in &import.left_out {
         say!("left out: {}: {}", clip(entry, 200), visible(reason));
     }
-    // A deny that the policy had already may stand below an allow, so every entry is looked at.
+    print_warnings(&import, &Gate::new(edit.after))?;
+    for note in &import.notes {
+        say!("note: {}", visible(note));
+    }
+    let total = import.carried + import.left_out.len();
+    let verb = if options.dry_run {
+        "would add"
+    } else {
+        "added"
+    };
+    say!(
+        "{}: carried over {} of {total}; {verb} {} to {}",
+        import.format,
+        import.carried,
+        count(rows.len(), "new rule"),
+        render::path(&store.rules)
+    );
+    Ok(())
+}
+
+/// A deny that the policy had already may stand below an allow, so every entry is looked at.
+fn print_warnings(import: &Import, gate: &Gate) -> Result<()> {
     for (_, entry) in import.entries.iter().take(MOST_EXAMINED) {
-        let wide = why_too_broad(entry, &gate.policy.catalog).map(|(reach, _)| reach);
-        for warning in wide
-            .into_iter()
-            .chain(saving::hidden_by(entry, &gate).map(|other| format!("is outranked by {other}")))
-        {
+        let rule = clip(&entry.rule.to_string(), 200);
+        if let Some(complaint) = why_too_broad(entry, gate.catalog()) {
+            say!("warning: {rule} {}", visible(&complaint.message));
+        }
+        if let Some(other) = edits::hidden_by(entry, gate) {
             say!(
-                "warning: {} {}",
-                clip(&entry.rule.to_string(), 200),
-                visible(&warning)
+                "warning: {rule} is outranked by {}",
+                visible(&other.cited())
             );
         }
     }
     if import.entries.len() > MOST_EXAMINED {
         say!(
-            "note: only the first {MOST_EXAMINED} rules were checked against the others; `callgate doctor` checks them all"
+            "note: only the first {MOST_EXAMINED} rules were checked against the others; \
+ `callgate doctor` checks them all"
         );
     }
-    for note in &import.notes {
-        say!("note: {}", visible(note));
-    }
-    let (total, verb) = (
-        import.carried + import.left_out.len(),
-        if options.dry_run {
-            "would add"
-        } else {
-            "added"
-        },
-    );
-    let target = visible(&home_as_tilde(&store.rules)).into_owned();
-    say!(
-        "{}: carried over {} of {total}; {verb} {} to {target}",
-        import.format,
-        import.carried,
-        count(added.len(), "new rule")
-    );
     Ok(())
 }

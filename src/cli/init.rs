@@ -1,11 +1,11 @@
 //! `callgate init`, `callgate preset` and `callgate schema`
 
-use super::Shared;
+use super::flags::Shared;
+use super::render;
 use crate::error::{Error, Result};
 use crate::policy::compose;
 use crate::policy::file::File;
 use crate::store::atomic;
-use crate::text::home_as_tilde;
 
 const STARTER: &str = include_str!("../../rules/starter.yaml");
 pub const CODING: &str = "the `coding` preset lets an agent edit, build, test and commit inside the project without asking;\n\
@@ -22,49 +22,29 @@ pub fn schema() -> Result<String> {
 
 pub fn run(shared: &Shared) -> Result<()> {
     let file = shared.store()?.rules;
+    let name = render::path(&file);
+    let starter = format!("# yaml-language-server: $schema=./{SCHEMA_FILE}\n{STARTER}");
     atomic::update(&file, |text| match text {
         Some(_) => Err(Error::new(format!(
-            "{} already exists, and was left as it is",
-            home_as_tilde(&file)
+            "{name} already exists, and was left as it is"
         ))),
-        None => Ok((
-            Some(format!(
-                "# yaml-language-server: $schema=./{SCHEMA_FILE}\n{STARTER}"
-            )),
-            (),
-        )),
+        None => Ok((Some(starter), ())),
     })?;
-    atomic::update(&file.with_file_name(SCHEMA_FILE), |_| {
-        Ok((Some(schema()? + "\n"), ()))
-    })?;
-    say!(
-        "wrote {}\n{CODING}\nto take it, remove the # before `use: [coding]`\n\
-next: try calls with `callgate`, then gate your agents with `callgate setup`",
-        home_as_tilde(&file)
-    );
+    atomic::write(&file.with_file_name(SCHEMA_FILE), schema()? + "\n")?;
+    say!("wrote {name}\n{CODING}");
+    say!("to take it, remove the # before `use: [coding]`");
+    say!("next: try calls with `callgate`, then gate your agents with `callgate setup`");
     Ok(())
 }
 
 pub fn preset(name: Option<&str>) -> Result<()> {
-    let summary = |(name, text): &(&str, &str)| {
-        format!(
-            "{name:10} {}",
-            text.lines()
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches("# ")
-        )
-    };
-    match name {
-        Some(name) => say!("{}", compose::preset(name)?.trim_end()),
-        None => say!(
-            "{}",
-            compose::PRESETS
-                .iter()
-                .map(summary)
-                .collect::<Vec<_>>()
-                .join("\n")
-        ),
+    if let Some(name) = name {
+        say!("{}", compose::preset(name)?.trim_end());
+        return Ok(());
+    }
+    for (name, text) in compose::PRESETS {
+        let first_line = text.lines().next().unwrap_or_default();
+        say!("{name:10} {}", first_line.trim_start_matches("# "));
     }
     Ok(())
 }

@@ -1,30 +1,31 @@
 //! `callgate log`
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{BufReader, Seek};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::thread;
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use super::output::{
-    in_colour, {self},
-};
-use super::{Shared, one_of, render, time};
-use crate::error::{Error, Result};
-use crate::store::ledger::{
-    Record, {self},
-};
-use crate::store::lines::next_line;
-use crate::text::{clip, home_as_tilde};
+use super::flags::{Shared, one_of};
+use super::output::in_colour;
+use super::{history, output, render, time};
+use crate::error::Result;
+use crate::gate::describe;
+use crate::rule::wildcard;
+use crate::store::ledger::Record;
+use crate::text::{clip, count};
 use crate::verdict::Verdict;
 
 /// Rows in each table of `--stats`.
 const MOST_COUNTED: usize = 10;
+
+const TABLES: [&str; 5] = ["verdicts", "reasons", "hosts", "tools", "rules"];
+
+const HEADING: &str = "TIME                 ID          HOST     VERDICT  REASON      CALL";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -48,52 +49,12 @@ pub struct Options {
     stats: bool,
 }
 
-/// Reads the ledger's records, oldest first, and warns about each line that is not one.
-pub fn each_record(
-    ledger: &Path,
-    mut visit: impl FnMut(Record) -> Result<()>,
-) -> Result<Option<BufReader<File>>> {
-    let mut last = None;
-    for path in ledger::files(ledger) {
-        let mut input =
-            BufReader::new(File::open(&path).map_err(|cause| Error::io("read", &path, cause))?);
-        read_on(&mut input, &path, &mut visit)?;
-        last = Some(input).filter(|_| path == ledger);
-    }
-    Ok(last)
-}
-
-fn read_on(
-    input: &mut BufReader<File>,
-    path: &Path,
-    visit: &mut impl FnMut(Record) -> Result<()>,
-) -> Result<()> {
-    for number in 1.. {
-        let Some(line) = next_line(input)? else { break };
-        let line = line.unwrap_or_else(|error| error.to_string());
-        let record = Record::parse(&line);
-        if serde_json::from_str::<serde::de::IgnoredAny>(&line).is_err() && !line.is_empty() {
-            warn!(
-                "warning: {}:{number}: skipped a torn line",
-                home_as_tilde(path)
-            );
-        } else if !line.is_empty() && record.is_none() {
-            warn!(
-                "warning: {}:{number}: skipped a line that is not a version {} record",
-                home_as_tilde(path),
-                ledger::VERSION
-            );
-        }
-        record.map(&mut *visit).transpose()?;
-    }
-    Ok(())
-}
-
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let store = shared.store()?;
     let catalog = store.policy().unwrap_or_default().catalog;
     let tool = options.tool.as_ref().map(|tool| catalog.tool_name(tool));
-    let (zone, mut stats) = (TimeZone::system(), Stats::default());
+    let zone = TimeZone::system();
+    let mut stats = Stats::default();
     let mut show = |record: Record| {
         let name = catalog.tool_name(&record.call.tool);
         let is_wanted = options
@@ -101,7 +62,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
             .is_none_or(|verdict| verdict == record.verdict)
             && tool
                 .as_ref()
-                .is_none_or(|tool| crate::rule::wildcard::matches(tool, &name))
+                .is_none_or(|tool| wildcard::matches(tool, &name))
             && options.since.is_none_or(|since| record.time >= since)
             && shared
                 .audience
@@ -109,29 +70,34 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         if !is_wanted {
             return Ok(());
         }
-        stats.add(&record, name.to_string());
-        if options.json && !options.stats {
-            say!("{}", output::json(&record)?);
-        } else if !options.stats {
-            if stats.total == 1 {
-                say!(
-                    "{}",
-                    output::dim(
-                        "TIME                 ID          HOST     VERDICT  REASON      CALL"
-                    )
-                );
-            }
-            say!("{}", row(&record, &zone));
+        stats.add(&record, &name);
+        if options.stats {
+            return Ok(());
         }
+        if options.json {
+            say!("{}", output::json(&record)?);
+            return Ok(());
+        }
+        if stats.total == 1 {
+            say!("{}", output::dim(HEADING));
+        }
+        say!("{}", row(&record, &zone));
         Ok(())
     };
-    let open = each_record(&store.ledger, &mut show)?;
+    let mut follower = history::each_record(&store.ledger, &mut show)?;
     if options.follow {
-        return follow(open, &store.ledger, &mut show);
-    } else if options.stats {
-        stats.print(options.json)?;
-    } else if stats.total == 0 && !options.json {
-        say!("no decisions to show in {}", home_as_tilde(&store.ledger));
+        loop {
+            thread::sleep(Duration::from_millis(200));
+            follower.look(history::records_only(&mut show))?;
+        }
+    }
+    match (options.stats, options.json) {
+        (true, true) => say!("{}", output::json(&stats.to_json())?),
+        (true, false) => stats.print()?,
+        (false, false) if stats.total == 0 => {
+            say!("no decisions to show in {}", render::path(&store.ledger))
+        }
+        (false, _) => {}
     }
     Ok(())
 }
@@ -143,103 +109,81 @@ fn row(record: &Record, zone: &TimeZone) -> String {
         .reason
         .as_str()
         .trim_start_matches("approval_required_");
-    let by = record
-        .answered_by
-        .as_ref()
-        .map(|by| format!(" by {}", clip(by, 40)))
-        .unwrap_or_default();
-    let answered = record
-        .answered_in
-        .as_ref()
-        .map(|place| format!("  (answered in {}{by})", clip(place, 16)));
-    let observed = if record.observed {
-        "  (observed)".to_owned()
-    } else {
-        answered.unwrap_or_default()
+    let remark = match (&record.answered_in, &record.answered_by) {
+        _ if record.observed => "  (observed)".to_owned(),
+        (Some(place), Some(by)) => {
+            format!("  (answered in {} by {})", clip(place, 16), clip(by, 40))
+        }
+        (Some(place), None) => format!("  (answered in {})", clip(place, 16)),
+        (None, _) => String::new(),
     };
     format!(
-        "{time}  {:10}  {:7}  {verdict}  {reason:10}  {}{observed}",
+        "{time}  {:10}  {:7}  {verdict}  {reason:10}  {}{remark}",
         clip(&record.id, 16),
         clip(&record.host, 16),
-        render::call(&record.to_call())
+        describe::in_short(&record.to_call())
     )
 }
 
-fn follow(
-    mut open: Option<BufReader<File>>,
-    path: &Path,
-    show: &mut impl FnMut(Record) -> Result<()>,
-) -> Result<()> {
-    loop {
-        std::thread::sleep(Duration::from_millis(200));
-        // Looked at first, so that the old file is read to its end after a rotation.
-        let now = std::fs::metadata(path).ok();
-        let mut is_current = false;
-        if let Some(input) = &mut open {
-            read_on(input, path, show)?;
-            let (inode, position) = (input.get_ref().metadata()?.ino(), input.stream_position()?);
-            is_current = now.is_some_and(|now| now.ino() == inode)
-                && input.get_ref().metadata()?.len() >= position;
-        }
-        if !is_current {
-            open = File::open(path).ok().map(BufReader::new);
-        }
-    }
-}
-
+/// For `--stats`: how often each verdict, reason, host, tool and rule has come.
 #[derive(Default)]
 struct Stats {
     total: usize,
-    counts: [HashMap<String, usize>; 5],
+    counts: [HashMap<String, usize>; TABLES.len()],
 }
 
 impl Stats {
-    const NAMES: [&str; 5] = ["verdicts", "reasons", "hosts", "tools", "rules"];
-
-    fn add(&mut self, record: &Record, tool: String) {
+    fn add(&mut self, record: &Record, tool: &str) {
         self.total += 1;
         let keys = [
-            Some(record.verdict.to_string()),
-            Some(record.reason.to_string()),
-            Some(record.host.clone()),
+            Some(record.verdict.as_str()),
+            Some(record.reason.as_str()),
+            Some(&record.host),
             Some(tool),
-            record.rule.clone(),
+            record.rule.as_deref(),
         ];
         for (counts, key) in self.counts.iter_mut().zip(keys) {
-            key.into_iter()
-                .for_each(|key| *counts.entry(key).or_default() += 1);
+            if let Some(key) = key {
+                *counts.entry(key.to_owned()).or_default() += 1;
+            }
         }
     }
 
-    fn print(self, as_json: bool) -> Result<()> {
-        let sorted = self.counts.map(|counts| {
-            let mut counts: indexmap::IndexMap<_, _> = counts.into_iter().collect();
-            counts.sort_by(|left_key, left, right_key, right| {
-                (right, left_key).cmp(&(left, right_key))
-            });
-            counts
-        });
-        let tables = Self::NAMES.into_iter().zip(sorted);
-        if as_json {
-            let all = [
-                ("version".to_owned(), json!(output::VERSION)),
-                ("total".to_owned(), json!(self.total)),
-            ]
-            .into_iter()
-            .chain(tables.map(|(name, counts)| (name.to_owned(), json!(counts))));
-            say!("{}", output::json(&all.collect::<serde_json::Map<_, _>>())?);
-            return Ok(());
+    /// Each table with its name, the most frequent first.
+    fn tables(&self) -> Vec<(&'static str, IndexMap<&String, &usize>)> {
+        let mut tables = Vec::new();
+        for (name, counts) in TABLES.into_iter().zip(&self.counts) {
+            let mut counts: IndexMap<_, _> = counts.iter().collect();
+            counts.sort_by_cached_key(|key, count| (Reverse(**count), *key));
+            tables.push((name, counts));
         }
-        say!("{}", crate::text::count(self.total, "decision"));
-        for (name, counts) in tables.filter(|(_, counts)| !counts.is_empty()) {
-            let rows = counts.into_iter().take(MOST_COUNTED).map(|(key, count)| {
-                vec![
+        tables
+    }
+
+    fn to_json(&self) -> Map<String, Value> {
+        let mut all = Map::new();
+        all.insert("version".to_owned(), output::VERSION.into());
+        all.insert("total".to_owned(), self.total.into());
+        for (name, counts) in self.tables() {
+            all.insert(name.to_owned(), json!(counts));
+        }
+        all
+    }
+
+    fn print(&self) -> Result<()> {
+        say!("{}", count(self.total, "decision"));
+        for (name, counts) in self.tables() {
+            let mut rows = Vec::new();
+            for (key, count) in counts.into_iter().take(MOST_COUNTED) {
+                rows.push(vec![
                     format!("{count:6}"),
                     format!("{:3}%", 100 * count / self.total),
-                    key,
-                ]
-            });
-            say!("{name}\n{}", output::table("", &rows.collect::<Vec<_>>()));
+                    key.clone(),
+                ]);
+            }
+            if !rows.is_empty() {
+                say!("{name}\n{}", output::table("", &rows));
+            }
         }
         Ok(())
     }

@@ -7,45 +7,45 @@ mod approvals;
 mod check;
 mod diff;
 mod doctor;
-mod doorkeeper;
+
+mod flags;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod history;
 mod hook;
 mod impact;
 mod import;
 mod inbox;
 mod init;
 mod install;
-mod job;
 mod log;
 mod mcp;
 mod mode;
-mod prompt;
+
+mod pick;
+mod problems;
 mod proxy;
 mod render;
 mod repl;
 mod review;
-mod rpc;
+
 mod run;
-mod saving;
+
 mod screen;
 mod setup;
-mod signals;
+
 mod time;
 mod trust_project;
+mod uninstall;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use flags::Shared;
 
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::store::Store;
-use crate::store::service::{Service, Settings};
-use crate::verdict::{Audience, Mode};
+use crate::error::Result;
 
 /// An approval gate for AI agents' tool calls.
 ///
@@ -60,29 +60,6 @@ struct Cli {
     history: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,
-}
-
-#[derive(Debug, Clone, Default, Args)]
-#[command(next_help_heading = "Shared options")]
-struct Shared {
-    /// The rule file [default: ~/.callgate/approvals.yaml]
-    #[arg(long, global = true, value_name = "FILE")]
-    rules: Option<PathBuf>,
-    /// Use this mode in place of the file's
-    #[arg(long, global = true, value_name = "MODE", ignore_case = true, value_parser = one_of::<Mode>(Mode::WORDS))]
-    approval: Option<Mode>,
-    /// Allow everything; needs ALLOW_AUTONOMOUS=true
-    #[arg(long, global = true, conflicts_with = "approval")]
-    yolo: bool,
-    /// Who triggers the calls
-    #[arg(long, global = true, ignore_case = true, value_parser = one_of::<Audience>(Audience::WORDS))]
-    audience: Option<Audience>,
-    /// Nobody can answer, so deny whatever would ask
-    #[arg(long, global = true)]
-    unattended: bool,
-    /// The working directory for calls that name none
-    #[arg(long, global = true, value_name = "DIR")]
-    cwd: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -104,7 +81,7 @@ enum Command {
     /// Register the hook in an agent's settings
     Install(install::Options),
     /// Take the hook out of an agent's settings
-    Uninstall(install::uninstall::Options),
+    Uninstall(uninstall::Options),
     /// Answer the calls of all agents that wait, in one place
     Inbox(inbox::Options),
     /// Stand between an MCP client and a stdio server
@@ -133,70 +110,26 @@ enum Command {
     Man,
 }
 
-fn one_of<T: std::str::FromStr<Err = Error> + Clone + Send + Sync + 'static>(
-    words: &'static [&'static str],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
-}
-
-impl Shared {
-    fn store(&self) -> Result<Store> {
-        Store::locate(self.rules.as_deref())
-    }
-
-    fn mode(&self) -> Option<Mode> {
-        self.yolo.then_some(Mode::Yolo).or(self.approval)
-    }
-
-    fn service(&self) -> Result<Service> {
-        let settings = Settings {
-            mode: self.mode(),
-            audience: self.audience.unwrap_or_default(),
-            is_unattended: self.unattended,
-            needs_file: self.rules.is_some(),
-            is_lazy: false,
-        };
-        Ok(Service::new(self.store()?, settings))
-    }
-
-    /// An empty call in the working directory, which finds the project.
-    fn here(&self) -> Call {
-        Call::shell("").standing_in(self.cwd.as_deref())
-    }
-
-    fn project_root(&self) -> Result<PathBuf> {
-        let view = crate::world::view::CallView::current(&self.here());
-        view.root()
-            .map(PathBuf::from)
-            .ok_or_else(|| Error::new("the working directory is gone"))
-    }
-}
-
 /// Runs the command line.
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    // A hook runs before every tool call, and its usual form needs no parser.
-    if let Some(options) = hook::Options::plain(&arguments) {
-        return hook::run(&options, Shared::default());
-    }
-    let outcome = match Cli::try_parse_from(&arguments) {
-        Ok(cli) => dispatch(cli),
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
         Err(usage) => {
             usage.print().ok();
+            if !usage.use_stderr() {
+                return ExitCode::SUCCESS;
+            }
             // Exit code 1 would let the call through.
-            let failure = if arguments.iter().skip(1).any(|word| word == "hook") {
-                hook::BLOCK
+            let is_a_hook = arguments.iter().skip(1).any(|word| word == "hook");
+            return if is_a_hook {
+                hook::BLOCK.into()
             } else {
-                1
-            };
-            return if usage.use_stderr() {
-                failure.into()
-            } else {
-                ExitCode::SUCCESS
+                ExitCode::FAILURE
             };
         }
     };
-    outcome.unwrap_or_else(|error| {
+    dispatch(cli).unwrap_or_else(|error| {
         if !error.message().is_empty() {
             warn!("error: {error}");
         }
@@ -204,19 +137,18 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn dispatch(
-    Cli {
+fn dispatch(cli: Cli) -> Result<ExitCode> {
+    let Cli {
         shared,
         history,
         command,
-    }: Cli,
-) -> Result<ExitCode> {
+    } = cli;
     let Some(command) = command else {
         return repl::run(&shared, history);
     };
     match command {
         Command::Check(options) => return check::run(&options, &shared),
-        Command::Hook(options) => return Ok(hook::run(&options, shared)),
+        Command::Hook(options) => return Ok(hook::run(&options, &shared)),
         Command::Run(options) => return run::run(&options, &shared),
         Command::Doctor(options) => return doctor::run(&options, &shared),
         Command::Diff(options) => return diff::run(&options, &shared),
@@ -225,11 +157,11 @@ fn dispatch(
         Command::Mode(options) => mode::run(&options, &shared)?,
         Command::TrustProject(options) => trust_project::run(&options, &shared)?,
         Command::Install(options) => install::run(&options, &shared)?,
-        Command::Uninstall(options) => install::uninstall::run(&options, &shared)?,
+        Command::Uninstall(options) => uninstall::run(&options, &shared)?,
         Command::Setup(options) => setup::run(&options, &shared)?,
         Command::Inbox(options) => inbox::run(&options, &shared)?,
-        Command::Proxy(options) => proxy::run(&options, shared)?,
-        Command::Mcp(options) => mcp::run(&options, shared)?,
+        Command::Proxy(options) => proxy::run(&options, &shared)?,
+        Command::Mcp(options) => mcp::run(&options, &shared)?,
         Command::Log(options) => log::run(&options, &shared)?,
         Command::Review(options) => review::run(&options, &shared)?,
         Command::Approvals(options) => approvals::run(options, &shared)?,

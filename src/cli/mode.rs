@@ -1,11 +1,10 @@
 //! `callgate mode`
 
-use super::{Shared, one_of};
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::store::save;
-use crate::store::service::Service;
-use crate::text::home_as_tilde;
+use super::flags::{Shared, one_of};
+use super::render;
+use crate::call::Location;
+use crate::error::Result;
+use crate::store::sessions::SetBy;
 use crate::verdict::Mode;
 
 #[derive(clap::Args)]
@@ -21,42 +20,25 @@ pub struct Options {
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let mut service = shared.service()?;
     match (options.mode, &options.session) {
-        (None, None) => say!("{}", service.store.policy()?.mode()),
-        (None, session) => say!(
-            "{}",
-            service
-                .for_call(&Call {
-                    session: session.clone(),
-                    ..shared.here()
-                })?
-                .mode
-        ),
+        (None, None) => say!("{}", service.store().policy()?.mode()),
+        (None, session) => {
+            let location = Location {
+                session: session.clone(),
+                ..shared.location()
+            };
+            say!("{}", service.gate_at(&location)?.mode());
+        }
         (Some(mode), Some(session)) => {
-            set_for_session(&mut service, session, mode, false)?;
+            service.save_session_mode(session, mode, SetBy::Person)?;
             say!("the mode of that session is now {mode}");
         }
-        (Some(Mode::Yolo), None) => {
-            return Err(Error::new("yolo cannot be saved")
-                .help("pass --yolo for one run, with ALLOW_AUTONOMOUS=true"));
-        }
         (Some(mode), None) => {
-            service.permit(mode)?;
-            save::edit(&service.store.rules, |_, document| document.set_mode(mode))?;
+            service.save_mode(mode)?;
             say!(
                 "the mode in {} is now {mode}",
-                home_as_tilde(&service.store.rules)
+                render::path(&service.store().rules)
             );
         }
     }
     Ok(())
-}
-
-pub fn set_for_session(
-    service: &mut Service,
-    session: &str,
-    mode: Mode,
-    only_tightens: bool,
-) -> Result<()> {
-    service.permit(mode)?;
-    service.store.set_session_mode(session, mode, only_tightens)
 }

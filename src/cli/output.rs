@@ -1,22 +1,28 @@
 //! Writing to the terminal.
 
-use std::io::IsTerminal;
+use std::io;
+use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use crate::error::Result;
+use crate::input::next_line;
 use crate::text::visible;
 use crate::verdict::Verdict;
 
 /// Prints a line. A closed pipe is an error to return, where `println!` would panic.
 macro_rules! say {
     ($($argument:tt)*) => {
-        std::io::Write::write_all(&mut std::io::stdout(), (format!($($argument)*) + "\n").as_bytes())?
+        $crate::cli::output::write_to_stdout(&(format!($($argument)*) + "\n"))?
     };
 }
 
 /// Prints a line to standard error, if that is still there.
 macro_rules! warn {
     ($($argument:tt)*) => {
-        drop(std::io::Write::write_all(&mut std::io::stderr(), (format!($($argument)*) + "\n").as_bytes()))
+        $crate::cli::output::write_to_stderr(&(format!($($argument)*) + "\n"))
     };
 }
 
@@ -26,77 +32,98 @@ pub const VERSION: u32 = 1;
 /// A column is padded to this at most, so that one long cell does not push the rest off the screen.
 const WIDEST_COLUMN: usize = 56;
 
-fn paint(code: &str, text: &str) -> String {
-    let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    if is_wanted && std::io::stdout().is_terminal() {
-        format!("\x1b[{code}m{text}\x1b[0m")
-    } else {
-        text.to_owned()
+/// Colours are left out where the output is no terminal, or the person wants none.
+pub fn write_to_stdout(text: &str) -> io::Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
+}
+
+pub fn write_to_stderr(text: &str) {
+    anstream::stderr().write_all(text.as_bytes()).ok();
+}
+
+pub fn is_on_a_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+/// A line of standard input, trimmed and in lower case. `None` at its end.
+pub fn read_answer() -> Result<Option<String>> {
+    match next_line(&mut io::stdin().lock())? {
+        Some(line) => Ok(Some(line?.trim().to_lowercase())),
+        None => Ok(None),
     }
 }
 
+fn paint(style: Style, text: &str) -> String {
+    format!("{style}{text}{style:#}")
+}
+
 pub fn in_colour(verdict: Verdict, text: &str) -> String {
-    paint(
-        match verdict {
-            Verdict::Allow => "1;32",
-            Verdict::Ask => "1;33",
-            Verdict::Deny => "1;31",
-        },
-        text,
-    )
+    let colour = match verdict {
+        Verdict::Allow => AnsiColor::Green,
+        Verdict::Ask => AnsiColor::Yellow,
+        Verdict::Deny => AnsiColor::Red,
+    };
+    paint(colour.on_default().bold(), text)
+}
+
+pub fn verdict(verdict: Verdict) -> String {
+    in_colour(verdict, verdict.as_str())
 }
 
 pub fn dim(text: &str) -> String {
-    paint("2", text)
+    paint(Style::new().dimmed(), text)
 }
 
 /// Lines up rows, with their hidden characters escaped. A cell that is a verdict is coloured.
 pub fn table(indent: &str, rows: &[Vec<String>]) -> String {
-    let width = |column: usize| {
-        let cells = rows
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widths: Vec<_> = (0..columns).map(|column| width_of(column, rows)).collect();
+    let mut lines = Vec::new();
+    for row in rows {
+        let cells: Vec<_> = row
             .iter()
-            .filter(|row| column + 1 < row.len())
-            .filter_map(|row| row.get(column));
-        cells
-            .map(|cell| visible(cell).chars().count())
-            .filter(|width| *width <= WIDEST_COLUMN)
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0))
-        .map(width)
-        .collect();
-    let line = |row: &Vec<String>| {
-        let cell = |(text, width): (&String, &usize)| {
-            let padded = format!("{:width$}", visible(text));
-            if Verdict::WORDS.contains(&text.as_str()) {
-                text.parse()
-                    .map_or(padded.clone(), |verdict| in_colour(verdict, &padded))
-            } else {
-                padded
-            }
-        };
-        format!(
-            "{indent}{}",
-            row.iter()
-                .zip(&widths)
-                .map(cell)
-                .collect::<Vec<_>>()
-                .join("  ")
-        )
-        .trim_end()
-        .to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+            .zip(&widths)
+            .map(|(text, width)| cell(text, *width))
+            .collect();
+        lines.push(
+            format!("{indent}{}", cells.join("  "))
+                .trim_end()
+                .to_owned(),
+        );
+    }
+    lines.join("\n")
+}
+
+/// The last cell of a row needs no room after it.
+fn width_of(column: usize, rows: &[Vec<String>]) -> usize {
+    let cells = rows
+        .iter()
+        .filter(|row| column + 1 < row.len())
+        .filter_map(|row| row.get(column));
+    cells
+        .map(|cell| visible(cell).width())
+        .filter(|width| *width <= WIDEST_COLUMN)
+        .max()
+        .unwrap_or(0)
+}
+
+fn cell(text: &str, width: usize) -> String {
+    let shown = visible(text);
+    let padding = " ".repeat(width.saturating_sub(shown.width()));
+    match text.parse::<Verdict>() {
+        Ok(word) if word.as_str() == text => verdict(word) + &padding,
+        _ => format!("{shown}{padding}"),
+    }
 }
 
 /// JSON in which no character can act on a terminal.
-pub fn json(value: &impl serde::Serialize) -> crate::error::Result<String> {
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
     Ok(visible(&serde_json::to_string(value)?).into_owned())
 }
 
-pub fn pretty_json(value: &impl serde::Serialize) -> crate::error::Result<String> {
+pub fn pretty_json(value: &impl serde::Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value)?
         .split('\n')
         .map(visible)
@@ -104,7 +131,8 @@ pub fn pretty_json(value: &impl serde::Serialize) -> crate::error::Result<String
         .join("\n"))
 }
 
-/// A share of some work, shown on standard error when that is a terminal and the work takes a while.
+/// A share of some work, shown on standard error when that is a terminal and the work takes a
+/// while.
 pub struct Progress {
     total: u64,
     last: Instant,
@@ -134,8 +162,8 @@ impl Progress {
 
     fn draw(&self, text: &str) {
         if self.is_shown {
-            std::io::Write::write_all(&mut std::io::stderr(), format!("\r\x1b[K{text}").as_bytes())
-                .ok();
+            let clear = crossterm::terminal::Clear(crossterm::terminal::ClearType::CurrentLine);
+            write!(io::stderr(), "\r{clear}{text}").ok();
         }
     }
 }

@@ -1,14 +1,18 @@
 //! Decisions, offers and calls, laid out for a person.
 
-use super::output::{in_colour, table};
-use crate::call::Call;
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use super::output;
+use super::output::table;
 use crate::gate::decision::Decision;
 use crate::gate::offer::Offer;
-use crate::text::{clip, visible};
+use crate::store::receipts::Change;
+use crate::text::{home_as_tilde, visible};
 use crate::verdict::Reason;
 
 pub fn decision(decision: &Decision) -> String {
-    let mut lines = vec![in_colour(decision.verdict, decision.verdict.as_str())];
+    let mut lines = vec![output::verdict(decision.verdict)];
     let parts = decision.parts.iter().filter(|part| !part.is_quiet);
     let rows: Vec<_> = parts
         .map(|part| {
@@ -40,20 +44,20 @@ pub fn decision(decision: &Decision) -> String {
 }
 
 pub fn offers(offers: &[Offer]) -> String {
-    let rows =
-        offers.iter().zip(1..).flat_map(|(offer, number)| {
-            let lead = move |index| {
-                if index == 0 {
-                    [format!("{number}"), format!("{} ", offer.label)]
-                } else {
-                    Default::default()
-                }
-            };
-            offer.rules.iter().enumerate().map(move |(index, rule)| {
-                lead(index).into_iter().chain([rule.to_string()]).collect()
-            })
-        });
-    table("  ", &rows.collect::<Vec<_>>())
+    let mut rows = Vec::new();
+    for (offer, number) in offers.iter().zip(1..) {
+        let mut number = format!("{number}");
+        let mut label = format!("{} ", offer.label);
+        // Only an offer's first rule has these beside it.
+        for rule in &offer.rules {
+            rows.push(vec![
+                mem::take(&mut number),
+                mem::take(&mut label),
+                rule.to_string(),
+            ]);
+        }
+    }
+    table("  ", &rows)
 }
 
 pub fn with_offers(decision: &Decision, offered: &[Offer]) -> String {
@@ -64,19 +68,20 @@ pub fn with_offers(decision: &Decision, offered: &[Offer]) -> String {
     }
 }
 
-/// A past call in one short line, without its secrets.
-pub fn call(call: &Call) -> String {
-    let main = ["command", "file_path", "path", "url"]
-        .into_iter()
-        .find_map(|name| Some((name, call.input.get(name)?.as_str()?)));
-    let text = match main {
-        Some(("command", line)) if !line.starts_with("*** ") => line.to_owned(),
-        Some((_, value)) => format!("{} {value}", call.tool),
-        None => {
-            let mut masked = call.clone();
-            crate::analysis::secret::mask_fields(&call.tool, &mut masked.input);
-            return clip(&masked.to_string(), 120);
-        }
-    };
-    clip(&crate::analysis::secret::mask(&text), 120)
+pub fn path(path: &Path) -> String {
+    visible(&home_as_tilde(path)).into_owned()
+}
+
+/// For `--dry-run`.
+pub fn rehearsal(change: &Change) -> String {
+    match &change.after {
+        Some(text) => format!("{} would become:\n{}", path(&change.path), text.trim_end()),
+        None => format!("{} would be removed", path(&change.path)),
+    }
+}
+
+/// The words that tell of a backup, if one was made.
+pub fn backup(copy: Option<PathBuf>) -> String {
+    copy.map(|copy| format!(" (the old file is {})", path(&copy)))
+        .unwrap_or_default()
 }

@@ -31,5 +31,9 @@ pub fn next_event(patience: Duration) -> Result<Option<Event>> {
     if !std::io::stdout().is_terminal() {
         return Err(Error::new("the terminal was closed"));
     }
-    Ok(event::poll(patience)?.then(event::read).transpose()?)
+    if event::poll(patience)? {
+        Ok(Some(event::read()?))
+    } else {
+        Ok(None)
+    }
 }

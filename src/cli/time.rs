@@ -3,20 +3,28 @@
 use jiff::Timestamp;
 
 use crate::error::{Error, Result};
-pub(crate) use crate::policy::scope::parse_length as length;
-use crate::policy::scope::parse_time;
+use crate::policy::entry::Entry;
+use crate::policy::time::{parse_length, parse_time};
 
 /// A time, or a length of time before now.
 pub fn past(text: &str) -> Result<Timestamp> {
-    let ago = length(text).map(|length| {
-        Timestamp::now()
+    match parse_length(text) {
+        Ok(length) => Ok(Timestamp::now()
             .checked_sub(length)
-            .unwrap_or(Timestamp::MIN)
-    });
-    ago.or_else(|error| {
-        parse_time(text)
-            .map_err(|_| Error::new(format!("{}, or a date such as 2027-01-31", error.message())))
-    })
+            .unwrap_or(Timestamp::MIN)),
+        Err(error) => parse_time(text)
+            .map_err(|_| Error::new(format!("{}, or a date such as 2027-01-31", error.message()))),
+    }
+}
+
+/// "expires in 2h", for a grant that does.
+pub fn expiry(grant: &Entry) -> Option<String> {
+    let word = if grant.scope.has_expired() {
+        "expired"
+    } else {
+        "expires"
+    };
+    Some(format!("{word} {}", relative(grant.scope.expires?)))
 }
 
 /// `3d ago`, or `in 2h`.
@@ -29,22 +37,4 @@ pub fn relative(time: Timestamp) -> String {
         Some((size, unit)) if seconds > 0 => format!("{}{unit} ago", seconds / size),
         Some((size, unit)) => format!("in {}{unit}", (size / 2 - seconds) / size),
     }
-}
-
-/// `--wait`, which several commands share.
-#[derive(Debug, Clone, Copy, Default, clap::Args)]
-pub struct Wait {
-    /// Send a call that asks to `callgate inbox`, and wait this long for the answer: 90s, 10m, or 0
-    #[arg(long = "wait", value_name = "TIME", value_parser = seconds)]
-    pub seconds: Option<u64>,
-}
-
-pub fn seconds(text: &str) -> Result<u64> {
-    const LONGEST: u64 = 24 * 60 * 60;
-    let seconds = text
-        .parse()
-        .or_else(|_| length(text).map(|length| length.as_secs_f64().ceil() as u64))?;
-    (seconds <= LONGEST)
-        .then_some(seconds)
-        .ok_or_else(|| Error::new("the longest wait is 24h"))
 }

@@ -1,11 +1,14 @@
 //! `callgate trust-project`
 
-use std::io::{IsTerminal, Write};
+use std::io;
+use std::io::IsTerminal;
 
-use super::{Shared, output};
+use super::flags::Shared;
+use super::{output, render};
 use crate::error::{Error, Result};
-use crate::text::{count, home_as_tilde, visible};
-use crate::verdict::{Mode, Verdict};
+use crate::policy::Policy;
+use crate::text::count;
+use crate::verdict::Mode;
 use crate::workbench::lint::breadth::why_too_broad;
 
 #[derive(clap::Args)]
@@ -20,48 +23,22 @@ pub struct Options {
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let mut service = shared.service()?;
-    service.settings.mode = Some(Mode::Normal);
-    let project = service.for_call(&shared.here())?.project;
-    let (project, file) = project
-        .and_then(|project| {
-            project
-                .policy
-                .source
-                .path
-                .clone()
-                .map(|file| (project, file))
-        })
-        .ok_or_else(|| {
-            Error::new("this project has no .callgate/approvals.yaml")
-                .help("run this inside a project that has one at its root")
-        })?;
-    let name = visible(&home_as_tilde(&file)).into_owned();
+    service.set_mode(Some(Mode::Normal));
+    let gate = service.gate_at(&shared.location())?;
+    let Some((project, file)) = gate
+        .project()
+        .and_then(|project| Some((project, project.policy.source.path.as_ref()?)))
+    else {
+        return Err(Error::new("this project has no .callgate/approvals.yaml")
+            .help("run this inside a project that has one at its root"));
+    };
+    let name = render::path(file);
     if options.revoke {
-        service.store.set_trust(&file, None)?;
+        service.store().set_trust(file, None)?;
         say!("the allows in {name} no longer count");
         return Ok(());
     }
-    let allows = project
-        .policy
-        .entries()
-        .filter(|entry| entry.verdict == Verdict::Allow);
-    let row = |entry: &std::sync::Arc<crate::policy::entry::Entry>| {
-        let warning = why_too_broad(entry, &project.policy.catalog)
-            .map(|(reach, _)| format!("warning: it {reach}"));
-        [
-            if project.policy.used.is_empty() {
-                format!("line {}", entry.line().unwrap_or_default())
-            } else {
-                entry.source()
-            },
-            entry.rule.to_string(),
-            entry.scope.to_string(),
-        ]
-        .into_iter()
-        .chain(warning)
-        .collect()
-    };
-    let rows: Vec<_> = allows.map(row).collect();
+    let rows = rows(&project.policy);
     if rows.is_empty() {
         say!(
             "{name} has no allows, so there is nothing to trust; its denies and asks hold already"
@@ -75,23 +52,42 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     );
     if project.is_trusted {
         say!("this content is trusted already");
-    } else if options.yes || is_confirmed()? {
-        // The text that was shown is what gets trusted, whatever the file holds by now.
-        service
-            .store
-            .set_trust(&file, Some(&project.policy.content()))?;
-        say!("trusted: they count as grants while the content stays the same");
-    } else {
+        return Ok(());
+    }
+    if !options.yes && !is_confirmed()? {
         return Err(Error::new("not trusted").help("answer y, or pass --yes"));
     }
+    // The text that was shown is what gets trusted, whatever the file holds by now.
+    service
+        .store()
+        .set_trust(file, Some(&project.policy.content()))?;
+    say!("trusted: they count as grants while the content stays the same");
     Ok(())
 }
 
-fn is_confirmed() -> Result<bool> {
-    if std::io::stdin().is_terminal() {
-        write!(std::io::stderr(), "Trust them? [y/N] ")?;
+fn rows(policy: &Policy) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    for allow in policy.entries().filter(|entry| entry.allows()) {
+        let place = if policy.used.is_empty() {
+            format!("line {}", allow.line().unwrap_or_default())
+        } else {
+            allow.source()
+        };
+        let mut row = vec![place, allow.rule.to_string(), allow.scope.to_string()];
+        if let Some(complaint) = why_too_broad(allow, &policy.catalog) {
+            row.push(format!("warning: it {}", complaint.message));
+        }
+        rows.push(row);
     }
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    rows
+}
+
+fn is_confirmed() -> Result<bool> {
+    if io::stdin().is_terminal() {
+        output::write_to_stderr("Trust them? [y/N] ");
+    }
+    Ok(matches!(
+        output::read_answer()?.as_deref(),
+        Some("y" | "yes")
+    ))
 }

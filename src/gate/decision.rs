@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::basis::Basis;
+use crate::error::Error;
 use crate::policy::entry::Entry;
 use crate::rule::does::Does;
 use crate::verdict::{Reason, Verdict};
 
-const NOBODY_THERE: &str = "approval is required, and nobody is there to give it: ";
-
-/// The answer to one call. It serializes as the object that `callgate check --json` prints, less `offers`.
+/// The answer to one call. It serializes as the object that `callgate check --json` prints, less
+/// `offers`.
 #[derive(Debug, Clone, serde::Serialize)]
 pub struct Decision {
     pub(crate) verdict: Verdict,
@@ -31,17 +32,9 @@ pub struct Decision {
     pub(crate) changes_things: bool,
     #[serde(skip)]
     pub(crate) basis: Basis,
-}
-
-/// The weakest thing that an allow rests on. A host's own protection yields only to some of these.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Basis {
-    /// Only a default allows some part that lies outside the project.
-    DefaultOutside,
-    /// A preset, or nothing but defaults.
-    Packaged,
-    /// A rule, a grant, a mode or an answer.
-    Person,
+    /// What would have been put to a person, once `message` says that nobody is there.
+    #[serde(skip)]
+    pub(super) question: Option<String>,
 }
 
 /// One thing that a call would do, such as a command of a shell line, with its own verdict.
@@ -51,6 +44,8 @@ pub struct JudgedPart {
     pub(crate) call: String,
     /// For people: a command as typed, or `write ~/app/x`.
     pub(crate) label: String,
+    /// For a command, its program and arguments.
+    pub(crate) words: Vec<String>,
     pub(crate) verdict: Verdict,
     pub(crate) reason: Reason,
     pub(crate) entry: Option<Arc<Entry>>,
@@ -94,6 +89,7 @@ impl Decision {
             opens_session: false,
             changes_things: false,
             basis: Basis::Person,
+            question: None,
         }
     }
 
@@ -104,20 +100,25 @@ impl Decision {
 
     /// The message, as it is put to a person.
     pub(crate) fn question(&self) -> &str {
-        self.message.trim_start_matches(NOBODY_THERE)
+        self.question.as_ref().unwrap_or(&self.message)
     }
 
-    pub(crate) fn answered(self, is_approved: bool, message: String) -> Self {
-        let (verdict, reason) = if is_approved {
-            (Verdict::Allow, Reason::Approved)
-        } else {
-            (Verdict::Deny, Reason::Refused)
-        };
+    /// The same call, once a person has let it through.
+    pub(crate) fn approved(self, message: impl Into<String>) -> Self {
         Self {
-            verdict,
-            reason,
-            message,
+            verdict: Verdict::Allow,
+            reason: Reason::Approved,
+            message: message.into(),
             basis: Basis::Person,
+            ..self
+        }
+    }
+
+    pub(crate) fn refused(self, message: impl Into<String>) -> Self {
+        Self {
+            verdict: Verdict::Deny,
+            reason: Reason::Refused,
+            message: message.into(),
             ..self
         }
     }
@@ -127,11 +128,19 @@ impl Decision {
         Self::plain(Verdict::Deny, Reason::Error, cause.to_string())
     }
 
+    pub(crate) fn without_a_policy(error: &Error) -> Self {
+        Self::failure(format!("the policy cannot be loaded: {error}"))
+    }
+
     /// With nobody to answer, an ask is a deny.
     pub(crate) fn unattended(mut self) -> Self {
         if self.verdict == Verdict::Ask {
-            self.message = format!("{NOBODY_THERE}{}", self.message);
-            (self.verdict, self.reason) = (Verdict::Deny, Reason::Unattended);
+            let question = self.message;
+            self.message =
+                format!("approval is required, and nobody is there to give it: {question}");
+            self.question = Some(question);
+            self.verdict = Verdict::Deny;
+            self.reason = Reason::Unattended;
         }
         self
     }
@@ -155,21 +164,20 @@ impl JudgedPart {
 
     /// For a command, its classes, such as `builds` or `destroys`.
     pub fn does(&self) -> Vec<&'static str> {
-        self.does.into_iter().flat_map(Does::names).collect()
+        self.does.unwrap_or_default().names()
     }
 
     /// Why it got its verdict, in a few words.
     pub fn why(&self) -> String {
-        let rule = self.entry.as_ref().map(|entry| match entry.id() {
-            Some(id) if entry.verdict == Verdict::Allow => id.to_owned(),
-            Some(_) if self.reason == Reason::Caution => entry.source(),
-            _ => format!("{} ({})", entry.rule, entry.source()),
-        });
-        [self.note.clone(), rule]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut words = Vec::from_iter(self.note.clone());
+        if let Some(entry) = &self.entry {
+            words.push(match entry.id() {
+                Some(id) if entry.allows() => id.to_owned(),
+                Some(_) if self.reason == Reason::Caution => entry.source(),
+                _ => format!("{} ({})", entry.rule, entry.source()),
+            });
+        }
+        words.join(" ")
     }
 }
 

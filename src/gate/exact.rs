@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::analysis::catalog::program::Effect;
-use crate::analysis::command::arg::{Arg, shown_from};
-use crate::analysis::part::command::{Command, is_harmless};
-use crate::analysis::secret::holds_secret;
+use crate::analysis::command::arg::shown_from;
+use crate::analysis::part::command::Command;
+use crate::analysis::secret::{holds_secret, is_secret_name};
 use crate::rule::Rule;
 use crate::rule::pattern::Pattern;
 use crate::rule::wildcard::HOLE;
@@ -14,26 +14,24 @@ use crate::rule::wildcard::HOLE;
 const LONGEST_RULE: usize = 2_000;
 
 pub fn is_fit_to_save(rule: &Rule) -> bool {
-    rule.fields.iter().all(|(name, pattern)| {
+    for (field, pattern) in &rule.fields {
         let text = pattern.as_str();
-        let is_secret_field = crate::analysis::secret::is_secret_name(name) && text != "*";
-        text.len() <= LONGEST_RULE
-            && !text.contains(['\n', HOLE])
-            && !holds_secret(text)
-            && !is_secret_field
-    })
+        let is_a_secret = holds_secret(text) || (is_secret_name(field.name()) && text != "*");
+        if text.len() > LONGEST_RULE || text.contains(['\n', HOLE]) || is_a_secret {
+            return false;
+        }
+    }
+    true
 }
 
-/// The rule for this very command, unless what it does is decided by something that the rule would not hold.
+/// The rule for this very command, unless what it does is decided by something that the rule would
+/// not hold.
 pub fn exact_command(command: &Command, home: Option<&Path>) -> Option<Rule> {
-    let assignments = command
-        .assignments
-        .iter()
-        .filter(|assignment| !is_harmless(assignment));
-    let words: Vec<_> = assignments.chain(&command.args).collect();
+    let mut words = command.typed.notable_assignments();
+    words.extend(&command.typed.args);
     let is_fed_code =
-        command.reads_code || (command.is_fed_text && command.effect == Effect::Risky);
-    if is_fed_code || command.label.is_some() || !words.iter().copied().all(Arg::is_known) {
+        command.runs.reads_code || (command.is_fed_text && command.effects.effect == Effect::Risky);
+    if is_fed_code || command.typed.label.is_some() || words.iter().any(|word| !word.is_known()) {
         return None;
     }
     Rule::command(Pattern::escape(&shown_from(words, home)))

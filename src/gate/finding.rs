@@ -1,20 +1,20 @@
-//! What the layers say about one part.
+//! What the lists say about one part. All precedence between rules is in [`Inquiry::find`].
 
 use std::sync::Arc;
 
+use super::keys;
+use super::layers::{LayerKind, Layers};
+use super::matching::Matcher;
 use crate::analysis::doubt::Doubt;
+use crate::analysis::part::path::PathValue;
 use crate::analysis::part::{Part, Role};
-use crate::gate::layers::{LayerKind, Layers};
-use crate::gate::matching::Matcher;
 use crate::policy::entry::Entry;
-use crate::policy::keys::{
-    Key, {self},
-};
-use crate::rule::pattern::Fit;
+use crate::policy::keys::Key;
+use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::words::base_name;
 use crate::rule::{ToolName, wildcard};
-use crate::verdict::Verdict;
 
+/// The outcome for one part, before the mode has its say.
 #[derive(Debug, Clone)]
 pub enum Finding {
     Matched(Arc<Entry>),
@@ -24,224 +24,285 @@ pub enum Finding {
     Mentions(Arc<Entry>),
     Doubt(Doubt),
     Unmatched,
-    /// Nothing stops it, and it needs no cover.
+    /// Nothing stops it, and it needs no allow.
     Free,
 }
 
 impl Finding {
     pub fn entry(&self) -> Option<&Arc<Entry>> {
-        if let Self::Matched(entry) | Self::MayMatch(entry) | Self::Mentions(entry) = self {
-            Some(entry)
-        } else {
-            None
+        match self {
+            Self::Matched(entry) | Self::MayMatch(entry) | Self::Mentions(entry) => Some(entry),
+            Self::Doubt(_) | Self::Unmatched | Self::Free => None,
         }
     }
 
-    /// The allow of a person's that matched.
-    pub fn permission(&self) -> Option<&Arc<Entry>> {
-        let Self::Matched(entry) = self else {
-            return None;
-        };
-        Some(entry).filter(|entry| entry.verdict == Verdict::Allow && entry.id().is_none())
+    /// The allow that matched, unless it is a default.
+    pub fn persons_allow(&self) -> Option<&Arc<Entry>> {
+        match self {
+            Self::Matched(entry) if entry.allows() && !entry.is_packaged() => Some(entry),
+            _ => None,
+        }
+    }
+
+    /// As `persons_allow`, but not one for a whole class, such as `exec({'@does': 'edits'})`. Only
+    /// an allow that names a command extends to its files.
+    pub fn allow_by_name(&self) -> Option<&Arc<Entry>> {
+        self.persons_allow()
+            .filter(|entry| !entry.rule.has_only_conditions())
     }
 }
 
-/// The first entry that fits, and the first before it that might.
-struct Search<'g> {
-    hit: Option<&'g Arc<Entry>>,
-    maybe: Option<&'g Arc<Entry>>,
-}
-
-/// One part on its way through the layers.
+/// One part, on its way through the lists.
 pub struct Inquiry<'a> {
     pub layers: &'a Layers<'a>,
     pub matcher: &'a Matcher<'a>,
     pub part: &'a Part,
-    pub needs_cover: bool,
-    /// The allow that matched the command which names this file, if it vouches for that command's files.
-    pub voucher: Option<&'a Arc<Entry>>,
-    /// The allow that matched the command which opened this part's host or container.
-    pub opener: Option<&'a Arc<Entry>>,
+    /// False for a part that passes unless something stops it.
+    pub needs_an_allow: bool,
+    /// For a file, the allow that names the command which opens it.
+    pub allow_of_its_command: Option<&'a Arc<Entry>>,
+    /// On another machine, the allow that names the `ssh` or `docker exec` which leads there.
+    pub allow_of_its_place: Option<&'a Arc<Entry>>,
 }
 
-fn stops(entry: &&Arc<Entry>) -> bool {
-    entry.verdict != Verdict::Allow
+/// The first entry of a list that matches, and the strictest before it that might.
+struct FirstMatch<'a> {
+    certain: Option<&'a Arc<Entry>>,
+    possible: Option<&'a Arc<Entry>>,
+}
+
+/// What each list has for one part.
+struct Matches<'a> {
+    /// The ordered lists, taken as one.
+    ordered: FirstMatch<'a>,
+    /// One for each list that can only tighten.
+    tightening: Vec<FirstMatch<'a>>,
+    caution: Option<&'a Arc<Entry>>,
 }
 
 impl<'a> Inquiry<'a> {
     pub fn find(&self) -> Finding {
-        let Self {
-            layers,
-            part,
-            needs_cover,
-            ..
-        } = *self;
-        let keys = keys::of_part(part, self.matcher.split, self.matcher.catalog);
-        let caution = self.caution(&keys);
-        let counts = |layer: LayerKind, entry: &Arc<Entry>| match layer {
-            LayerKind::Grants => caution.map_or(needs_cover, |_| self.lifts(entry)),
-            LayerKind::DefaultAllows => caution.is_none(),
-            _ => layer != LayerKind::Cautions,
-        };
-        let chain = layers.chain.iter().flat_map(|layer| {
-            layer
-                .candidates(&keys)
-                .filter(|entry| counts(layer.kind, entry))
-        });
-        let main = self.search(chain);
-        let ceilings: Vec<_> = layers
-            .ceilings
-            .iter()
-            .map(|layer| self.search(layer.candidates(&keys)))
-            .collect();
+        let matches = self.first_match_in_each_list();
+        if let Some(entry) = self.strictest_deny_or_ask(&matches) {
+            return self.stopped_by(entry);
+        }
+        if let Some(doubt) = self.doubt(&matches) {
+            return self.allow_equal_to_the_line().map_or(doubt, matched);
+        }
+        if let Some(allow) = matches.ordered.certain {
+            return self.allowed_by(allow);
+        }
+        if let Some(caution) = matches.caution {
+            return matched(self.allow_that_overrides_a_caution().unwrap_or(caution));
+        }
+        self.inherited_allow_or_unmatched()
+    }
 
-        let hits = main
-            .hit
-            .into_iter()
-            .chain(ceilings.iter().filter_map(|search| search.hit));
-        // On another machine a packaged deny only asks, so it must not stand in front of a person's.
-        let stop = hits
-            .filter(stops)
-            .max_by_key(|entry| (part.on.is_none() || entry.id().is_none(), entry.verdict));
-        if let Some(entry) = stop.cloned() {
-            return if part.role == Role::Mention {
-                Finding::Mentions(entry)
-            } else {
-                Finding::Matched(entry)
-            };
+    fn first_match_in_each_list(&self) -> Matches<'a> {
+        let keys = keys::of_part(self.part, self.matcher.split, self.matcher.catalog);
+        let caution = self.caution(&keys);
+        let mut ordered = Vec::new();
+        for layer in &self.layers.ordered {
+            match (layer.kind, caution) {
+                (LayerKind::Cautions, _) | (LayerKind::DefaultAllows, Some(_)) => {}
+                (LayerKind::Grants, None) if !self.needs_an_allow => {}
+                (LayerKind::Grants, Some(_)) => {
+                    let grants = layer.candidates(&keys).into_iter();
+                    ordered.extend(grants.filter(|grant| self.may_override_a_caution(grant)));
+                }
+                _ => ordered.extend(layer.candidates(&keys)),
+            }
         }
-        let maybe = ceilings
-            .iter()
-            .rev()
-            .filter_map(|search| search.maybe)
-            .find(stops);
-        let maybe = maybe
-            .or(main.maybe.filter(|entry| needs_cover || stops(entry)))
-            .filter(|_| part.role != Role::Mention);
-        if let Some(doubt) = part
-            .doubt
-            .clone()
-            .map(Finding::Doubt)
-            .or(maybe.cloned().map(Finding::MayMatch))
-        {
-            return self.lifts_doubt().map_or(doubt, Finding::Matched);
+        let mut tightening = Vec::new();
+        for layer in &self.layers.tightening {
+            tightening.push(self.first_match(layer.candidates(&keys)));
         }
-        match (main.hit, caution) {
-            (Some(entry), _) if needs_cover || !part.role.is_hidden() => {
-                Finding::Matched(entry.clone())
-            }
-            (None, Some(caution)) => {
-                let lifting = self.voucher.filter(|entry| self.lifts(entry)).cloned();
-                Finding::Matched(
-                    lifting
-                        .or_else(|| self.covers_whole_line(true))
-                        .unwrap_or_else(|| caution.clone()),
-                )
-            }
-            _ if !needs_cover || part.command().is_some_and(|command| command.is_transparent) => {
-                Finding::Free
-            }
-            _ => self
-                .opener
-                .cloned()
-                .or_else(|| self.covers_whole_line(false))
-                .map_or(Finding::Unmatched, Finding::Matched),
+        Matches {
+            ordered: self.first_match(ordered),
+            tightening,
+            caution,
         }
     }
 
-    fn search(&self, entries: impl Iterator<Item = &'a Arc<Entry>>) -> Search<'a> {
-        let mut maybe: Option<&Arc<Entry>> = None;
+    fn first_match(&self, entries: Vec<&'a Arc<Entry>>) -> FirstMatch<'a> {
+        let mut possible = None::<&Arc<Entry>>;
         for entry in entries {
             match self.matcher.fit(entry, self.part) {
                 Fit::Yes => {
-                    return Search {
-                        hit: Some(entry),
-                        maybe: maybe.filter(|maybe| maybe.verdict != entry.verdict),
+                    // With the same verdict, it makes no difference which of the two matches.
+                    possible.take_if(|earlier| earlier.verdict == entry.verdict);
+                    return FirstMatch {
+                        certain: Some(entry),
+                        possible,
                     };
                 }
-                Fit::Maybe if maybe.is_none_or(|first| first.verdict < entry.verdict) => {
-                    maybe = Some(entry)
+                Fit::Maybe if possible.is_none_or(|earlier| earlier.verdict < entry.verdict) => {
+                    possible = Some(entry)
                 }
                 Fit::Maybe | Fit::No => {}
             }
         }
-        Search { hit: None, maybe }
+        FirstMatch {
+            certain: None,
+            possible,
+        }
     }
 
-    /// A caution asks only for what is certain. A line in a setting gets none, since an allow has to spell that out.
+    /// A caution asks only about what is certain. An allow among the cautions is an exception to
+    /// those after it.
     fn caution(&self, keys: &[Key]) -> Option<&'a Arc<Entry>> {
-        let is_watched = self.part.command().is_some() && self.part.role == Role::Background;
-        let cautions = self
-            .layers
-            .in_chain(keys, |kind| kind == LayerKind::Cautions && !is_watched);
-        self.search(cautions).hit.filter(stops)
+        // A command in a setting gets none, since an allow has to spell that out anyway.
+        if self.part.command().is_some() && self.part.role == Role::Background {
+            return None;
+        }
+        let cautions = self.layers.candidates_in(&[LayerKind::Cautions], keys);
+        self.first_match(cautions)
+            .certain
+            .filter(|entry| !entry.allows())
     }
 
-    /// Any allow lifts a caution, but for a secret file only one that names it, or that is for the whole shell.
-    fn lifts(&self, allow: &Entry) -> bool {
-        let Some(path) = self
-            .part
-            .path()
-            .filter(|_| self.part.tool == ToolName::Read)
-        else {
-            return true;
-        };
-        let names = |word: &str| {
-            word.contains(char::is_alphanumeric)
-                && path
-                    .absolute_spellings()
-                    .any(|file| wildcard::matches(word, base_name(file)))
-        };
-        let texts = allow
-            .rule
-            .fields
+    fn strictest_deny_or_ask(&self, matches: &Matches<'a>) -> Option<&'a Arc<Entry>> {
+        let lists = [&matches.ordered].into_iter().chain(&matches.tightening);
+        let stops = lists
+            .filter_map(|list| list.certain)
+            .filter(|entry| !entry.allows());
+        // On another machine a packaged deny only asks, so it must not win over a person's.
+        let keeps_its_verdict =
+            |entry: &Entry| !self.part.place.is_remote() || !entry.is_packaged();
+        stops.max_by_key(|entry| (keeps_its_verdict(entry), entry.verdict))
+    }
+
+    fn stopped_by(&self, entry: &Arc<Entry>) -> Finding {
+        if self.part.role == Role::Mention {
+            Finding::Mentions(entry.clone())
+        } else {
+            matched(entry)
+        }
+    }
+
+    /// The part's own doubt, or else an entry that might match and would change the verdict.
+    fn doubt(&self, matches: &Matches<'a>) -> Option<Finding> {
+        if let Some(doubt) = &self.part.doubt {
+            return Some(Finding::Doubt(doubt.clone()));
+        }
+        if self.part.role == Role::Mention {
+            return None;
+        }
+        let mut tightening = matches
+            .tightening
             .iter()
-            .map(|(_, pattern)| pattern.as_str().replace('\\', ""));
-        (allow.rule.fields.is_empty() && allow.tool == ToolName::Exec)
-            || texts
-                .into_iter()
-                .any(|text| text.split(|c| " /'\"=<>^$@:;|".contains(c)).any(names))
+            .rev()
+            .filter_map(|list| list.possible);
+        let ordered = matches
+            .ordered
+            .possible
+            .filter(|entry| self.needs_an_allow || !entry.allows());
+        let entry = tightening.find(|entry| !entry.allows()).or(ordered)?;
+        Some(Finding::MayMatch(entry.clone()))
     }
 
-    /// A written allow that equals the whole line. Under a system file none does, since doubt may hide its deny.
-    fn lifts_doubt(&self) -> Option<Arc<Entry>> {
+    /// A rule that allows exactly this line overrides doubt. It does not when a system file has
+    /// rules, because the unread text might hold a command which that file denies.
+    fn allow_equal_to_the_line(&self) -> Option<&'a Arc<Entry>> {
+        if self.layers.has_system_rules() {
+            return None;
+        }
         let matcher = self.matcher;
-        let keys = keys::of_whole(matcher.split, matcher.catalog);
-        let place = matcher
+        let first_command = matcher
             .split
             .parts
             .iter()
-            .find(|first| first.command().is_some())
-            .unwrap_or(self.part);
-        let lifts = |entry: &&Arc<Entry>| {
-            entry.verdict == Verdict::Allow
-                && matcher.equals_line(entry)
-                && matcher.scope_fit(entry, place) == Fit::Yes
-        };
-        let has_floor = self
+            .find(|part| part.command().is_some());
+        let start = first_command.unwrap_or(self.part);
+        let keys = keys::of_whole(matcher.split, matcher.catalog);
+        let mut rules = self
             .layers
-            .ceilings
-            .iter()
-            .any(|layer| layer.kind == LayerKind::System && !layer.list.entries.is_empty());
-        self.layers
-            .in_chain(&keys, |kind| kind == LayerKind::Rules && !has_floor)
-            .find(lifts)
-            .cloned()
+            .candidates_in(&[LayerKind::Rules], &keys)
+            .into_iter();
+        rules.find(|entry| {
+            entry.allows()
+                && matcher.equals_line(entry)
+                && matcher.scope_fit(entry, start) == Fit::Yes
+        })
     }
 
-    fn covers_whole_line(&self, is_cautioned: bool) -> Option<Arc<Entry>> {
+    /// An allow is not worth naming for a part that is never shown and needs none.
+    fn allowed_by(&self, allow: &Arc<Entry>) -> Finding {
+        if self.needs_an_allow || !self.part.role.is_hidden() {
+            matched(allow)
+        } else {
+            Finding::Free
+        }
+    }
+
+    /// The allow of the part's command, or of the whole line.
+    fn allow_that_overrides_a_caution(&self) -> Option<&'a Arc<Entry>> {
+        let mut allows = self
+            .allow_of_its_command
+            .into_iter()
+            .chain(self.allows_of_the_whole_line());
+        allows.find(|allow| self.may_override_a_caution(allow))
+    }
+
+    /// Any allow may, but for reading a secret file only one that names it, or that is for the
+    /// whole shell.
+    fn may_override_a_caution(&self, allow: &Entry) -> bool {
+        match self.part.path() {
+            Some(path) if self.part.tool == ToolName::Read => {
+                let is_for_the_whole_shell =
+                    allow.tool == ToolName::Exec && allow.rule.fields.is_empty();
+                is_for_the_whole_shell
+                    || allow
+                        .rule
+                        .patterns()
+                        .any(|pattern| names_the_file(pattern, path))
+            }
+            _ => true,
+        }
+    }
+
+    fn inherited_allow_or_unmatched(&self) -> Finding {
+        let is_transparent = self
+            .part
+            .command()
+            .is_some_and(|command| command.effects.is_transparent);
+        if !self.needs_an_allow || is_transparent {
+            return Finding::Free;
+        }
+        match self
+            .allow_of_its_place
+            .or_else(|| self.allows_of_the_whole_line().first().copied())
+        {
+            Some(allow) => matched(allow),
+            None => Finding::Unmatched,
+        }
+    }
+
+    fn allows_of_the_whole_line(&self) -> Vec<&'a Arc<Entry>> {
         let matcher = self.matcher;
         let keys = keys::of_whole(matcher.split, matcher.catalog);
-        let covers = |entry: &&Arc<Entry>| {
-            matcher.covers_line(entry)
-                && matcher.scope_fit(entry, self.part) == Fit::Yes
-                && (!is_cautioned || self.lifts(entry))
-        };
-        self.layers
-            .in_chain(&keys, |kind| {
-                matches!(kind, LayerKind::Rules | LayerKind::Grants)
-            })
-            .find(covers)
-            .cloned()
+        let mut allows = self
+            .layers
+            .candidates_in(&[LayerKind::Rules, LayerKind::Grants], &keys);
+        allows.retain(|entry| {
+            matcher.allows_whole_line(entry) && matcher.scope_fit(entry, self.part) == Fit::Yes
+        });
+        allows
     }
+}
+
+fn matched(entry: &Arc<Entry>) -> Finding {
+    Finding::Matched(entry.clone())
+}
+
+/// True when some word of the pattern, other than a bare wildcard, matches the file's name.
+fn names_the_file(pattern: &Pattern, path: &PathValue) -> bool {
+    let text = pattern.as_str().replace('\\', "");
+    for word in text.split(|c| " /'\"=<>^$@:;|".contains(c)) {
+        let mut names = path.absolute_spellings().map(base_name);
+        if word.contains(char::is_alphanumeric) && names.any(|name| wildcard::matches(word, name)) {
+            return true;
+        }
+    }
+    false
 }

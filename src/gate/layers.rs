@@ -5,15 +5,16 @@ use std::sync::Arc;
 use crate::policy::entry::Entry;
 use crate::policy::keys::Key;
 use crate::policy::list::List;
-use crate::verdict::Verdict;
 
+/// Every list that has a say about a call.
 pub struct Layers<'a> {
-    /// The first match wins.
-    pub chain: Vec<Layer<'a>>,
-    /// Each gives its own first match, which can only tighten.
-    pub ceilings: Vec<Layer<'a>>,
+    /// Taken as one list, in which the first match wins.
+    pub ordered: Vec<Layer<'a>>,
+    /// Each gives its own first match, which counts only if it is a deny or an ask.
+    pub tightening: Vec<Layer<'a>>,
 }
 
+/// One list, and whose it is.
 #[derive(Clone, Copy)]
 pub struct Layer<'a> {
     pub kind: LayerKind,
@@ -22,12 +23,11 @@ pub struct Layer<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LayerKind {
-    /// The user's own rules, and those that the file uses. Only these can lift doubt.
+    /// The user's own rules, and those that the file uses. Only these can override doubt.
     Rules,
     DefaultDenies,
-    /// Only its allows count, and only for parts that need cover.
+    /// Only its allows count, and only for parts that need one.
     Grants,
-    /// An allow among them is an exception, and covers nothing.
     Cautions,
     DefaultAllows,
     System,
@@ -36,38 +36,51 @@ pub enum LayerKind {
 }
 
 impl<'a> Layer<'a> {
-    /// In order, its entries that might fit a part with these keys.
-    pub fn candidates(self, keys: &[Key]) -> impl Iterator<Item = &'a Arc<Entry>> + use<'a> {
-        self.list
-            .candidates(keys)
-            .filter(move |entry| self.kind != LayerKind::Grants || entry.verdict == Verdict::Allow)
+    pub fn new(kind: LayerKind, list: &'a List) -> Self {
+        Self { kind, list }
+    }
+
+    /// In order, its entries that might match a part with these keys.
+    pub fn candidates(self, keys: &[Key]) -> Vec<&'a Arc<Entry>> {
+        let mut entries = self.list.candidates(keys);
+        if self.kind == LayerKind::Grants {
+            entries.retain(|entry| entry.allows());
+        }
+        entries
     }
 }
 
 impl<'a> Layers<'a> {
-    pub fn in_chain(
-        &self,
-        keys: &[Key],
-        is_wanted: impl Fn(LayerKind) -> bool,
-    ) -> impl Iterator<Item = &'a Arc<Entry>> {
-        self.chain
+    /// The candidates of the ordered lists of these kinds.
+    pub fn candidates_in(&self, kinds: &[LayerKind], keys: &[Key]) -> Vec<&'a Arc<Entry>> {
+        let layers = self
+            .ordered
             .iter()
-            .filter(move |layer| is_wanted(layer.kind))
-            .flat_map(|layer| layer.candidates(keys))
+            .filter(|layer| kinds.contains(&layer.kind));
+        layers.flat_map(|layer| layer.candidates(keys)).collect()
     }
 
-    /// Every entry, once. A trusted project's list stands both in the chain and among the ceilings.
-    pub fn entries(&self) -> Vec<&'a Arc<Entry>> {
-        let is_ceiling = |layer: &&Layer<'_>| {
-            self.ceilings
-                .iter()
-                .any(|ceiling| std::ptr::eq(ceiling.list, layer.list))
-        };
-        self.chain
+    pub fn has_system_rules(&self) -> bool {
+        self.tightening
             .iter()
-            .filter(|layer| !is_ceiling(layer))
-            .chain(&self.ceilings)
-            .flat_map(|layer| &layer.list.entries)
-            .collect()
+            .any(|layer| layer.kind == LayerKind::System && !layer.list.entries.is_empty())
+    }
+
+    /// Every entry, once. A trusted project's list is both an ordered and a tightening one.
+    pub fn entries(&self) -> Vec<&'a Arc<Entry>> {
+        let mut entries = Vec::new();
+        for layer in &self.ordered {
+            if !self
+                .tightening
+                .iter()
+                .any(|other| std::ptr::eq(other.list, layer.list))
+            {
+                entries.extend(&layer.list.entries);
+            }
+        }
+        for layer in &self.tightening {
+            entries.extend(&layer.list.entries);
+        }
+        entries
     }
 }

@@ -1,221 +1,73 @@
-//! From the rulings on a call's parts to one decision, in words.
+//! From the rulings on a call's parts to one decision, and the sentence that explains it.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
 
-use indexmap::IndexSet;
-use serde_json::Value as Json;
-
-use super::ruling::{Finding, Ruling};
+use super::decision::{Decision, JudgedPart};
+use super::exact::exact_command;
+use super::finding::Finding;
+use super::ruling::Ruling;
+use super::{basis, describe};
 use crate::analysis::catalog::program::Effect;
-use crate::analysis::catalog::tool::FieldKind;
-use crate::analysis::part::{Part, Role, Value};
+use crate::analysis::part::{Part, Role};
 use crate::analysis::split::Split;
-use crate::gate::decision::{Decision, JudgedPart};
-use crate::gate::matching::Matcher;
 use crate::policy::entry::{Entry, Origin};
-use crate::rule::{ToolName, notation};
-use crate::text::{clip, double_quoted, with_tilde};
+use crate::rule::ToolName;
+use crate::text::{clip, double_quoted};
 use crate::verdict::{Reason, Verdict};
 
 /// Characters of one part, and parts, that a message shows.
 const LABEL_WIDTH: usize = 160;
 const MOST_LISTED: usize = 5;
 
-pub fn decision(matcher: &Matcher<'_>, rulings: &[Ruling]) -> Decision {
-    let split = matcher.split;
-    let judged = || split.parts.iter().zip(rulings);
-    // Of equals `max_by_key` keeps the last, and the first part is the one to name.
-    let Some((part, ruling)) = judged().rev().max_by_key(|(part, ruling)| {
-        (
-            ruling.verdict,
-            ruling.reason.weight(),
-            part.role == Role::Needed,
-            ruling.finding.entry().is_some(),
-        )
-    }) else {
+pub fn decision(split: &Split<'_>, rulings: &[Ruling]) -> Decision {
+    let Some((part, ruling)) = deciding_part(split, rulings) else {
         return Decision::failure("the call has no parts");
     };
-    let mut seen = HashSet::new();
-    let mut parts = Vec::new();
-    for (index, (part, ruling)) in judged().enumerate() {
-        let is_stopped = ruling.verdict != Verdict::Allow && ruling.reason != Reason::Strict;
-        if is_stopped || !part.role.is_hidden() {
-            let described = describe(index, part, ruling, split, rulings);
-            if seen.insert((
-                described.call.clone(),
-                described.verdict,
-                described.reason == Reason::Doubt,
-            )) {
-                parts.push(described);
-            }
-        }
-    }
-    let stop = ruling
-        .finding
-        .entry()
-        .filter(|entry| entry.verdict != Verdict::Allow);
-    let reason = stop
-        .and_then(|entry| entry.reason.as_ref())
-        .map(|reason| clip(reason.trim(), 8 * LABEL_WIDTH));
-    let way_round = stop
-        .filter(|_| ruling.verdict == Verdict::Deny)
-        .and_then(|entry| way_round(entry, part, split));
-    let advice: Vec<_> = reason.into_iter().chain(way_round).collect();
-    let commands = || {
-        split
-            .parts
-            .iter()
-            .filter(|part| !part.role.is_hidden())
-            .filter_map(Part::command)
-    };
+    let parts = describe::parts(split, rulings);
+    let advice = advice(part, ruling, split);
+    let mut sentences = vec![message(part, ruling, &parts, split)];
+    sentences.extend_from_slice(&advice);
+    let shown = split.parts.iter().filter(|part| !part.role.is_hidden());
+    let commands: Vec<_> = shown.filter_map(Part::command).collect();
+    let writes = split
+        .parts
+        .iter()
+        .any(|part| part.tool == ToolName::Write && part.role != Role::Mention);
     Decision {
         verdict: ruling.verdict,
         reason: ruling.reason,
-        message: [message(part, ruling, &parts, split)]
-            .iter()
-            .chain(&advice)
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join(" "),
+        message: sentences.join(" "),
         parts,
         advice,
-        basis: super::basis::of(split, rulings),
+        basis: basis::of(split, rulings),
         entry: ruling.finding.entry().cloned(),
-        opens_session: commands().any(|command| command.reads_code),
-        changes_things: split
-            .parts
-            .iter()
-            .any(|part| part.tool == ToolName::Write && part.role != Role::Mention)
-            || commands().any(|command| command.effect != Effect::ReadOnly),
-    }
-}
-
-fn describe(
-    index: usize,
-    part: &Part,
-    ruling: &Ruling,
-    split: &Split<'_>,
-    rulings: &[Ruling],
-) -> JudgedPart {
-    let (mut verdict, mut reason) = (ruling.verdict, ruling.reason);
-    let is_wrapper = part
-        .command()
-        .is_some_and(|command| command.is_transparent && !command.inner.is_empty());
-    let note = match &ruling.finding {
-        Finding::Doubt(doubt) => Some(doubt.to_string()),
-        Finding::MayMatch(_) => Some("may match".to_owned()),
-        Finding::Mentions(_) => Some("is named in the call, and stopped by".to_owned()),
-        _ if reason == Reason::Strict => Some(
-            if ruling.finding.entry().is_some() {
-                "strict mode ignores"
-            } else {
-                "strict mode"
-            }
-            .to_owned(),
-        ),
-        Finding::Matched(_) => None,
-        _ if reason == Reason::Yolo => Some("yolo mode".to_owned()),
-        Finding::Unmatched if verdict == Verdict::Allow => {
-            Some("no rule matches, and the mode is permissive".to_owned())
-        }
-        Finding::Unmatched => Some("no rule matches".to_owned()),
-        Finding::Free if is_wrapper => Some("only runs another command".to_owned()),
-        Finding::Free if part.command().is_some() => {
-            let operands = split
-                .parts
+        opens_session: commands.iter().any(|command| command.runs.reads_code),
+        changes_things: writes
+            || commands
                 .iter()
-                .zip(rulings)
-                .skip(index + 1)
-                .take_while(|(operand, _)| operand.parent == Some(index));
-            (verdict, reason) = operands
-                .map(|(_, ruling)| (ruling.verdict, ruling.reason))
-                .max_by_key(|(verdict, reason)| (*verdict, reason.weight()))
-                .unwrap_or((verdict, reason));
-            Some("takes the verdict of what it writes or fetches".to_owned())
-        }
-        Finding::Free => Some("needs no rule of its own".to_owned()),
-    };
-    let has_passed = ruling.verdict == Verdict::Allow || ruling.reason == Reason::Strict;
-    let is_own_business = part.role != Role::Needed
-        && (part.tool == ToolName::Read || matches!(ruling.finding, Finding::Free));
-    let is_quiet = has_passed
-        && (is_own_business
-            || (is_wrapper
-                && ruling
-                    .finding
-                    .entry()
-                    .is_none_or(|entry| entry.id().is_some())));
-    JudgedPart {
-        call: as_call(part, split),
-        label: label(part, split),
-        verdict,
-        reason,
-        entry: ruling.finding.entry().cloned(),
-        note,
-        is_quiet,
-        does: part.command().map(|command| command.does),
-        is_unmatched: matches!(ruling.finding, Finding::Unmatched),
+                .any(|command| command.effects.effect != Effect::ReadOnly),
+        question: None,
     }
 }
 
-/// The part in rule notation, without volatile fields.
-fn as_call(part: &Part, split: &Split<'_>) -> String {
-    let read: Vec<_> = part
-        .fields
+/// The first of the parts with the strictest verdict and the most telling reason.
+fn deciding_part<'a>(
+    split: &'a Split<'_>,
+    rulings: &'a [Ruling],
+) -> Option<(&'a Part, &'a Ruling)> {
+    split
+        .parts
         .iter()
-        .map(|(name, value)| (name.as_str(), Json::String(value.shown())))
-        .collect();
-    let is_plain = |name: &str| {
-        matches!(
-            split.profile.field(name).1,
-            FieldKind::Text | FieldKind::SearchGlob
-        ) && !split.profile.is_volatile(name)
-    };
-    let is_shell = part.command().is_some() || part.members().is_some();
-    let given = split
-        .call
-        .input
-        .iter()
-        .filter(|(name, _)| part.is_own && !is_shell && is_plain(name));
-    notation::print(
-        &part.tool,
-        read.iter()
-            .map(|(name, value)| (*name, value))
-            .chain(given.map(|(name, value)| (name.as_str(), value))),
-    )
-}
-
-pub fn label(part: &Part, split: &Split<'_>) -> String {
-    let place = part
-        .on
-        .as_ref()
-        .map(|on| format!("on {}: ", on.replace(crate::rule::wildcard::HOLE, "…")))
-        .unwrap_or_default();
-    place + &bare_label(part, split)
-}
-
-fn bare_label(part: &Part, split: &Split<'_>) -> String {
-    match part.fields.as_slice() {
-        [(_, value @ (Value::Command(_) | Value::Line { .. })), ..] => value.shown(),
-        [(_, Value::Path(path))] if matches!(part.tool, ToolName::Read | ToolName::Write) => {
-            format!(
-                "{} {}",
-                part.tool,
-                path.known().map_or_else(
-                    || Value::Path(path.clone()).shown(),
-                    |path| with_tilde(path, split.view.home())
-                )
-            )
-        }
-        [(_, method @ Value::Text(_)), (_, url @ Value::Url(_))] => {
-            format!("{} {}", method.shown(), url.shown())
-        }
-        _ => as_call(part, split),
-    }
+        .zip(rulings)
+        .min_by_key(|(part, ruling)| {
+            let is_needed = part.role == Role::Needed;
+            let has_a_rule = ruling.finding.entry().is_some();
+            Reverse((ruling.verdict, ruling.reason, is_needed, has_a_rule))
+        })
 }
 
 fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>) -> String {
-    let subject = clip(&label(part, split), LABEL_WIDTH);
+    let subject = clip(&describe::label(part, split), LABEL_WIDTH);
     let cite = |entry: &Entry| format!("{} ({}).", entry.rule, entry.source());
     match (&ruling.finding, ruling.reason) {
         (_, Reason::Strict) => "strict mode asks about every call".to_owned(),
@@ -223,28 +75,11 @@ fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>
         (Finding::Matched(entry), Reason::Caution) => {
             format!("`{subject}` needs approval ({}).", entry.source())
         }
-        (Finding::Unmatched, _) => {
-            let unmatched = parts
-                .iter()
-                .filter(|part| part.is_unmatched && part.reason == ruling.reason);
-            let labels: Vec<_> = unmatched
-                .map(|part| clip(&part.label, LABEL_WIDTH))
-                .collect();
-            let more = labels
-                .len()
-                .checked_sub(MOST_LISTED + 1)
-                .map(|more| format!("; and {} more", more + 1))
-                .unwrap_or_default();
-            let lead = if ruling.verdict == Verdict::Allow {
-                "permissive mode allows what no rule covers"
-            } else {
-                "no rule covers"
-            };
-            format!(
-                "{lead}: {}{more}",
-                labels.get(..MOST_LISTED).unwrap_or(&labels).join("; ")
-            )
+        (Finding::Unmatched, Reason::Permissive) => {
+            let listed = unmatched(parts, ruling.reason);
+            format!("permissive mode allows what no rule covers: {listed}")
         }
+        (Finding::Unmatched, _) => format!("no rule covers: {}", unmatched(parts, ruling.reason)),
         (Finding::Doubt(doubt), _) => format!("cannot tell what `{subject}` does: {doubt}"),
         (Finding::MayMatch(entry), _) => format!(
             "`{subject}` may match the {} {}",
@@ -252,10 +87,8 @@ fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>
             cite(entry)
         ),
         (Finding::Mentions(entry), _) => {
-            format!(
-                "the call names something that is closed: `{subject}` matches {}",
-                cite(entry)
-            )
+            let rule = cite(entry);
+            format!("the call names something that is closed: `{subject}` matches {rule}")
         }
         (Finding::Matched(entry), _) if ruling.verdict == Verdict::Ask => {
             format!("`{subject}` needs approval by {}", cite(entry))
@@ -263,45 +96,70 @@ fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>
         (Finding::Matched(entry), _) if entry.verdict == Verdict::Deny => {
             format!("`{subject}` is denied by {}", cite(entry))
         }
-        (Finding::Matched(_) | Finding::Free, _) => {
-            let rules = parts
-                .iter()
-                .filter(|part| !part.is_quiet)
-                .filter_map(|part| part.entry.as_ref());
-            let names: IndexSet<_> = rules
-                .map(|entry| {
-                    entry
-                        .id()
-                        .map_or_else(|| entry.rule.to_string(), |_| entry.source())
-                })
-                .collect();
-            format!(
-                "allowed by {}",
-                names
-                    .into_iter()
-                    .take(MOST_LISTED)
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        }
+        (Finding::Matched(_) | Finding::Free, _) => format!("allowed by {}", allowing_rules(parts)),
     }
 }
 
-/// How the user can override a packaged deny.
-fn way_round(entry: &Entry, part: &Part, split: &Split<'_>) -> Option<String> {
-    match entry.origin {
+fn unmatched(parts: &[JudgedPart], reason: Reason) -> String {
+    let unmatched: Vec<_> = parts
+        .iter()
+        .filter(|part| part.is_unmatched && part.reason == reason)
+        .collect();
+    let mut labels: Vec<_> = unmatched
+        .iter()
+        .take(MOST_LISTED)
+        .map(|part| clip(&part.label, LABEL_WIDTH))
+        .collect();
+    if unmatched.len() > MOST_LISTED {
+        labels.push(format!("and {} more", unmatched.len() - MOST_LISTED));
+    }
+    labels.join("; ")
+}
+
+fn allowing_rules(parts: &[JudgedPart]) -> String {
+    let mut names = Vec::new();
+    for part in parts.iter().filter(|part| !part.is_quiet) {
+        let Some(entry) = &part.entry else { continue };
+        let name = if entry.is_packaged() {
+            entry.source()
+        } else {
+            entry.rule.to_string()
+        };
+        if names.len() < MOST_LISTED && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names.join(", ")
+}
+
+/// The reason that a deny or ask gives, and how the user can override it.
+fn advice(part: &Part, ruling: &Ruling, split: &Split<'_>) -> Vec<String> {
+    let mut advice = Vec::new();
+    let Some(stop) = ruling.finding.entry().filter(|entry| !entry.allows()) else {
+        return advice;
+    };
+    if let Some(reason) = &stop.reason {
+        advice.push(clip(reason.trim(), 8 * LABEL_WIDTH));
+    }
+    if ruling.verdict == Verdict::Deny {
+        advice.extend(way_to_override(stop, part, split));
+    }
+    advice
+}
+
+fn way_to_override(deny: &Entry, part: &Part, split: &Split<'_>) -> Option<String> {
+    match deny.origin {
         Origin::Guard(id) => Some(format!(
             "Only `disable_guards: [{id}]` in the user's file lifts this."
         )),
         Origin::Default(_) => {
-            let rule = crate::gate::exact::exact_command(part.command()?, split.view.home())?;
-            let audience = entry
-                .scope
-                .audience
-                .map(|_| format!(" with `audience: {}`", split.audience))
-                .unwrap_or_default();
+            let rule = exact_command(part.command()?, split.view.home())?;
+            let mut text = "The user can override this by adding under `rules:`".to_owned();
+            if deny.scope.audience.is_some() {
+                text += &format!(" with `audience: {}`", split.audience);
+            }
             Some(format!(
-                "The user can override this by adding under `rules:`{audience} the entry - allow: {}",
+                "{text} the entry - allow: {}",
                 double_quoted(&rule.to_string())
             ))
         }

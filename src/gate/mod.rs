@@ -1,36 +1,39 @@
 //! The one place where a verdict is made.
 
-mod basis;
+pub(crate) mod basis;
 pub(crate) mod decision;
+pub(crate) mod describe;
 pub(crate) mod exact;
-mod finding;
-pub(crate) mod layers;
+pub(crate) mod finding;
+mod keys;
+mod layers;
 pub(crate) mod matching;
 mod message;
 pub(crate) mod offer;
 pub(crate) mod ruling;
+mod what_if;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use decision::{Basis, Decision};
-#[cfg(feature = "cli")]
-pub(crate) use message::label;
+use basis::Basis;
+use decision::Decision;
 
+use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::table::HOST_FOLDER_VARIABLES;
 use crate::analysis::split::Split;
-use crate::call::Call;
+use crate::call::{Call, Location};
 use crate::error::{Error, Result};
 use crate::gate::layers::{Layer, LayerKind, Layers};
 use crate::gate::matching::Matcher;
-use crate::policy::Policy;
 use crate::policy::entry::Entry;
 use crate::policy::list::List;
 use crate::policy::packaged::{
-    GATES_FILES, GUARDED_TOOLS, HOSTS_FOLDERS, OwnFiles, Stops, {self},
+    GATES_FILES, GUARDED_TOOLS, HOSTS_FOLDERS, OwnFile, PROJECTS_FILES, Stops,
 };
 use crate::policy::scope::Scope;
+use crate::policy::{Policy, packaged};
 use crate::rule::Rule;
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 use crate::world::World;
@@ -39,18 +42,21 @@ use crate::world::view::CallView;
 /// Judges calls against a policy, the packaged defaults and the guards.
 #[derive(Debug, Clone)]
 pub struct Gate {
-    pub(crate) policy: Policy,
-    pub(crate) project: Option<Project>,
+    policy: Policy,
+    project: Option<Project>,
     /// Grants that are kept in memory.
-    pub(crate) session: List,
-    pub(crate) mode: Mode,
-    pub(crate) audience: Audience,
-    pub(crate) is_unattended: bool,
-    pub(crate) world: Arc<World>,
+    session: List,
+    /// Grants that only a "what if" has.
+    imagined: Arc<List>,
+    mode: Mode,
+    audience: Audience,
+    is_unattended: bool,
+    world: Arc<World>,
     /// The organisation's files.
-    pub(crate) system: Arc<[Policy]>,
-    pub(crate) own_files: OwnFiles,
-    pub(crate) guards: Arc<[OnceLock<Stops>; GUARDED_TOOLS.len()]>,
+    system: Arc<[Policy]>,
+    own_files: Vec<OwnFile>,
+    /// For each of `GUARDED_TOOLS`, made when a call first needs them.
+    guards: Arc<[OnceLock<Stops>; GUARDED_TOOLS.len()]>,
 }
 
 /// A project's own rule file.
@@ -61,59 +67,42 @@ pub(crate) struct Project {
 }
 
 impl Gate {
-    /// A gate for this policy alone, in the mode that it sets. [`Gate::for_user`] also finds the project's file.
+    /// A gate for this policy alone, in the mode that it sets. [`Gate::for_user`] also finds the
+    /// project's file.
     #[expect(
         clippy::disallowed_methods,
         reason = "this is where a gate takes its world"
     )]
     pub fn new(policy: Policy) -> Self {
+        let world = World::current();
+        let mut own_files = Vec::new();
+        let policy_files = policy.files().map(|file| (GATES_FILES, file.to_owned()));
         let host_folders = HOST_FOLDER_VARIABLES
-            .0
-            .split(' ')
-            .filter_map(std::env::var_os)
-            .filter(|folder| !folder.is_empty());
-        let host_folders = host_folders
-            .filter_map(|folder| Some((HOSTS_FOLDERS, std::path::absolute(folder).ok()?)));
+            .iter()
+            .filter_map(|variable| Some((HOSTS_FOLDERS, world.path_in(variable)?)));
+        for (mark, path) in policy_files.chain(host_folders) {
+            if let Ok(path) = std::path::absolute(path) {
+                own_files.push((mark, path));
+            }
+        }
         Self {
             mode: policy.mode(),
-            own_files: policy
-                .files()
-                .filter_map(|path| Some((GATES_FILES, std::path::absolute(path).ok()?)))
-                .chain(host_folders)
-                .collect(),
-            system: Arc::default(),
             policy,
             project: None,
             session: List::default(),
+            imagined: Arc::default(),
             audience: Audience::Personal,
             is_unattended: false,
-            world: Arc::new(World::current()),
+            world: Arc::new(world),
+            system: Arc::default(),
+            own_files,
             guards: Arc::default(),
         }
     }
 
     /// Sets the mode. Yolo is refused unless the environment has `ALLOW_AUTONOMOUS=true`.
     pub fn with_mode(self, mode: Mode) -> Result<Self> {
-        if mode == Mode::Yolo {
-            require_autonomy("yolo")?;
-        }
-        if let Some(file) = self.system.iter().find(|file| {
-            file.modes
-                .as_ref()
-                .is_some_and(|modes| !modes.contains(&mode))
-        }) {
-            let modes: Vec<_> = file
-                .modes
-                .iter()
-                .flatten()
-                .map(|mode| mode.as_str())
-                .collect();
-            let error = Error::new(format!(
-                "{mode} mode is not among the `modes` of {}",
-                file.source.name()
-            ));
-            return Err(error.help(format!("use one of: {}", modes.join(", "))));
-        }
+        check_mode(mode, &self.system)?;
         Ok(Self { mode, ..self })
     }
 
@@ -132,23 +121,66 @@ impl Gate {
 
     /// Sets the folder that `~` stands for. The default is the user's home.
     pub fn with_home(self, home: impl Into<PathBuf>) -> Self {
+        let mut world = World::clone(&self.world);
+        world.home = Some(home.into());
         Self {
-            world: Arc::new(World {
-                home: Some(home.into()),
-                ..World::clone(&self.world)
-            }),
+            world: Arc::new(world),
             ..self
         }
     }
 
-    /// Adds a grant that lasts as long as this gate. Like every grant, it only allows what nothing else matches.
+    pub(crate) fn with_system(self, files: Vec<Policy>) -> Self {
+        Self {
+            system: files.into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn with_project(self, project: Project) -> Self {
+        let used_files: Vec<_> = project.policy.files().skip(1).map(Path::to_owned).collect();
+        Self {
+            project: Some(project),
+            ..self.guarding(PROJECTS_FILES, used_files)
+        }
+    }
+
+    /// Adds a grant that lasts as long as this gate. Like every grant, it only allows what nothing
+    /// else matches.
     pub fn grant(&mut self, rule: Rule, scope: Scope) {
-        self.session.entries.push(Arc::new(Entry::new(
-            Verdict::Allow,
-            rule,
-            scope,
-            &self.policy.catalog,
-        )));
+        self.add_grant(Arc::new(Entry::grant(rule, scope, self.catalog())));
+    }
+
+    pub(crate) fn add_grant(&mut self, grant: Arc<Entry>) {
+        self.session.entries.push(grant);
+    }
+
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    pub(crate) fn catalog(&self) -> &Catalog {
+        &self.policy.catalog
+    }
+
+    pub(crate) fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    pub(crate) fn project(&self) -> Option<&Project> {
+        self.project.as_ref()
+    }
+
+    pub(crate) fn system(&self) -> &[Policy] {
+        &self.system
+    }
+
+    pub(crate) fn session_grants(&self) -> &[Arc<Entry>] {
+        &self.session.entries
+    }
+
+    /// The disk, as this gate sees it from `location`.
+    pub(crate) fn view(&self, location: &Location) -> CallView {
+        CallView::new(location, &self.world)
     }
 
     /// Guards these files and folders as the gate's own.
@@ -164,18 +196,15 @@ impl Gate {
         self
     }
 
-    /// Judges a call. It never runs the call, prints nothing, writes nothing, and cannot fail: a fault is a deny.
+    /// Judges a call. It never runs the call, prints nothing, writes nothing, and cannot fail: a
+    /// fault is a deny.
     pub fn decide(&self, call: &Call) -> Decision {
         if self.mode == Mode::Yolo && self.system.is_empty() {
             return Decision::plain(Verdict::Allow, Reason::Yolo, "yolo mode allows everything");
         }
-        let judge = || {
-            self.matching(call, |matcher| {
-                message::decision(matcher, &self.rule_on(matcher))
-            })
+        let Ok(mut decision) = catch_unwind(AssertUnwindSafe(|| self.judge(call))) else {
+            return Decision::failure("callgate failed while judging this call");
         };
-        let mut decision = catch_unwind(AssertUnwindSafe(judge))
-            .unwrap_or_else(|_| Decision::failure("callgate failed while judging this call"));
         // Permissive mode would allow it even if no default did.
         if self.mode == Mode::Permissive {
             decision.basis = decision.basis.max(Basis::Packaged);
@@ -187,74 +216,88 @@ impl Gate {
         }
     }
 
-    /// Splits a call, and hands `work` the matcher for its parts.
-    pub(crate) fn matching<T>(&self, call: &Call, work: impl FnOnce(&Matcher<'_>) -> T) -> T {
-        let catalog = &self.policy.catalog;
-        let split = Split::new(
-            call,
-            catalog,
-            CallView::new(call, &self.world),
-            self.audience.max(call.audience),
-        );
-        work(&Matcher::new(&split, catalog))
+    fn judge(&self, call: &Call) -> Decision {
+        self.matching(call, |matcher| {
+            message::decision(matcher.split, &self.rule_on(matcher))
+        })
     }
 
-    /// The lists, with the guards on the tools that are wanted. A hook builds only those that its call needs.
-    pub(crate) fn layers(&self, is_wanted: impl Fn(&str) -> bool) -> Layers<'_> {
-        let layer = |kind, list| Layer { kind, list };
+    /// Splits a call, and hands `work` the matcher for its parts.
+    pub(crate) fn matching<T>(&self, call: &Call, work: impl FnOnce(&Matcher<'_>) -> T) -> T {
+        let audience = self.audience.max(call.audience);
+        let split = Split::new(call, self.catalog(), self.view(&call.location), audience);
+        work(&Matcher::new(&split, self.catalog()))
+    }
+
+    /// The lists, with the guards on the tools that are wanted. A hook builds only those that its
+    /// call needs.
+    fn layers(&self, is_wanted: impl Fn(&str) -> bool) -> Layers<'_> {
         let system = self
             .system
             .iter()
-            .map(|file| layer(LayerKind::System, &*file.rules));
+            .map(|file| Layer::new(LayerKind::System, &file.rules));
         if self.mode == Mode::Yolo {
             return Layers {
-                chain: Vec::new(),
-                ceilings: system.collect(),
+                ordered: Vec::new(),
+                tightening: system.collect(),
             };
         }
-        let wanted = GUARDED_TOOLS
-            .iter()
-            .zip(self.guards.iter())
-            .filter(|(tool, _)| is_wanted(tool));
-        let stops = wanted.map(|(tool, stops)| {
-            stops.get_or_init(|| {
-                packaged::stops(tool, &self.policy.disabled_guards, &self.own_files)
-            })
-        });
-        let trusted = self.project.iter().filter(|project| project.is_trusted);
-
-        let mut chain = vec![
-            layer(LayerKind::Rules, &*self.policy.rules),
-            layer(LayerKind::Rules, &*self.policy.used_rules),
-            layer(LayerKind::DefaultDenies, packaged::defaults(Verdict::Deny)),
-            layer(LayerKind::Grants, &*self.policy.grants),
+        let mut ordered = vec![
+            Layer::new(LayerKind::Rules, &self.policy.rules),
+            Layer::new(LayerKind::Rules, &self.policy.used_rules),
+            Layer::new(LayerKind::DefaultDenies, packaged::defaults(Verdict::Deny)),
+            Layer::new(LayerKind::Grants, &self.policy.grants),
         ];
-        chain.extend(trusted.map(|project| layer(LayerKind::Grants, &*project.policy.rules)));
-        chain.push(layer(LayerKind::Grants, &self.session));
-        chain.extend(
-            stops
-                .clone()
-                .map(|stops| layer(LayerKind::Cautions, &stops.cautions)),
-        );
-        chain.push(layer(
+        let mut tightening = Vec::new();
+        if let Some(project) = &self.project {
+            tightening.push(Layer::new(LayerKind::Project, &project.policy.rules));
+            if project.is_trusted {
+                ordered.push(Layer::new(LayerKind::Grants, &project.policy.rules));
+            }
+        }
+        ordered.push(Layer::new(LayerKind::Grants, &self.session));
+        ordered.push(Layer::new(LayerKind::Grants, &self.imagined));
+        for (tool, stops) in GUARDED_TOOLS.iter().zip(self.guards.iter()) {
+            if is_wanted(tool) {
+                let disabled = &self.policy.disabled_guards;
+                let stops = stops.get_or_init(|| packaged::stops(tool, disabled, &self.own_files));
+                ordered.push(Layer::new(LayerKind::Cautions, &stops.cautions));
+                tightening.push(Layer::new(LayerKind::Guards, &stops.guards));
+            }
+        }
+        ordered.push(Layer::new(
             LayerKind::DefaultAllows,
             packaged::defaults(Verdict::Allow),
         ));
-
-        let project = self
-            .project
-            .iter()
-            .map(|project| layer(LayerKind::Project, &*project.policy.rules));
-        let guards = stops.map(|stops| layer(LayerKind::Guards, &stops.guards));
+        tightening.extend(system);
         Layers {
-            chain,
-            ceilings: project.chain(guards).chain(system).collect(),
+            ordered,
+            tightening,
         }
     }
 
-    pub(crate) fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        self.layers(|_| true).entries().into_iter()
+    /// Every entry that has a say, in order.
+    pub(crate) fn entries(&self) -> Vec<&Arc<Entry>> {
+        self.layers(|_| true).entries()
     }
+}
+
+/// Fails if the environment or one of the `system` files rules `mode` out.
+pub(crate) fn check_mode(mode: Mode, system: &[Policy]) -> Result<()> {
+    if mode == Mode::Yolo {
+        require_autonomy("yolo")?;
+    }
+    for file in system {
+        if let Some(modes) = &file.modes
+            && !modes.contains(&mode)
+        {
+            let name = &file.source.name;
+            let error = Error::new(format!("{mode} mode is not among the `modes` of {name}"));
+            let modes: Vec<_> = modes.iter().map(|mode| mode.as_str()).collect();
+            return Err(error.help(format!("use one of: {}", modes.join(", "))));
+        }
+    }
+    Ok(())
 }
 
 /// Whatever lets every call through must be switched on in the environment too.
@@ -266,7 +309,6 @@ pub(crate) fn require_autonomy(what: &str) -> Result<()> {
     if std::env::var("ALLOW_AUTONOMOUS").is_ok_and(|value| value == "true") {
         return Ok(());
     }
-    Err(Error::new(format!(
-        "{what} allows every call, so it needs ALLOW_AUTONOMOUS=true in the environment"
-    )))
+    let needs = "it needs ALLOW_AUTONOMOUS=true in the environment";
+    Err(Error::new(format!("{what} allows every call, so {needs}")))
 }

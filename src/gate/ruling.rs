@@ -1,16 +1,16 @@
-//! Each part meets the layers, and the mode turns what they say into a verdict.
+//! Each part meets the lists, and the mode turns what they say into a verdict.
 
 use std::sync::Arc;
 
 use super::Gate;
-pub use super::finding::Finding;
-use super::finding::Inquiry;
+use super::finding::{Finding, Inquiry};
 use crate::analysis::part::{Part, Role};
 use crate::gate::matching::Matcher;
 use crate::policy::entry::{Entry, Origin};
 use crate::rule::{ToolName, wildcard};
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 
+/// The verdict on one part.
 #[derive(Debug, Clone)]
 pub struct Ruling {
     pub finding: Finding,
@@ -22,55 +22,40 @@ impl Gate {
     /// A ruling for each part, in the parts' order.
     pub(crate) fn rule_on(&self, matcher: &Matcher<'_>) -> Vec<Ruling> {
         let parts = &matcher.split.parts;
-        let mut rulings = Vec::<Ruling>::with_capacity(parts.len());
         let layers =
             self.layers(|tool| parts.iter().any(|part| wildcard::matches(tool, &part.tool)));
+        let mut rulings = Vec::<Ruling>::with_capacity(parts.len());
         for part in parts {
-            let outer = part
-                .parent
-                .and_then(|parent| Some((parts.get(parent)?, &rulings.get(parent)?.finding)));
-            let permission = outer
-                .and_then(|(_, finding)| finding.permission())
-                .filter(|_| part.command().is_none());
-            let voucher = permission.filter(|entry| !entry.rule.has_only_conditions());
-            let stands_in = outer.is_some_and(|(_, finding)| matches!(finding, Finding::Free))
-                || (permission.is_some() && voucher.is_none() && part.tool != ToolName::Read);
-            // What may be run on another machine may read there.
-            let is_remote_read = part.on.is_some() && part.tool == ToolName::Read;
+            let of_its_command = match part.parent {
+                Some(parent) if part.command().is_none() => {
+                    rulings.get(parent).map(|ruling| &ruling.finding)
+                }
+                _ => None,
+            };
             let inquiry = Inquiry {
                 layers: &layers,
                 matcher,
                 part,
-                needs_cover: (part.role == Role::Needed
-                    || (part.role == Role::Operand && stands_in))
-                    && !is_remote_read,
-                voucher,
-                opener: opener(part, parts, &rulings),
+                needs_an_allow: needs_an_allow(part, of_its_command),
+                allow_of_its_command: of_its_command.and_then(Finding::allow_by_name),
+                allow_of_its_place: allow_of_its_place(part, parts, &rulings),
             };
-            let ruling = self.ruling(inquiry.find(), part, matcher.split.audience);
-            rulings.push(ruling);
+            let finding = inquiry.find();
+            let (verdict, reason) = self.verdict_for(&finding, part, matcher.split.audience);
+            rulings.push(Ruling {
+                finding,
+                verdict,
+                reason,
+            });
         }
         rulings
     }
 
-    fn ruling(&self, finding: Finding, part: &Part, audience: Audience) -> Ruling {
-        let (verdict, reason) = match &finding {
-            Finding::Matched(entry) if entry.verdict != Verdict::Allow => match entry.origin {
-                Origin::Caution(_) => (
-                    Verdict::Ask,
-                    if self.mode == Mode::Strict {
-                        Reason::Strict
-                    } else {
-                        Reason::Caution
-                    },
-                ),
-                // `sudo` on a server is everyday work.
-                Origin::Guard(_) if part.on.is_some() => (Verdict::Ask, Reason::Guard),
-                Origin::Default(_) if part.on.is_some() => (Verdict::Ask, Reason::AskRule),
-                Origin::Guard(_) => (entry.verdict, Reason::Guard),
-                _ if entry.verdict == Verdict::Deny => (Verdict::Deny, Reason::DenyRule),
-                _ => (Verdict::Ask, Reason::AskRule),
-            },
+    /// The table of modes.
+    fn verdict_for(&self, finding: &Finding, part: &Part, audience: Audience) -> (Verdict, Reason) {
+        let is_permissive = self.mode == Mode::Permissive && audience == Audience::Personal;
+        match finding {
+            Finding::Matched(entry) if !entry.allows() => self.verdict_of_a_stop(entry, part),
             Finding::MayMatch(_) | Finding::Mentions(_) | Finding::Doubt(_) => {
                 (Verdict::Ask, Reason::Doubt)
             }
@@ -79,31 +64,60 @@ impl Gate {
                 (Verdict::Ask, Reason::Strict)
             }
             Finding::Matched(_) | Finding::Free => (Verdict::Allow, Reason::Allowed),
-            Finding::Unmatched
-                if self.mode == Mode::Permissive && audience == Audience::Personal =>
-            {
-                (Verdict::Allow, Reason::Permissive)
-            }
+            Finding::Unmatched if is_permissive => (Verdict::Allow, Reason::Permissive),
             Finding::Unmatched => (Verdict::Ask, Reason::Unmatched),
-        };
-        Ruling {
-            finding,
-            verdict,
-            reason,
+        }
+    }
+
+    fn verdict_of_a_stop(&self, entry: &Entry, part: &Part) -> (Verdict, Reason) {
+        match entry.origin {
+            Origin::Caution(_) if self.mode == Mode::Strict => (Verdict::Ask, Reason::Strict),
+            Origin::Caution(_) => (Verdict::Ask, Reason::Caution),
+            // On another machine a packaged deny only asks: `sudo` on a server is everyday work.
+            Origin::Guard(_) if part.place.is_remote() => (Verdict::Ask, Reason::Guard),
+            Origin::Default(_) if part.place.is_remote() => (Verdict::Ask, Reason::AskRule),
+            Origin::Guard(_) => (entry.verdict, Reason::Guard),
+            _ if entry.verdict == Verdict::Deny => (Verdict::Deny, Reason::DenyRule),
+            _ => (Verdict::Ask, Reason::AskRule),
         }
     }
 }
 
+/// `of_its_command` is the finding for the command that names this file or URL.
+fn needs_an_allow(part: &Part, of_its_command: Option<&Finding>) -> bool {
+    let is_a_read = part.tool == ToolName::Read;
+    // What may be run on another machine may read there.
+    if is_a_read && part.place.is_remote() {
+        return false;
+    }
+    match (part.role, of_its_command) {
+        (Role::Needed, _) | (Role::Operand, Some(Finding::Free)) => true,
+        // An allow for a class allows the command, but not its writes and requests.
+        (Role::Operand, Some(finding)) => {
+            !is_a_read && finding.persons_allow().is_some() && finding.allow_by_name().is_none()
+        }
+        _ => false,
+    }
+}
+
 /// The allow that names the `ssh` or `docker exec` which this part runs behind.
-fn opener<'r>(part: &Part, parts: &[Part], rulings: &'r [Ruling]) -> Option<&'r Arc<Entry>> {
-    let on = part.on.as_ref()?;
-    // A redirect has no parent, but the parts of one place follow their opener directly.
-    let before = parts.iter().zip(rulings).rev().find(|(outer, _)| {
-        outer.on.as_ref() != Some(on) && outer.role == Role::Needed && outer.command().is_some()
-    });
-    before?
-        .1
-        .finding
-        .permission()
-        .filter(|entry| !entry.rule.has_only_conditions())
+fn allow_of_its_place<'r>(
+    part: &Part,
+    parts: &[Part],
+    rulings: &'r [Ruling],
+) -> Option<&'r Arc<Entry>> {
+    if !part.place.is_remote() {
+        return None;
+    }
+    // A redirect has no parent, but the parts of one place directly follow the command that opens
+    // it.
+    for (earlier, ruling) in parts.iter().zip(rulings).rev() {
+        if earlier.place != part.place
+            && earlier.role == Role::Needed
+            && earlier.command().is_some()
+        {
+            return ruling.finding.allow_by_name();
+        }
+    }
+    None
 }

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use super::file::File;
 use super::roles::FileRole;
-use super::source::{Source, read_text};
+use super::source::Source;
 use crate::error::{Error, Result};
+use crate::input::read_existing;
 use crate::limits;
 use crate::text::{home_as_tilde, suggestion};
-use crate::world::{
-    with_home, {self},
-};
+use crate::world::from_home;
 
 pub const PRESETS: [(&str, &str); 2] = [
     ("coding", include_str!("../../rules/presets/coding.yaml")),
@@ -22,49 +21,53 @@ pub const PRESETS: [(&str, &str); 2] = [
 ];
 
 pub fn preset(name: &str) -> Result<&'static str> {
-    let unknown = || {
-        Error::new(format!("there is no preset `{name}`"))
-            .help(suggestion(name, &PRESETS.map(|(name, _)| name)))
-    };
-    PRESETS
-        .iter()
-        .find(|(own, _)| *own == name)
-        .map(|(_, text)| *text)
-        .ok_or_else(unknown)
+    if let Some((_, text)) = PRESETS.iter().find(|(own, _)| *own == name) {
+        return Ok(text);
+    }
+    let error = Error::new(format!("there is no preset `{name}`"));
+    Err(error.help(suggestion(name, &PRESETS.map(|(name, _)| name))))
 }
 
-pub type Parsed = (Arc<Source>, File);
+/// A file's text, and what YAML makes of it.
+pub struct Parsed {
+    pub source: Arc<Source>,
+    pub file: File,
+}
 
-pub fn parse(mut source: Source, role: FileRole<'_>) -> Result<Parsed> {
-    let checked = source
-        .parse()
-        .and_then(|file| role.check(&file, &source).map(|()| file));
-    let file = checked.map_err(|error| error.in_file(source.path.as_deref()))?;
-    Ok((Arc::new(source), file))
+pub fn parse(source: Source, role: FileRole<'_>) -> Result<Parsed> {
+    let in_file = |error: Error| error.in_file(source.path.as_deref());
+    let file = File::parse(&source.text).map_err(in_file)?;
+    role.check(&file, &source).map_err(in_file)?;
+    Ok(Parsed {
+        source: Arc::new(source),
+        file,
+    })
 }
 
 /// All that `top` uses, each once: the files, each before those that it uses, and then the presets.
 pub fn used_by(top: &Parsed, role: FileRole<'_>) -> Result<Vec<Parsed>> {
+    if top.file.uses.is_none() {
+        return Ok(Vec::new());
+    }
+    let real_path = top
+        .source
+        .path
+        .as_ref()
+        .and_then(|path| path.canonicalize().ok());
     let mut walk = Walk {
         role,
-        open: Vec::new(),
+        open: Vec::from_iter(real_path),
         seen: Vec::new(),
         found: Vec::new(),
-        bytes: top.0.text.len(),
+        bytes: top.source.text.len(),
     };
-    if top.1.uses.is_some() {
-        walk.open.extend(
-            top.0
-                .path
-                .as_ref()
-                .and_then(|path| path.canonicalize().ok()),
-        );
-        walk.follow(top)?;
-    }
-    walk.found.sort_by_key(|(source, _)| source.path.is_none());
+    walk.follow(top)?;
+    walk.found.sort_by_key(|used| used.source.preset.is_some());
     Ok(walk.found)
 }
 
+/// The way through the files that use one another. Each is known by its real path, and a preset by
+/// its name.
 struct Walk<'a> {
     role: FileRole<'a>,
     /// The files that lead to the one being read.
@@ -75,18 +78,20 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn follow(&mut self, (source, file): &Parsed) -> Result<()> {
-        for (index, item) in file.uses.iter().flat_map(|uses| uses.items()).enumerate() {
-            let blame = |error| {
-                source
-                    .blame(error, "use", index, "")
-                    .in_file(source.path.as_deref())
-            };
-            let Some((name, used)) = self.read(item, source).map_err(blame)? else {
+    fn follow(&mut self, user: &Parsed) -> Result<()> {
+        let Some(uses) = &user.file.uses else {
+            return Ok(());
+        };
+        for (index, item) in uses.items().iter().enumerate() {
+            let blame = |error| user.source.blame(error, "use", index, "");
+            let (name, source) = self.read(item, &user.source).map_err(blame)?;
+            self.bytes += source.text.len();
+            if !self.is_new(&name).map_err(blame)? {
                 continue;
-            };
-            let parsed = parse(used, self.role.for_used_file())?;
+            }
+            let parsed = parse(source, self.role.for_used_file())?;
             let place = self.found.len();
+            self.seen.push(name.clone());
             self.open.push(name);
             self.follow(&parsed)?;
             self.open.pop();
@@ -95,61 +100,47 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// `None` for what has been read already.
-    fn read(&mut self, item: &str, user: &Source) -> Result<Option<(PathBuf, Source)>> {
-        let (name, source) = if item.contains(['/', '.']) {
-            let path = locate(item, user)?;
-            let real = path.canonicalize().map_err(|cause| {
-                Error::io("use", &path, cause)
-                    .help("check the path; a relative one starts at this file's folder")
-            })?;
-            // An error quotes the file, so a cloned project must not be able to name some secret.
-            if !real.is_file()
-                || self
-                    .role
-                    .project()
-                    .is_some_and(|root| !real.starts_with(root))
-            {
-                let place = if self.role.project().is_some() {
-                    " inside the project"
-                } else {
-                    ""
-                };
-                return Err(
-                    Error::io("use", &path, format!("it is not a plain file{place}"))
-                        .help("name a policy file"),
-                );
-            }
-            (
-                real,
-                Source::new(&read_text(&path)?.unwrap_or_default(), Some(&path)),
-            )
-        } else {
-            (PathBuf::from(item), Source::preset(item, preset(item)?))
-        };
-        self.bytes += source.text.len();
-        if self.open.contains(&name) {
-            Err(Error::new(format!("{} uses itself", home_as_tilde(&name)))
-                .help("remove this item, or the one that leads here"))
-        } else if self.seen.contains(&name) {
-            Ok(None)
-        } else if self.open.len() > limits::USE_DEPTH
-            || self.seen.len() == limits::USED_FILES
-            || self.bytes > limits::FILE_BYTES
-        {
-            let (depth, files, size) = (
-                limits::USE_DEPTH,
-                limits::USED_FILES,
-                limits::FILE_BYTES >> 20,
-            );
-            Err(Error::new(format!(
-                "`use` is past its limits of {depth} levels, {files} files and {size} MiB"
-            ))
-            .help("merge some of the files"))
-        } else {
-            self.seen.push(name.clone());
-            Ok(Some((name, source)))
+    fn read(&self, item: &str, user: &Source) -> Result<(PathBuf, Source)> {
+        if !item.contains(['/', '.']) {
+            return Ok((PathBuf::from(item), Source::of_preset(item, preset(item)?)));
         }
+        let path = locate(item, user)?;
+        let real = path.canonicalize().map_err(|cause| {
+            let help = "check the path; a relative one starts at this file's folder";
+            Error::io("use", &path, cause).help(help)
+        })?;
+        // An error quotes the file, so a cloned project must not be able to name some secret.
+        let project = self.role.project();
+        if !real.is_file() || project.is_some_and(|root| !real.starts_with(root)) {
+            let place = if project.is_some() {
+                " inside the project"
+            } else {
+                ""
+            };
+            let error = Error::io("use", &path, format!("it is not a plain file{place}"));
+            return Err(error.help("name a policy file"));
+        }
+        Ok((real, Source::new(&read_existing(&path)?, Some(&path))))
+    }
+
+    /// False for what has been read already. Fails for a cycle, and past the limits.
+    fn is_new(&self, name: &PathBuf) -> Result<bool> {
+        if self.open.contains(name) {
+            let error = Error::new(format!("{} uses itself", home_as_tilde(name)));
+            return Err(error.help("remove this item, or the one that leads here"));
+        }
+        if self.seen.contains(name) {
+            return Ok(false);
+        }
+        let depth = limits::USE_DEPTH;
+        let files = limits::USED_FILES;
+        if self.open.len() > depth || self.seen.len() == files || self.bytes > limits::FILE_BYTES {
+            let size = limits::FILE_BYTES >> 20;
+            let limits = format!("{depth} levels, {files} files and {size} MiB");
+            let error = Error::new(format!("`use` is past its limits of {limits}"));
+            return Err(error.help("merge some of the files"));
+        }
+        Ok(true)
     }
 }
 
@@ -159,6 +150,6 @@ fn locate(item: &str, user: &Source) -> Result<PathBuf> {
         .as_deref()
         .and_then(Path::parent)
         .unwrap_or(Path::new(""));
-    let path = folder.join(with_home(Path::new(item), world::home().as_deref()));
+    let path = folder.join(from_home(Path::new(item)));
     std::path::absolute(&path).map_err(|cause| Error::io("find", &path, cause))
 }

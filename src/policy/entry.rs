@@ -1,5 +1,7 @@
 //! One rule in a list, with its verdict, scope and origin.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -8,10 +10,12 @@ use super::file::Section;
 use super::scope::Scope;
 use super::source::Source;
 use crate::analysis::catalog::Catalog;
-use crate::rule::pattern::Pattern;
+use crate::rule::pattern::{Pattern, Side};
 use crate::rule::{Rule, ToolName};
-use crate::verdict::Verdict;
+use crate::verdict::{Audience, Verdict};
+use crate::world::from_home;
 
+/// A rule as a policy has it: with its verdict, its scope, and where it comes from.
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub verdict: Verdict,
@@ -24,6 +28,7 @@ pub struct Entry {
     pub origin: Origin,
 }
 
+/// Where an entry comes from. A packaged one has its id.
 #[derive(Debug, Clone)]
 pub enum Origin {
     File {
@@ -35,6 +40,18 @@ pub enum Origin {
     Guard(&'static str),
     Caution(&'static str),
     Session,
+}
+
+/// What two entries share when they say the same, however they spell it.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Meaning {
+    verdict: Verdict,
+    tool: String,
+    fields: BTreeMap<String, String>,
+    folder: Option<PathBuf>,
+    repo: Option<PathBuf>,
+    expires: Option<Timestamp>,
+    audience: Option<Audience>,
 }
 
 impl Entry {
@@ -50,11 +67,29 @@ impl Entry {
         }
     }
 
-    /// Where it comes from: `~/.callgate/approvals.yaml:9`, `defaults:read-only`, `guards:credentials` or `session`.
+    pub fn grant(rule: Rule, scope: Scope, catalog: &Catalog) -> Self {
+        Self::new(Verdict::Allow, rule, scope, catalog)
+    }
+
+    pub fn allows(&self) -> bool {
+        self.verdict == Verdict::Allow
+    }
+
+    pub fn side(&self) -> Side {
+        Side::of(self.verdict)
+    }
+
+    /// "the deny exec(...) (~/.callgate/approvals.yaml:9)"
+    pub fn cited(&self) -> String {
+        format!("the {} {} ({})", self.verdict, self.rule, self.source())
+    }
+
+    /// Where it comes from: `~/.callgate/approvals.yaml:9`, `defaults:read-only`,
+    /// `guards:credentials` or `session`.
     pub fn source(&self) -> String {
         match (&self.origin, self.line()) {
-            (Origin::File { source, .. }, Some(line)) => format!("{}:{line}", source.name()),
-            (Origin::File { source, .. }, None) => source.name(),
+            (Origin::File { source, .. }, Some(line)) => format!("{}:{line}", source.name),
+            (Origin::File { source, .. }, None) => source.name.clone(),
             (Origin::Default(id), _) => format!("defaults:{id}"),
             (Origin::Guard(id), _) => format!("guards:{id}"),
             (Origin::Caution(id), _) => format!("cautions:{id}"),
@@ -76,26 +111,36 @@ impl Entry {
 
     /// Its place in its file.
     pub fn slot(&self) -> Option<(Section, usize)> {
-        if let Origin::File { section, index, .. } = &self.origin {
-            Some((*section, *index))
-        } else {
-            None
+        match self.origin {
+            Origin::File { section, index, .. } => Some((section, index)),
+            _ => None,
         }
     }
 
+    pub fn is_in(&self, wanted: Section) -> bool {
+        self.slot().is_some_and(|(section, _)| section == wanted)
+    }
+
+    /// The id of a packaged entry.
     pub fn id(&self) -> Option<&'static str> {
-        if let Origin::Default(id) | Origin::Guard(id) | Origin::Caution(id) = self.origin {
-            Some(id)
-        } else {
-            None
+        match self.origin {
+            Origin::Default(id) | Origin::Guard(id) | Origin::Caution(id) => Some(id),
+            Origin::File { .. } | Origin::Session => None,
         }
+    }
+
+    /// True for a default, a guard or a caution.
+    pub fn is_packaged(&self) -> bool {
+        self.id().is_some()
     }
 
     /// The pattern for the shell line of an `exec` rule.
     pub fn command(&self) -> Option<&Pattern> {
-        self.rule
-            .pattern("command")
-            .filter(|_| self.tool == ToolName::Exec)
+        if self.tool == ToolName::Exec {
+            self.rule.pattern("command")
+        } else {
+            None
+        }
     }
 
     /// True when both say the same thing, however they spell their tool.
@@ -107,28 +152,29 @@ impl Entry {
     }
 
     /// A text that two entries share when they say the same.
-    pub fn meaning(&self) -> String {
-        let audience = self
-            .scope
-            .audience
-            .or((self.verdict == Verdict::Allow).then_some(crate::verdict::Audience::Personal));
+    pub fn meaning(&self) -> Meaning {
+        let mut audience = self.scope.audience;
+        if self.allows() {
+            audience.get_or_insert(Audience::Personal);
+        }
         // `WebFetch` says more than `http`.
         let tool = if self.tool == ToolName::Http {
             self.rule.tool.to_lowercase()
         } else {
             self.tool.to_string()
         };
-        let fields: std::collections::BTreeSet<_> = self
-            .rule
-            .fields
-            .iter()
-            .map(|(name, pattern)| (name, pattern.as_str()))
-            .collect();
-        format!(
-            "{} {tool} {fields:?} {} {:?} {audience:?}",
-            self.verdict,
-            self.scope.place(),
-            self.scope.expires
-        )
+        let mut fields = BTreeMap::new();
+        for (field, pattern) in &self.rule.fields {
+            fields.insert(field.name().to_owned(), pattern.as_str().to_owned());
+        }
+        Meaning {
+            verdict: self.verdict,
+            tool,
+            fields,
+            folder: self.scope.folder.as_deref().map(from_home),
+            repo: self.scope.repo.as_deref().map(from_home),
+            expires: self.scope.expires,
+            audience,
+        }
     }
 }

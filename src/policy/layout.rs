@@ -1,32 +1,32 @@
-//! Where the keys and entries of a YAML file stand. It is worked out only when a line is to be shown or edited.
+//! Where the keys and entries of a YAML file stand. It is worked out only when a line is to be
+//! shown or edited.
 
-use std::collections::HashMap;
+/// A place in a file.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Position {
+    /// From 1.
+    pub line: usize,
+    /// From 0.
+    pub column: usize,
+}
 
-use saphyr_parser::{Event, Parser};
-
-use crate::error::{Error, Result};
-use crate::limits;
-
-/// A line from 1 and a column from 0.
-pub type Position = (usize, usize);
-
+/// The top-level keys of a file, in order.
 #[derive(Debug, Default)]
 pub struct Layout {
     pub sections: Vec<TopKey>,
 }
 
 /// A top-level key and its value.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct TopKey {
     pub key: String,
     pub at: Position,
-    /// Where its value starts and ends, if that is a scalar.
-    pub scalar: Option<(Position, Position)>,
+    /// The keys and values of a mapping count as items in turn.
     pub items: Vec<Item>,
 }
 
 /// One entry of a section's list.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Item {
     pub at: Position,
     pub last_line: usize,
@@ -34,99 +34,146 @@ pub struct Item {
     scalars: Vec<(String, Position)>,
 }
 
+/// How large the file would be with its aliases expanded.
+#[derive(Default)]
+struct Size {
+    total: usize,
+    /// The anchor of each list and mapping that is open, and the total before it.
+    open: Vec<(usize, usize)>,
+    by_anchor: HashMap<usize, usize>,
+}
+
+impl From<Marker> for Position {
+    fn from(marker: Marker) -> Self {
+        Self {
+            line: marker.line(),
+            column: marker.col(),
+        }
+    }
+}
+
 impl Item {
     pub fn value_of(&self, key: &str) -> Option<Position> {
-        self.scalars.chunks(2).find_map(|pair| {
-            if let [(name, _), (_, at)] = pair {
-                (name == key).then_some(*at)
-            } else {
-                None
+        for pair in self.scalars.chunks(2) {
+            if let [(name, _), (_, at)] = pair
+                && name == key
+            {
+                return Some(*at);
             }
-        })
+        }
+        None
+    }
+
+    fn add_scalar(&mut self, text: &str, start: Position, end: Position) {
+        // A block scalar ends at the start of a later line, and an empty one has no place of its
+        // own.
+        let ends_on_its_line = end.column > self.at.column || end.line == start.line;
+        if !text.is_empty() || start != end {
+            let last_line = if ends_on_its_line {
+                end.line
+            } else {
+                end.line - 1
+            };
+            self.last_line = self.last_line.max(last_line);
+        }
+        self.scalars.push((text.to_owned(), start));
+    }
+}
+
+impl Size {
+    fn count(&mut self, event: &Event<'_>) {
+        match event {
+            Event::SequenceStart(anchor, ..) | Event::MappingStart(anchor, ..) => {
+                self.open.push((*anchor, self.total));
+                self.total += 1;
+            }
+            Event::SequenceEnd | Event::MappingEnd => {
+                if let Some((anchor, before)) = self.open.pop() {
+                    self.by_anchor.insert(anchor, self.total - before);
+                }
+            }
+            Event::Scalar(value, _, anchor, ..) => {
+                self.total += value.len() + 1;
+                self.by_anchor.insert(*anchor, value.len() + 1);
+            }
+            Event::Alias(anchor) => {
+                self.total += self
+                    .by_anchor
+                    .get(anchor)
+                    .copied()
+                    .unwrap_or(limits::FILE_BYTES)
+            }
+            _ => {}
+        }
     }
 }
 
 impl Layout {
-    /// Fails on aliases that would expand past the size limit, or on deep nesting. It stops quietly at a syntax error.
+    /// Fails on aliases that would expand past the size limit, or on deep nesting. It stops quietly
+    /// at a syntax error.
     pub fn read(text: &str) -> Result<Self> {
-        let (mut layout, mut is_key) = (Self::default(), true);
-        let (mut open, mut sizes, mut size) = (Vec::new(), HashMap::new(), 0_usize);
-        let too_large = |(line, column): Position| {
-            let megabytes = limits::FILE_BYTES >> 20;
-            Error::new(format!(
-                "the file is nested too deep, or its aliases expand past {megabytes} MiB"
-            ))
-            .at(text, line, column)
-        };
+        let mut layout = Self::default();
+        let mut size = Size::default();
+        let mut is_key = true;
         for step in Parser::new_from_str(text) {
             let (event, span) = match step {
                 Ok(step) => step,
                 Err(cause) if cause.info().contains("recursion") => {
-                    return Err(too_large((cause.marker().line(), cause.marker().col())));
+                    return Err(too_large(text, (*cause.marker()).into()));
                 }
                 Err(_) => break,
             };
-            let (start, end) = (
-                (span.start.line(), span.start.col()),
-                (span.end.line(), span.end.col()),
-            );
-            let (depth, before) = (open.len(), size);
-            let scalar = match event {
-                Event::SequenceStart(anchor, ..) | Event::MappingStart(anchor, ..) => {
-                    open.push((anchor, size));
-                    size += 1;
-                    None
-                }
-                Event::SequenceEnd | Event::MappingEnd => {
-                    sizes.extend(open.pop().map(|(anchor, from)| (anchor, size - from)));
-                    continue;
-                }
-                Event::Scalar(value, _, anchor, ..) => {
-                    size += value.len() + 1;
-                    sizes.insert(anchor, size - before);
-                    Some(value.into_owned())
-                }
-                Event::Alias(anchor) => {
-                    size += sizes.get(&anchor).copied().unwrap_or(limits::FILE_BYTES);
-                    Some(String::new())
-                }
+            let depth = size.open.len();
+            size.count(&event);
+            let scalar = match &event {
+                Event::Scalar(value, ..) => Some(value.as_ref()),
+                Event::Alias(_) => Some(""),
+                Event::SequenceStart(..) | Event::MappingStart(..) => None,
                 _ => continue,
             };
-            if size > limits::FILE_BYTES || depth > limits::NESTING {
-                return Err(too_large(start));
+            let start = span.start.into();
+            if size.total > limits::FILE_BYTES || depth > limits::NESTING {
+                return Err(too_large(text, start));
             }
-            if depth == 1 && std::mem::replace(&mut is_key, false) {
-                layout.sections.push(TopKey {
-                    key: scalar.unwrap_or_default(),
-                    at: start,
-                    ..TopKey::default()
-                });
-                continue;
-            }
-            let Some(section) = layout.sections.last_mut().filter(|_| depth > 0) else {
-                continue;
-            };
-            match depth {
-                1 => (is_key, section.scalar) = (true, scalar.as_ref().map(|_| (start, end))),
-                2 => section.items.push(Item {
-                    at: start,
-                    last_line: start.0,
-                    scalars: Vec::new(),
-                }),
-                _ => {}
-            }
-            if let (Some(item), Some(scalar), 3..) = (section.items.last_mut(), scalar, depth) {
-                // A block scalar ends at the start of a later line, and an empty one has no place of its own.
-                let ends_on_line = end.1 > item.at.1 || end.0 == start.0;
-                if !scalar.is_empty() || start != end {
-                    item.last_line =
-                        item.last_line
-                            .max(if ends_on_line { end.0 } else { end.0 - 1 });
+            match (depth, scalar) {
+                (1, _) => {
+                    if is_key {
+                        layout.add_section(scalar.unwrap_or_default(), start);
+                    }
+                    is_key = !is_key;
                 }
-                item.scalars.push((scalar, start));
+                (2, _) => layout.add_item(start),
+                (3.., Some(scalar)) => {
+                    if let Some(item) = layout.last_item() {
+                        item.add_scalar(scalar, start, span.end.into());
+                    }
+                }
+                _ => {}
             }
         }
         Ok(layout)
+    }
+
+    fn add_section(&mut self, key: &str, at: Position) {
+        self.sections.push(TopKey {
+            key: key.to_owned(),
+            at,
+            items: Vec::new(),
+        });
+    }
+
+    fn add_item(&mut self, at: Position) {
+        if let Some(section) = self.sections.last_mut() {
+            section.items.push(Item {
+                at,
+                last_line: at.line,
+                scalars: Vec::new(),
+            });
+        }
+    }
+
+    fn last_item(&mut self) -> Option<&mut Item> {
+        self.sections.last_mut()?.items.last_mut()
     }
 
     pub fn section(&self, key: &str) -> Option<&TopKey> {
@@ -137,3 +184,17 @@ impl Layout {
         self.section(section)?.items.get(index)
     }
 }
+
+fn too_large(text: &str, at: Position) -> Error {
+    let megabytes = limits::FILE_BYTES >> 20;
+    let message =
+        format!("the file is nested too deep, or its aliases expand past {megabytes} MiB");
+    Error::new(message).at(text, at.line, at.column)
+}
+
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Marker, Parser};
+
+use crate::error::{Error, Result};
+use crate::limits;

@@ -8,6 +8,7 @@ use super::keys::{
 };
 use crate::analysis::catalog::Catalog;
 
+/// Entries in the order in which they are tried.
 #[derive(Debug, Clone, Default)]
 pub struct List {
     pub entries: Vec<Arc<Entry>>,
@@ -19,7 +20,9 @@ impl List {
     pub fn new(entries: Vec<Arc<Entry>>, catalog: &Catalog) -> Self {
         let mut index = Vec::with_capacity(entries.len());
         for (at, entry) in entries.iter().enumerate() {
-            index.extend(keys::of_entry(entry, catalog).map(|key| (key, at)));
+            for key in keys::of_entry(entry, catalog) {
+                index.push((key, at));
+            }
         }
         index.sort_unstable_by_key(|(key, _)| *key);
         Self {
@@ -35,36 +38,23 @@ impl List {
         }
     }
 
-    /// In order, the entries that might fit a part with these keys.
-    pub fn candidates<'a>(
-        &'a self,
-        keys: &[Key],
-    ) -> impl Iterator<Item = &'a Arc<Entry>> + use<'a> {
+    /// In order, the entries that might match a part with these keys.
+    pub fn candidates(&self, keys: &[Key]) -> Vec<&Arc<Entry>> {
+        let Some(index) = &self.index else {
+            return self.entries.iter().collect();
+        };
         let mut places = Vec::new();
-        for (index, key) in self
-            .index
-            .iter()
-            .flat_map(|index| keys.iter().map(move |key| (index, key)))
-        {
-            let from = index.partition_point(|(own, _)| own < key);
-            places.extend(
-                index
-                    .iter()
-                    .skip(from)
-                    .take_while(|(own, _)| own == key)
-                    .map(|(_, at)| *at),
-            );
+        for key in keys {
+            let first = index.partition_point(|(own, _)| own < key);
+            for (_, at) in index.iter().skip(first).take_while(|(own, _)| own == key) {
+                places.push(*at);
+            }
         }
         places.sort_unstable();
         places.dedup();
-        let all = if self.index.is_none() {
-            self.entries.as_slice()
-        } else {
-            &[]
-        };
         places
             .into_iter()
             .filter_map(|at| self.entries.get(at))
-            .chain(all)
+            .collect()
     }
 }

@@ -5,11 +5,13 @@ use std::path::Path;
 use super::file::File;
 use super::packaged;
 use super::source::Source;
+use crate::analysis::catalog::raw_program::RawProgram;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::text::suggestion;
 use crate::verdict::Mode;
 
+/// Whose file it is, which decides the keys that it may have.
 #[derive(Clone, Copy)]
 pub enum FileRole<'a> {
     User,
@@ -21,10 +23,9 @@ pub enum FileRole<'a> {
 
 impl<'a> FileRole<'a> {
     pub fn project(self) -> Option<&'a Path> {
-        if let Self::Project(root) = self {
-            Some(root)
-        } else {
-            None
+        match self {
+            Self::Project(root) => Some(root),
+            _ => None,
         }
     }
 
@@ -58,7 +59,29 @@ impl<'a> FileRole<'a> {
     }
 
     pub fn check(self, file: &File, source: &Source) -> Result<()> {
-        let fail = |key: &str, index, error| Err(source.blame(error, key, index, ""));
+        self.check_keys(file, source)?;
+        check_modes(file, source)?;
+        let first_allow = file
+            .rules
+            .iter()
+            .flatten()
+            .position(|entry| entry.allow.is_some());
+        if let (Self::System, Some(index)) = (self, first_allow) {
+            let error = Error::new("the system file can only deny and ask")
+                .help("put allows in a file that people `use`");
+            return Err(source.blame(error, "rules", index, ""));
+        }
+        let entries: usize = file.rules.iter().chain(&file.grants).map(Vec::len).sum();
+        if entries > limits::RULES {
+            let limit = limits::RULES;
+            let message = format!("the file has more than the limit of {limit} rules and grants");
+            return Err(Error::new(message));
+        }
+        check_guard_ids(file, source)?;
+        check_commands(file, source)
+    }
+
+    fn check_keys(self, file: &File, source: &Source) -> Result<()> {
         let given = [
             ("mode", file.mode.is_some()),
             ("modes", file.modes.is_some()),
@@ -70,79 +93,49 @@ impl<'a> FileRole<'a> {
             ("disable_guards", file.disable_guards.is_some()),
         ];
         let (noun, keys) = self.keys();
-        if let Some((key, _)) = given
-            .iter()
-            .find(|(key, is_set)| *is_set && !keys.contains(key))
-        {
-            return fail(
-                key,
-                usize::MAX,
-                Error::new(format!("{noun} may not set `{key}`"))
-                    .help(format!("it may hold: {}", keys.join(", "))),
-            );
-        }
-        if file.mode == Some(Mode::Yolo) {
-            return fail(
-                "mode",
-                0,
-                Error::new("yolo cannot be saved in a file")
-                    .help("pass --yolo, with ALLOW_AUTONOMOUS=true"),
-            );
-        }
-        if file.modes.as_ref().is_some_and(Vec::is_empty) {
-            return fail(
-                "modes",
-                0,
-                Error::new("`modes` names no mode")
-                    .help("list those that may be used, or remove the key"),
-            );
-        }
-        let allow = file
-            .rules
-            .iter()
-            .flatten()
-            .position(|written| written.allow.is_some());
-        if let (Self::System, Some(index)) = (self, allow) {
-            return fail(
-                "rules",
-                index,
-                Error::new("the system file can only deny and ask")
-                    .help("put allows in a file that people `use`"),
-            );
-        }
-        if file
-            .rules
-            .iter()
-            .chain(&file.grants)
-            .map(Vec::len)
-            .sum::<usize>()
-            > limits::RULES
-        {
-            return Err(Error::new(format!(
-                "the file has more than the limit of {} rules and grants",
-                limits::RULES
-            )));
-        }
-        for (index, id) in file.disable_guards.iter().flatten().enumerate() {
-            let ids = packaged::guard_ids();
-            if !ids.contains(&id.as_str()) {
-                return fail(
-                    "disable_guards",
-                    index,
-                    Error::new(format!("there is no guard `{id}`")).help(suggestion(id, &ids)),
-                );
-            }
-        }
-        for (index, (name, program)) in file.commands.iter().flatten().enumerate() {
-            if let Some(fault) = program.0.fault() {
-                // The keys and values of a mapping count as items in turn.
-                return fail(
-                    "commands",
-                    2 * index,
-                    Error::new(format!("in the entry for `{name}`: {fault}")),
-                );
+        for (key, is_set) in given {
+            if is_set && !keys.contains(&key) {
+                let error = Error::new(format!("{noun} may not set `{key}`"));
+                let help = format!("it may hold: {}", keys.join(", "));
+                return Err(source.blame_key(error.help(help), key));
             }
         }
         Ok(())
     }
+}
+
+fn check_modes(file: &File, source: &Source) -> Result<()> {
+    if file.mode == Some(Mode::Yolo) {
+        let error = Error::new("yolo cannot be saved in a file")
+            .help("pass --yolo, with ALLOW_AUTONOMOUS=true");
+        return Err(source.blame_key(error, "mode"));
+    }
+    if file.modes.as_ref().is_some_and(Vec::is_empty) {
+        let error = Error::new("`modes` names no mode")
+            .help("list those that may be used, or remove the key");
+        return Err(source.blame_key(error, "modes"));
+    }
+    Ok(())
+}
+
+fn check_guard_ids(file: &File, source: &Source) -> Result<()> {
+    for (index, id) in file.disable_guards.iter().flatten().enumerate() {
+        let ids = packaged::guard_ids();
+        if !ids.contains(&id.as_str()) {
+            let error = Error::new(format!("there is no guard `{id}`")).help(suggestion(id, &ids));
+            return Err(source.blame(error, "disable_guards", index, ""));
+        }
+    }
+    Ok(())
+}
+
+fn check_commands(file: &File, source: &Source) -> Result<()> {
+    for (index, (name, RawProgram(program))) in file.commands.iter().flatten().enumerate() {
+        if let Some(fault) = program.fault() {
+            let error = Error::new(format!("in the entry for `{name}`: {fault}"));
+            // The keys and values of a mapping count as items in turn.
+            return Err(source.blame(error, "commands", 2 * index, ""));
+        }
+    }
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! Characters that get into a rule by accident, and would keep it from ever matching.
 
 use crate::error::{Error, Result};
-use crate::text::is_printable_ascii;
 
 /// What YAML makes of a backslash and a letter that a regex may have been meant to get.
 const ESCAPES: [(char, char); 9] = [
@@ -16,43 +15,35 @@ const ESCAPES: [(char, char); 9] = [
     ('\u{2029}', 'P'),
 ];
 
+/// The characters that are not printable ASCII, each with its byte.
 fn unusual(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let suspect = if is_printable_ascii(text) { "" } else { text };
-    suspect
-        .char_indices()
+    text.char_indices()
         .filter(|(_, c)| !(' '..='~').contains(c))
 }
 
 pub fn yaml_escape(text: &str) -> Result<()> {
-    let letter_for = |c| {
-        ESCAPES
-            .iter()
-            .find(|(made, _)| *made == c)
-            .map(|(_, letter)| *letter)
-    };
-    let Some((at, letter)) = unusual(text).find_map(|(at, c)| Some((at, letter_for(c)?))) else {
-        return Ok(());
-    };
-    let made = if letter == 'b' {
-        "a backspace"
-    } else {
-        "a control character"
-    };
-    let error = Error::new(format!(
-        "inside double quotes, YAML turns \\{letter} into {made}"
-    ));
-    Err(error
-        .help(format!("write \\\\{letter}"))
-        .at_offset(text, at))
+    for (at, c) in unusual(text) {
+        let Some((_, letter)) = ESCAPES.iter().find(|(made, _)| *made == c) else {
+            continue;
+        };
+        let made = if *letter == 'b' {
+            "a backspace"
+        } else {
+            "a control character"
+        };
+        let message = format!("inside double quotes, YAML turns \\{letter} into {made}");
+        return Err(Error::new(message)
+            .help(format!("write \\\\{letter}"))
+            .at_offset(text, at));
+    }
+    Ok(())
 }
 
 /// Web pages and word processors put these in place of a space or a flag's dashes.
 pub fn look_alike(text: &str) -> Result<()> {
     for (at, c) in unusual(text) {
-        let (before, after) = (
-            text.get(..at).unwrap_or_default(),
-            text.get(at + c.len_utf8()..).unwrap_or_default(),
-        );
+        let before = text.get(..at).unwrap_or_default();
+        let after = text.get(at + c.len_utf8()..).unwrap_or_default();
         let starts_word =
             before.ends_with(' ') && after.starts_with(|c: char| c.is_ascii_alphabetic());
         let (what, fix) = match c {

@@ -1,31 +1,36 @@
-//! Seeded property tests. They need the crate's insides: an unindexed list, and the analysis behind `doctor`.
+//! Seeded property tests. They need the crate's insides: an unindexed list, and the analysis behind
+//! `doctor`.
 
 mod generate;
+
+
 
 use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
-
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
-
+use proptest::test_runner::Config;
+use proptest::test_runner::RngSeed;
+use proptest::test_runner::TestRunner;
 use crate::policy::file::Section;
 use crate::policy::list::List;
 use crate::rule::notation;
 use crate::store::edit_check::check_edits;
 use crate::store::save::rehearse;
 use crate::workbench::lint;
-use crate::{Call, Gate, Policy, Rule, Verdict};
+use crate::Call;
+use crate::Gate;
+use crate::Rule;
+use crate::Verdict;
+use crate::call::Location;
 
 const HOME: &str = "/nowhere/me";
 
 /// `property` returns how many things it could check, so that a run that checks too little fails.
-fn holds<S: Strategy>(cases: u32, values: S, property: impl Fn(S::Value) -> usize) {
+fn check_property<S: Strategy>(cases: u32, values: S, property: impl Fn(S::Value) -> usize) {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (cases, seed) = (
-        cases * number("PROPERTY_FACTOR", 1),
-        number("PROPERTY_SEED", 1),
-    );
+    let cases = cases * number("PROPERTY_FACTOR", 1);
+    let seed = number("PROPERTY_SEED", 1);
     let config = Config {
         cases,
         rng_seed: RngSeed::Fixed(seed.into()),
@@ -58,15 +63,14 @@ fn edited(
             edit(document)
         })
         .unwrap()
-        .texts
-        .1,
+        .new_text,
     )
 }
 
 #[test]
 fn a_printed_rule_parses_to_itself() {
     let fields = prop::collection::btree_map("[a-z_.'\" é]{1,5}", generate::awkward_text(), 0..4);
-    holds(500, ("[a-zA-Z][a-z_*/-]{0,8}", fields), |(tool, fields)| {
+    check_property(500, ("[a-zA-Z][a-z_*/-]{0,8}", fields), |(tool, fields)| {
         let rule = Rule::new(&tool, fields).unwrap();
         assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
         1
@@ -75,7 +79,7 @@ fn a_printed_rule_parses_to_itself() {
 
 #[test]
 fn the_shortcut_for_usual_rules_agrees_with_the_grammar() {
-    holds(
+    check_property(
         300,
         prop::collection::vec(("[a-c_.@ ]{0,2}", generate::awkward_text()), 20),
         |samples| {
@@ -92,125 +96,94 @@ fn the_shortcut_for_usual_rules_agrees_with_the_grammar() {
 }
 
 #[test]
-fn the_quick_reading_of_lists_agrees_with_yaml() {
-    holds(
-        300,
-        prop::collection::vec(generate::nearly_plain_file(), 10),
-        |texts| {
-            texts
-                .iter()
-                .filter(|text| crate::policy::plain::check_against_yaml(text))
-                .count()
-        },
-    );
-}
-
-#[test]
 fn a_saved_offer_allows_its_call() {
-    holds(
-        400,
-        prop_oneof![generate::call(), generate::awkward_call()],
-        |call| {
-            let empty = gate("");
-            let check = |offer: &crate::Offer| {
-                let grant = |rule: &Rule| {
-                    crate::policy::entry::Entry::new(
-                        Verdict::Allow,
-                        rule.clone(),
-                        offer.scope(),
-                        &empty.policy.catalog,
-                    )
-                };
-                let grants: Vec<_> = offer.rules().iter().map(grant).collect();
-                let saved = edited("", |document| document.insert(Section::Grants, 0, &grants));
-                assert_eq!(saved.decide(&call).verdict(), Verdict::Allow, "{offer:?}");
-            };
-            empty.offers(&call).iter().map(check).count()
-        },
-    );
+    let calls = prop_oneof![generate::call(), generate::awkward_call()];
+    check_property(400, calls, |call| {
+        let empty = gate("");
+        let offers = empty.offers(&call);
+        for offer in &offers {
+            let grants = offer.grants(empty.catalog());
+            let saved = edited("", |document| document.append(Section::Grants, &grants));
+            assert_eq!(saved.decide(&call).verdict(), Verdict::Allow, "{offer:?}");
+        }
+        offers.len()
+    });
 }
 
 #[test]
 fn the_index_agrees_with_the_plain_walk() {
-    holds(
-        100,
-        (
-            generate::policy(30),
-            prop::collection::vec(generate::call(), 25),
-        ),
-        |(text, calls)| {
-            let indexed = gate(&text);
-            let plain = |list: &List| Arc::new(List::unindexed(list.entries.clone()));
-            let (rules, grants) = (plain(&indexed.policy.rules), plain(&indexed.policy.grants));
-            let walked = Gate::new(Policy {
-                rules,
-                grants,
-                ..indexed.policy.clone()
-            })
-            .with_home(HOME);
-            let answer = |gate: &Gate, call| serde_json::to_string(&gate.decide(call)).unwrap();
-            calls.iter().for_each(|call| {
-                assert_eq!(answer(&indexed, call), answer(&walked, call), "{call}")
-            });
-            calls
-                .iter()
-                .filter(|call| answer(&indexed, call).contains("\"policy:"))
-                .count()
-        },
+    let cases = (
+        generate::policy(30),
+        prop::collection::vec(generate::call(), 25),
     );
+    check_property(100, cases, |(text, calls)| {
+        let indexed = gate(&text);
+        let mut policy = indexed.policy().clone();
+        policy.rules = Arc::new(List::unindexed(policy.rules.entries.clone()));
+        policy.grants = Arc::new(List::unindexed(policy.grants.entries.clone()));
+        let walked = Gate::new(policy).with_home(HOME);
+        let mut decided_by_a_rule = 0;
+        for call in &calls {
+            let answer = serde_json::to_string(&indexed.decide(call)).unwrap();
+            assert_eq!(
+                answer,
+                serde_json::to_string(&walked.decide(call)).unwrap(),
+                "{call}"
+            );
+            if answer.contains("\"policy:") {
+                decided_by_a_rule += 1;
+            }
+        }
+        decided_by_a_rule
+    });
 }
 
 #[test]
 fn deleting_a_dead_rule_changes_no_verdict_and_examples_are_true() {
-    holds(
-        40,
-        (
-            generate::policy(12),
-            prop::collection::vec(generate::call(), 40),
-        ),
-        |(text, mut calls)| {
-            let whole = gate(&text);
-            let findings = lint::examine(&whole, None);
-            for example in findings
-                .iter()
-                .filter_map(|finding| finding.example.as_ref())
-            {
-                let printed: Call = serde_json::to_string(&example.call)
-                    .unwrap()
-                    .parse()
-                    .unwrap();
-                assert_eq!(
-                    whole.decide(&printed).verdict(),
-                    example.verdict,
-                    "{printed}"
-                );
-                calls.push(printed);
-            }
-            let verdicts: Vec<_> = calls
-                .iter()
-                .map(|call| whole.decide(call).verdict())
-                .collect();
-            let dead = findings
-                .iter()
-                .filter(|it| it.is_fixable || matches!(it.code, "dead-rule" | "covered-grant"));
-            let check = |finding: &lint::Problem| {
-                let (section, index) = finding.slot.unwrap();
-                let without = edited(&text, |document| document.remove(section, &[index]));
-                for (call, verdict) in calls.iter().zip(&verdicts) {
-                    assert_eq!(
-                        without.decide(call).verdict(),
-                        *verdict,
-                        "{call}: {}",
-                        finding.message
-                    );
-                }
-            };
-            dead.map(check).count()
-        },
+    let cases = (
+        generate::policy(12),
+        prop::collection::vec(generate::call(), 40),
     );
+    check_property(40, cases, |(text, mut calls)| {
+        let whole = gate(&text);
+        let mut problems = lint::examine(&whole, &Location::default());
+        for example in problems
+            .iter()
+            .filter_map(|problem| problem.example.as_ref())
+        {
+            let printed: Call = serde_json::to_string(&example.call)
+                .unwrap()
+                .parse()
+                .unwrap();
+            assert_eq!(
+                whole.decide(&printed).verdict(),
+                example.verdict,
+                "{printed}"
+            );
+            calls.push(printed);
+        }
+        let verdicts: Vec<_> = calls
+            .iter()
+            .map(|call| whole.decide(call).verdict())
+            .collect();
+        problems.retain(|it| it.is_fixable || matches!(it.code, "dead-rule" | "covered-grant"));
+        for problem in &problems {
+            let (section, index) = problem.slot.unwrap();
+            let without = edited(&text, |document| document.remove(section, &[index]));
+            for (call, verdict) in calls.iter().zip(&verdicts) {
+                assert_eq!(
+                    without.decide(call).verdict(),
+                    *verdict,
+                    "{call}: {}",
+                    problem.message
+                );
+            }
+        }
+        problems.len()
+    });
 }
 
 #[test]
 fn an_edit_changes_only_what_it_should() {
-    holds(300, generate::untidy_file(), |text| check_edits(&text));
+    check_property(300, generate::untidy_file(), |text| check_edits(&text));
 }

@@ -1,48 +1,90 @@
-//! The `@` fields, which the gate works out and a call cannot supply.
+//! Conditions: the `@` fields of a rule, which the gate works out and a call cannot supply.
 
 use super::does::Does;
 use super::pattern::Pattern;
 use super::wildcard;
 use crate::error::{Error, Result};
-use crate::text::suggestion;
+use crate::text::{suggestion, up_to};
 
-pub const EFFECT: &str = "@effect";
-pub const DOES: &str = "@does";
-pub const BRANCH: &str = "@branch";
-pub const ON: &str = "@on";
-pub const IN: &str = "@in";
-pub const OPENS: &str = "@opens";
-pub const FETCHED: &str = "@fetched";
-pub const FORK_BOMB: &str = "@fork-bomb";
+/// A fact about a part that a rule can test. `docs/classes.md` explains each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    Effect,
+    Does,
+    Branch,
+    On,
+    In,
+    Opens,
+    Fetched,
+    ForkBomb,
+}
 
-const ALL: [&str; 8] = [EFFECT, DOES, BRANCH, ON, IN, OPENS, FETCHED, FORK_BOMB];
+impl Condition {
+    const ALL: [Self; 8] = [
+        Self::Effect,
+        Self::Does,
+        Self::Branch,
+        Self::On,
+        Self::In,
+        Self::Opens,
+        Self::Fetched,
+        Self::ForkBomb,
+    ];
 
-/// A slip in an `@` field would disarm the rule, since nothing could ever match it.
-pub fn check(name: &str, pattern: &Pattern) -> Result<()> {
-    let (noun, values): (_, &[&str]) = match name {
-        EFFECT => ("an effect", &["read-only", "ordinary", "risky"]),
-        DOES => ("a class", &Does::NAMES),
-        ON => (
-            "a place",
-            &["local", "ssh:HOST", "docker:CONTAINER", "kube:POD"],
-        ),
-        IN => ("a zone", &["project", "temp", "other"]),
-        OPENS => ("a way to open a path", &["content", "names"]),
-        _ if ALL.contains(&name) || !name.starts_with('@') => return Ok(()),
-        _ => return Err(Error::new(format!("unknown field '{name}'")).help(suggestion(name, &ALL))),
-    };
-    let could_match = |glob: &str, value: &str| match value.split_once(':') {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|condition| condition.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Effect => "@effect",
+            Self::Does => "@does",
+            Self::Branch => "@branch",
+            Self::On => "@on",
+            Self::In => "@in",
+            Self::Opens => "@opens",
+            Self::Fetched => "@fetched",
+            Self::ForkBomb => "@fork-bomb",
+        }
+    }
+
+    /// The error for a field that starts with `@` and is no condition.
+    pub fn unknown(name: &str) -> Error {
+        let names = Self::ALL.map(Self::name);
+        Error::new(format!("unknown field '{name}'")).help(suggestion(name, &names))
+    }
+
+    /// Refuses a pattern that no value could match, since that would disarm its rule.
+    pub fn check(self, pattern: &Pattern) -> Result<()> {
+        let (noun, values): (&str, &[&str]) = match self {
+            Self::Effect => ("an effect", &["read-only", "ordinary", "risky"]),
+            Self::Does => ("a class", &Does::NAMES),
+            Self::On => (
+                "a place",
+                &["local", "ssh:HOST", "docker:CONTAINER", "kube:POD"],
+            ),
+            Self::In => ("a zone", &["project", "temp", "other"]),
+            Self::Opens => ("a way to open a path", &["content", "names"]),
+            Self::Branch | Self::Fetched | Self::ForkBomb => return Ok(()),
+        };
+        for glob in pattern.globs() {
+            if !values.iter().any(|value| could_match(glob, value)) {
+                let error = Error::new(format!("'{glob}' is not {noun}"));
+                return Err(error.help(suggestion(glob, values)));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// In a value such as `ssh:HOST`, what follows the colon stands for any name.
+fn could_match(glob: &str, value: &str) -> bool {
+    match value.split_once(':') {
         Some((kind, _)) => {
-            wildcard::matches(glob.split(':').next().unwrap_or(glob), kind)
-                && glob.contains([':', '*'])
+            glob.contains([':', '*']) && wildcard::matches(up_to(glob, &[':']), kind)
         }
         None => wildcard::matches(glob, value),
-    };
-    let mut globs = pattern.items().iter().filter_map(Pattern::glob);
-    match globs.find(|glob| !values.iter().any(|value| could_match(glob, value))) {
-        Some(glob) => {
-            Err(Error::new(format!("'{glob}' is not {noun}")).help(suggestion(glob, values)))
-        }
-        None => Ok(()),
     }
 }

@@ -12,6 +12,7 @@ pub(crate) mod words;
 use std::fmt;
 use std::str::FromStr;
 
+use condition::Condition;
 use pattern::Pattern;
 use serde_json::{Map, Value};
 pub(crate) use tool_name::ToolName;
@@ -19,26 +20,50 @@ pub(crate) use tool_name::ToolName;
 use crate::error::{Error, Result};
 use crate::text::is_hidden;
 
-/// A pattern for calls, such as `exec({'command': 'npm test *'})`. It parses from that notation and prints as it.
+/// A pattern for calls, such as `exec({'command': 'npm test *'})`. It parses from that notation and
+/// prints as it.
 #[derive(Debug, Clone)]
 pub struct Rule {
     pub(crate) tool: String,
-    /// A nested field is named `a.b`.
-    pub(crate) fields: Vec<(String, Pattern)>,
+    pub(crate) fields: Vec<(Field, Pattern)>,
+}
+
+/// What one pattern of a rule is tested against.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Field {
+    /// A field of the call. A nested one is named `a.b`.
+    Input(String),
+    /// Something that the gate works out, such as `@does`.
+    Condition(Condition),
+}
+
+impl Field {
+    pub fn named(name: &str) -> Self {
+        match Condition::named(name) {
+            Some(condition) => Self::Condition(condition),
+            None => Self::Input(name.to_owned()),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Input(name) => name,
+            Self::Condition(condition) => condition.name(),
+        }
+    }
 }
 
 impl Rule {
-    pub(crate) fn new<N: Into<String>>(
+    pub(crate) fn new<N: AsRef<str>>(
         tool: &str,
         fields: impl IntoIterator<Item = (N, String)>,
     ) -> Result<Self> {
-        let fields = fields
-            .into_iter()
-            .map(|(name, text)| Ok((name.into(), Pattern::parse(text)?)));
-        Ok(Self {
-            tool: tool.to_owned(),
-            fields: fields.collect::<Result<_>>()?,
-        })
+        let mut rule = Self::whole_tool(tool);
+        for (name, text) in fields {
+            rule.fields
+                .push((Field::named(name.as_ref()), Pattern::parse(text)?));
+        }
+        Ok(rule)
     }
 
     pub(crate) fn whole_tool(tool: &str) -> Self {
@@ -55,12 +80,8 @@ impl Rule {
     /// Parses a rule and leaves its regexes to be compiled when they are first needed.
     pub(crate) fn parse_lazily(text: &str) -> Result<Self> {
         if let Some((tool, name, pattern)) = notation::usual_form(text) {
-            let pattern =
-                Pattern::parse(pattern.to_owned()).map_err(|error| point_at_field(error, text))?;
-            return Ok(Self {
-                tool: tool.to_owned(),
-                fields: vec![(name.to_owned(), pattern)],
-            });
+            let rule = Self::new(tool, [(name, pattern.to_owned())]);
+            return rule.map_err(|error| point_at_field(error, text));
         }
         let (tool, input) = notation::parse(text)?;
         if tool.contains(is_hidden) {
@@ -68,10 +89,7 @@ impl Rule {
                 Error::new("the tool's name holds an invisible character").help("delete it");
             return Err(error.at_offset(text, text.find(is_hidden).unwrap_or(0)));
         }
-        let mut rule = Self {
-            tool,
-            fields: Vec::with_capacity(input.len()),
-        };
+        let mut rule = Self::whole_tool(&tool);
         rule.add_fields("", input)
             .map_err(|error| point_at_field(error, text))?;
         Ok(rule)
@@ -84,57 +102,82 @@ impl Rule {
             } else {
                 format!("{prefix}.{name}")
             };
-            let pattern = match value {
-                Value::Object(nested) if !nested.is_empty() => {
-                    self.add_fields(&name, nested)?;
-                    continue;
+            match value {
+                Value::Object(nested) if !nested.is_empty() => self.add_fields(&name, nested)?,
+                Value::Array(items) if !items.is_empty() => {
+                    let mut choices = Vec::new();
+                    for item in items {
+                        choices.push(one_pattern(&name, item)?);
+                    }
+                    self.add_field(&name, Pattern::any_of(choices))?;
                 }
-                Value::Array(items) if !items.is_empty() => Pattern::any_of(
-                    items
-                        .into_iter()
-                        .map(|item| one_pattern(&name, item))
-                        .collect::<Result<_>>()?,
-                ),
-                value => one_pattern(&name, value)?,
-            };
-            condition::check(&name, &pattern)?;
-            if self.pattern(&name).is_some() {
-                return Err(Error::new(format!("'{name}' is given twice"))
-                    .help("keep one, or join them in a list"));
+                value => self.add_field(&name, one_pattern(&name, value)?)?,
             }
-            self.fields.push((name, pattern));
         }
         Ok(())
     }
 
+    fn add_field(&mut self, name: &str, pattern: Pattern) -> Result<()> {
+        let field = Field::named(name);
+        match &field {
+            Field::Condition(condition) => condition.check(&pattern)?,
+            Field::Input(name) if name.starts_with('@') => return Err(Condition::unknown(name)),
+            Field::Input(_) => {}
+        }
+        if self.pattern(name).is_some() {
+            let error = Error::new(format!("'{name}' is given twice"));
+            return Err(error.help("keep one, or join them in a list"));
+        }
+        self.fields.push((field, pattern));
+        Ok(())
+    }
+
     pub(crate) fn compile(&self) -> Result<()> {
-        self.fields
-            .iter()
-            .try_for_each(|(_, pattern)| pattern.compile())
+        for pattern in self.patterns() {
+            pattern.compile()?;
+        }
+        Ok(())
     }
 
     pub(crate) fn has_the_fields_of(&self, other: &Self) -> bool {
-        let is_in_other = |(name, pattern): &(String, Pattern)| {
-            other.pattern(name).map(Pattern::as_str) == Some(pattern.as_str())
-        };
-        self.fields.len() == other.fields.len() && self.fields.iter().all(is_in_other)
+        self.fields.len() == other.fields.len()
+            && self.fields.iter().all(|(field, pattern)| {
+                other.pattern(field.name()).map(Pattern::as_str) == Some(pattern.as_str())
+            })
     }
 
-    /// True for a rule such as `exec({'@does': 'builds'})`, which names no command and so vouches for no file.
+    /// True for a rule such as `exec({'@does': 'builds'})`. It names no command, so as an allow it
+    /// does not extend to the files that the command writes.
     pub(crate) fn has_only_conditions(&self) -> bool {
-        !self.fields.is_empty() && self.fields.iter().all(|(name, _)| name.starts_with('@'))
+        !self.fields.is_empty() && self.inputs().next().is_none()
     }
 
-    pub(crate) fn with(mut self, field: &str, pattern: Pattern) -> Self {
-        self.fields.push((field.to_owned(), pattern));
+    pub(crate) fn with(mut self, condition: Condition, pattern: Pattern) -> Self {
+        self.fields.push((Field::Condition(condition), pattern));
         self
     }
 
-    pub(crate) fn pattern(&self, field: &str) -> Option<&Pattern> {
+    pub(crate) fn pattern(&self, name: &str) -> Option<&Pattern> {
+        let (_, pattern) = self.fields.iter().find(|(field, _)| field.name() == name)?;
+        Some(pattern)
+    }
+
+    pub(crate) fn condition(&self, condition: Condition) -> Option<&Pattern> {
+        self.pattern(condition.name())
+    }
+
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.fields.iter().map(|(_, pattern)| pattern)
+    }
+
+    /// The fields that are no conditions, by name.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (&str, &Pattern)> {
         self.fields
             .iter()
-            .find(|(name, _)| name == field)
-            .map(|(_, pattern)| pattern)
+            .filter_map(|(field, pattern)| match field {
+                Field::Input(name) => Some((name.as_str(), pattern)),
+                Field::Condition(_) => None,
+            })
     }
 }
 
@@ -149,13 +192,13 @@ fn one_pattern(field: &str, value: Value) -> Result<Pattern> {
     }
 }
 
+/// Puts the caret on the rule's regex, or else on its first field.
 fn point_at_field(error: Error, text: &str) -> Error {
-    let mark = text
-        .find("'re:")
-        .or(text.find("\"re:"))
-        .map(|quote| quote + 1)
-        .or(text.find(['{', '<']));
-    error.at_offset(text, mark.unwrap_or(0))
+    let offset = match text.find("'re:").or(text.find("\"re:")) {
+        Some(quote) => quote + 1,
+        None => text.find(['{', '<']).unwrap_or(0),
+    };
+    error.at_offset(text, offset)
 }
 
 /// The one spelling of a tool's name: lower case, with an MCP tool as `server/tool`.
@@ -184,15 +227,9 @@ impl FromStr for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values: Vec<_> = self
-            .fields
-            .iter()
-            .map(|(name, pattern)| (name.as_str(), pattern.written()))
-            .collect();
-        out.pad(&notation::print(
-            &self.tool,
-            values.iter().map(|(name, value)| (*name, value)),
-        ))
+        let values: Vec<_> = self.patterns().map(Pattern::written).collect();
+        let names = self.fields.iter().map(|(field, _)| field.name());
+        out.pad(&notation::print(&self.tool, names.zip(&values)))
     }
 }
 

@@ -6,54 +6,56 @@ use std::str::FromStr;
 use serde_json::{Map, Value};
 
 use super::syntax;
-use crate::call::{Call, check_size};
+use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::text::{is_hidden, push_visible};
+use crate::input::check_call_size;
+use crate::text::{Cursor, is_hidden, push_visible, visible};
 
 pub fn parse(text: &str) -> Result<(String, Map<String, Value>)> {
-    syntax::parse(text).map_err(|fault| {
-        let rest = text.get(fault.offset..).unwrap_or_default();
-        let curly = ['‘', '’', '“', '”'];
-        let error = if rest.starts_with(curly)
-            || (rest.starts_with(['\'', '"']) && rest.contains(curly))
-        {
-            Error::new("curly quotes do not quote text").help("use straight quotes: ' or \"")
-        } else if rest.starts_with(|c: char| c.is_whitespace() || is_hidden(c)) {
-            Error::new(format!(
-                "{}, but found an invisible character",
-                fault.message
-            ))
-            .help("retype it as a plain space")
-        } else {
-            Error::new(fault.message)
-                .help("the form is tool({'field': 'text'}), as in exec({'command': 'npm test *'})")
-        };
-        error.at_offset(text, fault.offset)
-    })
+    syntax::parse(text).map_err(|fault| explain(&fault, text).at_offset(text, fault.offset))
 }
 
-/// The three texts of `tool({'field': 'pattern'})`, if it is written just so. Nearly every rule is, and a hook reads
-/// them all, so this spares it the grammar. A property test holds the two together.
-pub fn usual_form(text: &str) -> Option<(&str, &str, &str)> {
-    fn name(text: &str) -> Option<(&str, &str)> {
-        let end = text
-            .bytes()
-            .position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
-        text.split_at_checked(end).filter(|_| end > 0)
+fn explain(fault: &syntax::Fault, text: &str) -> Error {
+    const CURLY_QUOTES: [char; 4] = ['‘', '’', '“', '”'];
+    let rest = text.get(fault.offset..).unwrap_or_default();
+    if rest.starts_with(CURLY_QUOTES)
+        || (rest.starts_with(['\'', '"']) && rest.contains(CURLY_QUOTES))
+    {
+        return Error::new("curly quotes do not quote text").help("use straight quotes: ' or \"");
     }
-    let (tool, rest) = name(text)?;
-    let (field, rest) = name(rest.strip_prefix("({'")?)?;
+    if rest.starts_with(char::is_whitespace) || rest.starts_with(is_hidden) {
+        let message = format!("{}, but found an invisible character", fault.message);
+        return Error::new(message).help("retype it as a plain space");
+    }
+    Error::new(&fault.message)
+        .help("the form is tool({'field': 'text'}), as in exec({'command': 'npm test *'})")
+}
+
+/// The three texts of `tool({'field': 'pattern'})`, if it is written just so. Nearly every rule is,
+/// and a hook reads them all, so this spares it the grammar. A property test holds the two
+/// together.
+pub fn usual_form(text: &str) -> Option<(&str, &str, &str)> {
+    let (tool, rest) = leading_name(text)?;
+    let (field, rest) = leading_name(rest.strip_prefix("({'")?)?;
     let pattern = rest.strip_prefix("': '")?.strip_suffix("'})")?;
-    pattern
-        .bytes()
-        .all(|byte| byte != b'\'' && byte != b'\\')
-        .then_some((tool, field, pattern))
+    if pattern.contains(['\'', '\\']) {
+        return None;
+    }
+    Some((tool, field, pattern))
+}
+
+fn leading_name(text: &str) -> Option<(&str, &str)> {
+    let mut cursor = Cursor::new(text);
+    let name = cursor.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
+    if name.is_empty() {
+        None
+    } else {
+        Some((name, cursor.rest))
+    }
 }
 
 pub fn print<'a>(tool: &str, fields: impl IntoIterator<Item = (&'a str, &'a Value)>) -> String {
-    let mut out = String::new();
-    tool.chars().for_each(|c| push_visible(&mut out, c));
-    out.push('(');
+    let mut out = format!("{}(", visible(tool));
     push_dict(&mut out, fields);
     out + ")"
 }
@@ -110,41 +112,43 @@ fn push_string(out: &mut String, text: &str) {
     out.push(quote);
 }
 
-/// True when `text` opens like `tool(`. The shell opens a function that way too, but goes on after `()`.
+/// True when `text` opens like `tool(`. The shell opens a function that way too, but goes on after
+/// `()`.
 pub fn looks_like_notation(text: &str) -> bool {
     let Some((name, rest)) = text.split_once('(') else {
         return false;
     };
-    let is_name = |name: &str| {
-        !name.is_empty()
-            && name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_-/*.:@".contains(c))
+    let is_name_char = |c: char| c.is_alphanumeric() || "_-/*.:@".contains(c);
+    if name.trim().is_empty() || !name.trim().chars().all(is_name_char) {
+        return false;
+    }
+    let function_body = rest.trim_start().strip_prefix(')').unwrap_or_default();
+    let opens_fields = rest.starts_with("{'") || rest.starts_with("{\"");
+    function_body.trim().is_empty() && (opens_fields || !name.ends_with(' '))
+}
+
+/// A shell line can start with `{` too, but then no quote follows.
+fn looks_like_json(text: &str) -> bool {
+    let Some(inside) = text.strip_prefix('{') else {
+        return false;
     };
-    let defines_function = rest
-        .trim_start()
-        .strip_prefix(')')
-        .is_some_and(|body| !body.trim().is_empty());
-    let is_spaced = name.ends_with(' ') && !rest.starts_with("{'") && !rest.starts_with("{\"");
-    is_name(name.trim()) && !defines_function && !is_spaced
+    inside.trim_start().starts_with('"') || inside.starts_with(['\'', '}'])
 }
 
 impl FromStr for Call {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        check_size(text.len())?;
+        check_call_size(text.len())?;
         let start = text.trim_start();
-        let in_braces = start.strip_prefix('{');
         if start.is_empty() {
             Err(Error::new("the call is empty")
                 .help("give a shell line, or tool({'field': 'value'})"))
-        } else if in_braces
-            .is_some_and(|rest| rest.trim_start().starts_with('"') || rest.starts_with(['\'', '}']))
-        {
+        } else if looks_like_json(start) {
             Self::from_json(text)
         } else if looks_like_notation(start) {
-            parse(text).map(|(tool, input)| Self::new(tool, input))
+            let (tool, input) = parse(text)?;
+            Ok(Self::new(tool, input))
         } else {
             Ok(Self::shell(text))
         }

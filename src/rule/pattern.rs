@@ -6,11 +6,46 @@ use std::time::Duration;
 
 use fancy_regex::{Expr, Regex, RegexBuilder};
 
-use super::wildcard::{
-    Glob, HOLE, {self},
-};
+use super::wildcard;
+use super::wildcard::{Glob, HOLE};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::verdict::Verdict;
+
+/// The two ways to match. They differ because a mistake must fall on the safe side.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// Matches only what will certainly happen.
+    Allow,
+    /// Matches every spelling of an action, and says `Maybe` for what might turn out to be it.
+    DenyOrAsk,
+}
+
+impl Side {
+    pub fn of(verdict: Verdict) -> Self {
+        if verdict == Verdict::Allow {
+            Self::Allow
+        } else {
+            Self::DenyOrAsk
+        }
+    }
+
+    /// For several values of one field: an allow must match all of them, and a deny or ask any one.
+    pub fn combine(self, fits: impl IntoIterator<Item = Fit>) -> Fit {
+        match self {
+            Self::Allow => fits.into_iter().min().unwrap_or(Fit::No),
+            Self::DenyOrAsk => Fit::any(fits),
+        }
+    }
+
+    /// The fit of a value that is only known at run time.
+    pub fn unknown(self) -> Fit {
+        match self {
+            Self::Allow => Fit::No,
+            Self::DenyOrAsk => Fit::Maybe,
+        }
+    }
+}
 
 /// Whether a rule fits. `min` is "and" and `max` is "or".
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,11 +73,6 @@ impl Fit {
         best
     }
 
-    /// Nothing is not enough: at least one must fit.
-    pub fn every(fits: impl IntoIterator<Item = Self>) -> Self {
-        fits.into_iter().min().unwrap_or(Self::No)
-    }
-
     pub fn maybe(could: bool) -> Self {
         if could { Self::Maybe } else { Self::No }
     }
@@ -52,14 +82,23 @@ impl Fit {
 #[derive(Debug, Default)]
 pub struct RegexBudget(Cell<Duration>);
 
+/// What a rule wants of one field.
 #[derive(Debug, Clone)]
 pub enum Pattern {
     Glob(Glob),
     Regex(Box<LazyRegex>),
-    /// The list as JSON, and its items.
-    List(Box<(String, Vec<Pattern>)>),
+    List(Box<Choices>),
 }
 
+/// A list of patterns, of which any one will do.
+#[derive(Debug, Clone)]
+pub struct Choices {
+    /// The list as JSON.
+    text: String,
+    items: Vec<Pattern>,
+}
+
+/// A regex that is compiled when a value first comes near enough to need it.
 #[derive(Debug, Clone)]
 pub struct LazyRegex {
     text: String,
@@ -73,11 +112,9 @@ pub struct LazyRegex {
 
 impl Pattern {
     pub fn parse(text: String) -> Result<Self> {
-        if text.len() > limits::PATTERN_BYTES
-            || (text.len() > limits::PATTERN_STARS
-                && text.matches('*').count() > limits::PATTERN_STARS)
-        {
-            let (bytes, stars) = (limits::PATTERN_BYTES, limits::PATTERN_STARS);
+        let bytes = limits::PATTERN_BYTES;
+        let stars = limits::PATTERN_STARS;
+        if text.len() > bytes || (text.len() > stars && text.matches('*').count() > stars) {
             return Err(Error::new(format!(
                 "a pattern may have at most {bytes} bytes and {stars} stars"
             )));
@@ -89,114 +126,107 @@ impl Pattern {
             .map_err(|cause| broken_regex(&cause.to_string()))?
             .expr;
         let (start, needles) = literal_runs(&tree);
-        Ok(Self::Regex(Box::new(LazyRegex {
+        let regex = LazyRegex {
             backtracks: backtracks(&tree),
             text,
             start,
             needles,
             compiled: OnceLock::new(),
-        })))
+        };
+        Ok(Self::Regex(Box::new(regex)))
+    }
+
+    pub fn from_glob(text: impl Into<String>) -> Self {
+        Self::Glob(Glob::new(text))
     }
 
     pub fn any_of(mut items: Vec<Self>) -> Self {
-        if let Some(only) = (items.len() == 1).then(|| items.pop()).flatten() {
-            return only;
+        if items.len() == 1 {
+            return items.remove(0);
         }
         let text = items
             .iter()
             .map(Self::as_str)
             .collect::<serde_json::Value>()
             .to_string();
-        Self::List(Box::new((text, items)))
+        Self::List(Box::new(Choices { text, items }))
     }
 
     /// For words that hold no wildcard.
-    pub fn any_word<'w>(words: impl Iterator<Item = &'w str>) -> Self {
-        Self::any_of(words.map(|word| Self::Glob(Glob::new(word))).collect())
+    pub fn any_word(words: &[&str]) -> Self {
+        Self::any_of(words.iter().copied().map(Self::from_glob).collect())
     }
 
     /// A list's items, or the pattern itself.
     pub fn items(&self) -> &[Self] {
-        if let Self::List(list) = self {
-            &list.1
-        } else {
-            std::slice::from_ref(self)
+        match self {
+            Self::List(list) => &list.items,
+            single => std::slice::from_ref(single),
         }
     }
 
+    /// Those of its items that are globs.
+    pub fn globs(&self) -> impl Iterator<Item = &str> {
+        self.items().iter().filter_map(Self::glob)
+    }
+
+    /// As it stands in a rule: a text, or a list of texts.
     pub fn written(&self) -> serde_json::Value {
-        if let Self::List(list) = self {
-            list.1.iter().map(Self::as_str).collect()
-        } else {
-            self.as_str().into()
+        match self {
+            Self::List(list) => list.items.iter().map(Self::as_str).collect(),
+            single => single.as_str().into(),
         }
     }
 
     /// The pattern text that matches `value` alone.
     pub fn escape(value: &str) -> String {
         let escaped = wildcard::escape(value);
-        escaped
-            .strip_prefix("re:")
-            .map(|rest| format!("[r]e:{rest}"))
-            .unwrap_or(escaped)
+        match escaped.strip_prefix("re:") {
+            Some(rest) => format!("[r]e:{rest}"),
+            None => escaped,
+        }
     }
 
     pub fn as_str(&self) -> &str {
         match self {
             Self::Glob(glob) => glob.as_str(),
             Self::Regex(regex) => &regex.text,
-            Self::List(list) => &list.0,
+            Self::List(list) => &list.text,
         }
     }
 
     pub fn glob(&self) -> Option<&str> {
-        matches!(self, Self::Glob(_)).then(|| self.as_str())
+        match self {
+            Self::Glob(glob) => Some(glob.as_str()),
+            Self::Regex(_) | Self::List(_) => None,
+        }
     }
 
     /// Compiles a regex now, which finds the faults that parsing it does not.
     pub fn compile(&self) -> Result<()> {
-        match self {
-            Self::Regex(regex) => regex
-                .compiled()
-                .as_ref()
-                .map(drop)
-                .map_err(|cause| broken_regex(cause)),
-            Self::List(list) => list.1.iter().try_for_each(Self::compile),
-            Self::Glob(_) => Ok(()),
-        }
-    }
-
-    /// For an allow: does the pattern hold, whatever fills the holes in `value`?
-    pub fn must_match(&self, value: &str, budget: &RegexBudget) -> Fit {
-        match self {
-            Self::Glob(glob) => glob.matches(value).into(),
-            Self::List(list) => Fit::any(list.1.iter().map(|item| item.must_match(value, budget))),
-            Self::Regex(_) if value.contains(HOLE) => Fit::No,
-            Self::Regex(regex) => regex.search(value, budget),
-        }
-    }
-
-    /// For a deny or ask: `Maybe` where a hole could complete the pattern.
-    pub fn may_match(&self, value: &str, budget: &RegexBudget) -> Fit {
-        let known = value.split_once(HOLE).map(|(known, _)| known);
-        match self {
-            Self::List(list) => Fit::any(list.1.iter().map(|item| item.may_match(value, budget))),
-            Self::Glob(glob) if glob.matches(value) => Fit::Yes,
-            Self::Glob(glob) => Fit::maybe(known.is_some() && glob.could_match(value)),
-            Self::Regex(regex) => {
-                // In Python `$` also matches before a last newline, and rules are often written with that in mind.
-                let spellings = [Some(value), value.strip_suffix('\n')];
-                let could = known.is_some_and(|known| {
-                    known.starts_with(&regex.start) || regex.start.starts_with(known)
-                });
-                Fit::any(
-                    spellings
-                        .into_iter()
-                        .flatten()
-                        .map(|value| regex.search(value, budget)),
-                )
-                .max(Fit::maybe(could))
+        for item in self.items() {
+            if let Self::Regex(regex) = item
+                && let Err(cause) = regex.compiled()
+            {
+                return Err(broken_regex(cause));
             }
+        }
+        Ok(())
+    }
+
+    /// `value` may have holes. An allow must match whatever fills them.
+    pub fn fit(&self, value: &str, side: Side, budget: &RegexBudget) -> Fit {
+        let has_hole = value.contains(HOLE);
+        match (self, side) {
+            (Self::List(list), _) => {
+                Fit::any(list.items.iter().map(|item| item.fit(value, side, budget)))
+            }
+            (Self::Glob(glob), _) if glob.matches(value) => Fit::Yes,
+            (Self::Glob(_), Side::Allow) => Fit::No,
+            (Self::Glob(glob), Side::DenyOrAsk) => Fit::maybe(has_hole && glob.could_match(value)),
+            (Self::Regex(_), Side::Allow) if has_hole => Fit::No,
+            (Self::Regex(regex), Side::Allow) => regex.search(value, budget),
+            (Self::Regex(regex), Side::DenyOrAsk) => regex.search_widely(value, budget),
         }
     }
 }
@@ -234,6 +264,22 @@ impl LazyRegex {
         budget.0.set(budget.0.get() + took);
         found.map_or(Fit::Maybe, Fit::from)
     }
+
+    /// For a deny or ask: also `Maybe` where a hole could complete a match.
+    fn search_widely(&self, value: &str, budget: &RegexBudget) -> Fit {
+        let mut fit = self.search(value, budget);
+        // In Python `$` also matches before a last newline, and rules are often written with that
+        // in mind.
+        if let Some(line) = value.strip_suffix('\n') {
+            fit = fit.max(self.search(line, budget));
+        }
+        if let Some((known, _)) = value.split_once(HOLE) {
+            fit = fit.max(Fit::maybe(
+                known.starts_with(&self.start) || self.start.starts_with(known),
+            ));
+        }
+        fit
+    }
 }
 
 fn broken_regex(cause: &str) -> Error {
@@ -241,31 +287,25 @@ fn broken_regex(cause: &str) -> Error {
         .help("put a backslash before ( [ { * + ? to match it, or drop `re:` to write a glob")
 }
 
+/// The literal text after a leading `^`, and every run of literal text.
 fn literal_runs(tree: &Expr) -> (String, Vec<String>) {
     let Expr::Concat(items) = tree else {
         return Default::default();
     };
-    let literal = |item: &Expr| match item {
-        Expr::Literal { val, casei: false } => Some(val.clone()),
-        _ => None,
+    let mut runs = vec![String::new()];
+    for item in items {
+        match (item, runs.last_mut()) {
+            (Expr::Literal { val, casei: false }, Some(run)) => run.push_str(val),
+            _ => runs.push(String::new()),
+        }
+    }
+    let is_anchored = items.first() == Some(&Expr::Assertion(fancy_regex::Assertion::StartText));
+    let start = match runs.get(1) {
+        Some(run) if is_anchored => run.clone(),
+        _ => String::new(),
     };
-    let is_anchored = matches!(
-        items.first(),
-        Some(Expr::Assertion(fancy_regex::Assertion::StartText))
-    );
-    let start = if is_anchored {
-        items.iter().skip(1).map_while(literal).collect()
-    } else {
-        String::new()
-    };
-    let runs = items
-        .split(|item| literal(item).is_none())
-        .filter(|run| !run.is_empty());
-    (
-        start,
-        runs.map(|run| run.iter().filter_map(literal).collect())
-            .collect(),
-    )
+    runs.retain(|run| !run.is_empty());
+    (start, runs)
 }
 
 /// False only for the constructs that fancy-regex is sure to run in linear time.

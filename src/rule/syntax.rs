@@ -12,6 +12,7 @@ struct Grammar;
 /// Lists and dicts inside one another. The parser recurses on them.
 const MAX_DEPTH: usize = 64;
 
+/// A syntax error, and the byte at which it was found.
 #[derive(Debug)]
 pub struct Fault {
     pub offset: usize,
@@ -21,7 +22,8 @@ pub struct Fault {
 /// The tool and the fields of `tool({...})`.
 pub fn parse(text: &str) -> Result<(String, Map<String, Value>), Fault> {
     check_depth(text)?;
-    let (mut tool, mut fields) = (String::new(), Map::new());
+    let mut tool = String::new();
+    let mut fields = Map::new();
     for pair in Grammar::parse(Rule::notation, text).map_err(|error| fault(text, error))? {
         match pair.as_rule() {
             Rule::tool => tool = pair.as_str().to_owned(),
@@ -33,7 +35,9 @@ pub fn parse(text: &str) -> Result<(String, Map<String, Value>), Fault> {
 }
 
 fn check_depth(text: &str) -> Result<(), Fault> {
-    let (mut depth, mut quote, mut escaped) = (0_usize, None, false);
+    let mut depth = 0_usize;
+    let mut quote = None;
+    let mut escaped = false;
     for (offset, byte) in text.bytes().enumerate() {
         match (quote, byte) {
             _ if escaped => escaped = false,
@@ -67,7 +71,8 @@ fn values(container: Pair<'_, Rule>) -> impl Iterator<Item = Pair<'_, Rule>> {
 }
 
 fn dict(pair: Pair<'_, Rule>) -> Result<Map<String, Value>, Fault> {
-    let (mut fields, mut items) = (Map::new(), values(pair));
+    let mut fields = Map::new();
+    let mut items = values(pair);
     while let (Some(key), Some(item)) = (items.next(), items.next()) {
         if fields
             .insert(unescape(key.as_str()), value(item)?)
@@ -85,10 +90,10 @@ fn dict(pair: Pair<'_, Rule>) -> Result<Map<String, Value>, Fault> {
 fn value(pair: Pair<'_, Rule>) -> Result<Value, Fault> {
     Ok(match pair.as_rule() {
         Rule::string => Value::String(unescape(pair.as_str())),
-        Rule::number => pair
-            .as_str()
-            .parse()
-            .map_or_else(|_| pair.as_str().into(), Value::Number),
+        Rule::number => match pair.as_str().parse() {
+            Ok(number) => Value::Number(number),
+            Err(_) => pair.as_str().into(),
+        },
         Rule::truth => Value::Bool(true),
         Rule::falsity => Value::Bool(false),
         Rule::dict => Value::Object(dict(pair)?),
@@ -104,30 +109,33 @@ fn unescape(quoted: &str) -> String {
         .unwrap_or_default();
     let mut out = String::with_capacity(rest.len());
     while let Some((before, after)) = rest.split_once('\\') {
+        let (c, length) = escape_at(after).unwrap_or(('\\', 0));
         out.push_str(before);
-        let hex = |digits: usize| {
-            let code = after
-                .get(1..=digits)
-                .filter(|code| code.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
-            Some((
-                char::from_u32(u32::from_str_radix(code, 16).ok()?)?,
-                digits + 1,
-            ))
-        };
-        let escape = match after.chars().next() {
-            Some(c @ ('\\' | '\'' | '"')) => Some((c, 1)),
-            Some('n') => Some(('\n', 1)),
-            Some('t') => Some(('\t', 1)),
-            Some('r') => Some(('\r', 1)),
-            Some('x') => hex(2),
-            Some('u') => hex(4),
-            _ => None,
-        };
-        let (c, length) = escape.unwrap_or(('\\', 0));
         out.push(c);
         rest = after.get(length..).unwrap_or_default();
     }
     out + rest
+}
+
+/// The character that `text` stands for after a backslash, and how many bytes that takes.
+fn escape_at(text: &str) -> Option<(char, usize)> {
+    let digits = match text.chars().next()? {
+        c @ ('\\' | '\'' | '"') => return Some((c, 1)),
+        'n' => return Some(('\n', 1)),
+        't' => return Some(('\t', 1)),
+        'r' => return Some(('\r', 1)),
+        'x' => 2,
+        'u' => 4,
+        _ => return None,
+    };
+    let code = text.get(1..=digits)?;
+    if !code.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return None;
+    }
+    Some((
+        char::from_u32(u32::from_str_radix(code, 16).ok()?)?,
+        digits + 1,
+    ))
 }
 
 fn fault(text: &str, error: pest::error::Error<Rule>) -> Fault {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+/// A tool under the one name that rules are matched by: `Bash` and `shell` are both `Exec`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ToolName {
     Exec,
@@ -15,17 +16,14 @@ pub enum ToolName {
 
 impl ToolName {
     pub fn new(name: &str) -> Self {
-        let built_in = [
-            Self::Exec,
-            Self::Read,
-            Self::Write,
-            Self::Search,
-            Self::Http,
-        ];
-        built_in
-            .into_iter()
-            .find(|tool| tool.as_str() == name)
-            .unwrap_or_else(|| Self::Other(name.to_owned()))
+        match name {
+            "exec" => Self::Exec,
+            "read" => Self::Read,
+            "write" => Self::Write,
+            "search" => Self::Search,
+            "http" => Self::Http,
+            other => Self::Other(other.to_owned()),
+        }
     }
 
     pub fn as_str(&self) -> &str {

@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use crate::text::up_to;
+
 /// Stands for text that is only known at run time. No argument or path can hold it.
 pub const HOLE: char = '\0';
 const SPECIAL: [char; 3] = ['*', '?', '['];
 
+/// One step of a glob.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Token<'a> {
     Char(char),
@@ -16,6 +19,8 @@ pub enum Token<'a> {
     Class(&'a str),
 }
 
+/// A glob in which `*` also crosses `/`. Most need no compiling, so that is left until it is
+/// needed.
 #[derive(Debug, Clone)]
 pub struct Glob {
     text: String,
@@ -36,33 +41,31 @@ impl Glob {
 
     /// True when the glob matches whatever fills the holes in `value`: only a star may cover one.
     pub fn matches(&self, value: &str) -> bool {
-        if let Some(matches) = matches_plainly(&self.text, value) {
-            return matches;
+        if has_only_stars(&self.text) {
+            return matches_stars(&self.text, value);
         }
-        let Some((start, rest)) = self
+        // The literal start and end are a cheap way to rule a value out.
+        let start = up_to(&self.text, &SPECIAL);
+        let end = self
             .text
-            .find(SPECIAL)
-            .and_then(|at| self.text.split_at_checked(at))
-        else {
-            return self.text == value;
-        };
-        if !value.starts_with(start) {
-            return false;
-        }
-        // What follows the last star is a cheap way to rule a value out.
-        let end = rest.rsplit(['*', '?', ']', '[']).next().unwrap_or_default();
-        if !value.ends_with(end) {
+            .rsplit(['*', '?', ']', '['])
+            .next()
+            .unwrap_or_default();
+        if !value.starts_with(start) || !value.ends_with(end) {
             return false;
         }
         if value.contains(HOLE)
-            && tokens(rest).any(|token| matches!(token, Token::Any | Token::Class(_)))
+            && tokens(&self.text).any(|token| matches!(token, Token::Any | Token::Class(_)))
         {
             return false;
         }
-        self.compiled
+        match self
+            .compiled
             .get_or_init(|| compile(&self.text).map(Box::new))
-            .as_ref()
-            .is_some_and(|pattern| pattern.matches(value))
+        {
+            Some(pattern) => pattern.matches(value),
+            None => false,
+        }
     }
 
     /// True when some filling of the holes in `value` might match.
@@ -79,40 +82,72 @@ impl Glob {
     }
 }
 
+/// False when a literal character before the first star differs from the text's.
 fn agrees<'a>(
     tokens: impl Iterator<Item = &'a Token<'a>>,
     chars: impl Iterator<Item = char>,
 ) -> bool {
-    let mut pairs = tokens.take_while(|token| **token != Token::Star).zip(chars);
-    pairs.all(|(token, c)| !matches!(token, Token::Char(wanted) if *wanted != c))
+    for (token, c) in tokens.zip(chars) {
+        match token {
+            Token::Star => break,
+            Token::Char(wanted) if *wanted != c => return false,
+            _ => {}
+        }
+    }
+    true
 }
 
 pub fn matches(glob: &str, value: &str) -> bool {
-    matches_plainly(glob, value).unwrap_or_else(|| Glob::new(glob).matches(value))
+    if has_only_stars(glob) {
+        matches_stars(glob, value)
+    } else {
+        Glob::new(glob).matches(value)
+    }
 }
 
-/// Most globs have only stars, and need no compiling. `None` for the others.
-fn matches_plainly(glob: &str, value: &str) -> Option<bool> {
-    let mut has_star = false;
-    for byte in glob.bytes() {
-        (byte != b'?' && byte != b'[').then_some(())?;
-        has_star |= byte == b'*';
-    }
-    if !has_star {
-        return Some(glob == value);
-    }
+fn has_only_stars(glob: &str) -> bool {
+    glob.bytes().all(|byte| byte != b'?' && byte != b'[')
+}
+
+/// Matches a glob whose only wildcard is `*`.
+fn matches_stars(glob: &str, value: &str) -> bool {
     let mut pieces = glob.split('*');
-    let (start, end) = (pieces.next()?, pieces.next_back()?);
-    let middle = value
+    let (Some(start), Some(end)) = (pieces.next(), pieces.next_back()) else {
+        return glob == value;
+    };
+    let Some(mut middle) = value
         .strip_prefix(start)
-        .and_then(|rest| rest.strip_suffix(end));
-    Some(
-        middle
-            .and_then(|middle| {
-                pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1))
-            })
-            .is_some(),
-    )
+        .and_then(|rest| rest.strip_suffix(end))
+    else {
+        return false;
+    };
+    for piece in pieces {
+        match middle.split_once(piece) {
+            Some((_, rest)) => middle = rest,
+            None => return false,
+        }
+    }
+    true
+}
+
+/// The token that starts with the `[` of `glob`, and its length in bytes.
+fn class_token(glob: &str) -> Option<(Token<'_>, usize)> {
+    let members = glob.get(1..)?;
+    // The first member may itself be a `]`.
+    let skipped = if members.starts_with('!') { 2 } else { 1 };
+    let Some((end, _)) = members
+        .char_indices()
+        .skip(skipped)
+        .find(|(_, c)| *c == ']')
+    else {
+        return Some((Token::Char('['), 1));
+    };
+    let class = members.get(..end)?;
+    let token = match class.parse::<char>() {
+        Ok(only) => Token::Char(only),
+        Err(_) => Token::Class(class),
+    };
+    Some((token, class.len() + 2))
 }
 
 /// An unclosed `[` is a character, and so is a class of one.
@@ -127,29 +162,16 @@ pub fn tokens(glob: &str) -> impl Iterator<Item = Token<'_>> {
 
 /// The token that `glob` starts with, and its length in bytes.
 pub fn first_token(glob: &str) -> Option<(Token<'_>, usize)> {
-    Some(match glob.chars().next()? {
-        '*' => (Token::Star, glob.len() - glob.trim_start_matches('*').len()),
-        '?' => (Token::Any, 1),
-        '[' => {
-            let members = glob.get(1..)?;
-            let skipped = if members.starts_with('!') { 2 } else { 1 };
-            let end = members
-                .char_indices()
-                .skip(skipped)
-                .find(|(_, c)| *c == ']');
-            match end.and_then(|(end, _)| members.get(..end)) {
-                Some(class) if class.chars().count() == 1 => {
-                    (Token::Char(class.chars().next()?), class.len() + 2)
-                }
-                Some(class) => (Token::Class(class), class.len() + 2),
-                None => (Token::Char('['), 1),
-            }
-        }
-        c => (Token::Char(c), c.len_utf8()),
-    })
+    match glob.chars().next()? {
+        '*' => Some((Token::Star, glob.len() - glob.trim_start_matches('*').len())),
+        '?' => Some((Token::Any, 1)),
+        '[' => class_token(glob),
+        c => Some((Token::Char(c), c.len_utf8())),
+    }
 }
 
-/// The glob crate gives `**` a meaning and rejects an unclosed `[`, so it is handed a tidied pattern.
+/// The glob crate gives `**` a meaning and rejects an unclosed `[`, so it is handed a tidied
+/// pattern.
 fn compile(glob: &str) -> Option<glob::Pattern> {
     let mut tidy = String::with_capacity(glob.len());
     for token in tokens(glob) {
@@ -174,22 +196,25 @@ fn push_escaped(out: &mut String, c: char) {
 /// A glob that matches `text` alone.
 pub fn escape(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
-    text.chars().for_each(|c| push_escaped(&mut out, c));
+    for c in text.chars() {
+        push_escaped(&mut out, c);
+    }
     out
 }
 
 /// The text before the first wildcard, unescaped, and the glob from there on.
 pub fn literal_start(glob: &str) -> (Cow<'_, str>, &str) {
-    let (start, mut rest) = glob
-        .find(SPECIAL)
-        .and_then(|at| glob.split_at_checked(at))
-        .unwrap_or((glob, ""));
+    let (start, mut rest) = glob.split_at(glob.find(SPECIAL).unwrap_or(glob.len()));
     let mut start = Cow::Borrowed(start);
     while let Some((Token::Char(c), length)) = first_token(rest) {
         start.to_mut().push(c);
         rest = rest.get(length..).unwrap_or_default();
     }
     (start, rest)
+}
+
+pub fn is_literal(glob: &str) -> bool {
+    literal(glob).is_some()
 }
 
 /// The one text that `glob` matches, if it has no wildcard.

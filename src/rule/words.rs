@@ -12,10 +12,15 @@ pub fn split(pattern: &str) -> Option<Vec<String>> {
                 .collect(),
         );
     }
-    let (mut words, mut word, mut quote, mut rest) = (Vec::new(), None::<String>, None, pattern);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut quote = None;
+    let mut rest = pattern;
     while let Some((token, length)) = first_token(rest) {
         let (source, after) = rest.split_at_checked(length)?;
         rest = after;
+        let may_escape =
+            quote.is_none() || (quote == Some('"') && rest.starts_with(['"', '\\', '$', '`']));
         match (quote, token) {
             (None, Token::Char(' ' | '\t' | '\n')) => words.extend(word.take()),
             (None, Token::Char(c @ ('\'' | '"'))) => {
@@ -23,10 +28,9 @@ pub fn split(pattern: &str) -> Option<Vec<String>> {
                 word.get_or_insert_default();
             }
             (Some(open), Token::Char(c)) if c == open => quote = None,
-            (None | Some('"'), Token::Char('\\'))
-                if quote.is_none() || rest.starts_with(['"', '\\', '$', '`']) =>
-            {
-                let (escaped, after) = rest.split_at_checked(first_token(rest)?.1)?;
+            (_, Token::Char('\\')) if may_escape => {
+                let (_, length) = first_token(rest)?;
+                let (escaped, after) = rest.split_at_checked(length)?;
                 word.get_or_insert_default().push_str(escaped);
                 rest = after;
             }
@@ -34,7 +38,7 @@ pub fn split(pattern: &str) -> Option<Vec<String>> {
         }
     }
     words.extend(word);
-    quote.is_none().then_some(words)
+    if quote.is_some() { None } else { Some(words) }
 }
 
 pub fn is_name(text: &str) -> bool {

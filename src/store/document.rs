@@ -1,28 +1,33 @@
-//! Editing a policy's text by splicing lines, so that every other byte stays. Each edit is read back and checked.
+//! Editing a policy's text by splicing lines, so that every other byte stays. Each edit is read
+//! back and checked.
 
+use std::collections::HashSet;
+use std::mem;
 use std::ops::Range;
+use std::path::Path;
 
 use serde_yaml::Value;
 
 use crate::error::{Error, Result};
+use crate::input::split_bom;
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
-use crate::policy::layout::{
-    Layout, {self},
-};
-use crate::text::{double_quoted, home_as_tilde, lines_with_ends, without_bom};
+use crate::policy::layout;
+use crate::policy::layout::Layout;
+use crate::text::{double_quoted, home_as_tilde, lines_with_ends};
 use crate::verdict::Mode;
 
+/// A policy file that is being edited, as lines with their ends.
 #[derive(Debug, Clone)]
 pub struct Document {
-    has_bom: bool,
+    bom: String,
     newline: &'static str,
     lines: Vec<String>,
 }
 
 /// An entry as the lines of a list item, without indentation.
 pub fn entry_lines(entry: &Entry) -> Vec<String> {
-    let path = |path: &std::path::Path| double_quoted(&home_as_tilde(path));
+    let path = |path: &Path| double_quoted(&home_as_tilde(path));
     let scope = &entry.scope;
     let keys = [
         ("reason", entry.reason.as_deref().map(double_quoted)),
@@ -35,51 +40,43 @@ pub fn entry_lines(entry: &Entry) -> Vec<String> {
         ("expires", scope.expires.map(|time| format!("{time:.0}"))),
         ("added", entry.added.map(|time| format!("{time:.0}"))),
     ];
-    let first = format!(
+    let mut lines = vec![format!(
         "- {}: {}",
         entry.verdict,
         double_quoted(&entry.rule.to_string())
-    );
-    [first]
-        .into_iter()
-        .chain(
-            keys.into_iter()
-                .filter_map(|(key, value)| Some(format!("  {key}: {}", value?))),
-        )
-        .collect()
+    )];
+    for (key, value) in keys {
+        if let Some(value) = value {
+            lines.push(format!("  {key}: {value}"));
+        }
+    }
+    lines
 }
 
 fn refusal(key: &str) -> Error {
-    Error::new(format!(
+    let message = format!(
         "cannot edit `{key}` without changing something else, so the file is left as it was"
-    ))
-    .about_a_file()
-    .help(
-        "write it in block style, with one `- ` entry to a line and no anchors, or edit it by hand",
-    )
+    );
+    let help = "write it in block style, with one `- ` entry to a line and no anchors, \
+        or edit it by hand";
+    Error::new(message).about_a_file().help(help)
 }
 
 impl Document {
     pub fn new(text: &str) -> Self {
-        let lines = lines_with_ends(without_bom(text))
-            .map(str::to_owned)
-            .collect();
+        let (bom, body) = split_bom(text);
+        let newline = ["\r\n", "\n", "\r"]
+            .into_iter()
+            .find(|end| text.contains(end));
         Self {
-            has_bom: text.starts_with('\u{feff}'),
-            newline: ["\r\n", "\n", "\r"]
-                .into_iter()
-                .find(|end| text.contains(end))
-                .unwrap_or("\n"),
-            lines,
+            bom: bom.to_owned(),
+            newline: newline.unwrap_or("\n"),
+            lines: lines_with_ends(body).map(str::to_owned).collect(),
         }
     }
 
     pub fn text(&self) -> String {
-        format!(
-            "{}{}",
-            if self.has_bom { "\u{feff}" } else { "" },
-            self.lines.concat()
-        )
+        self.bom.clone() + &self.lines.concat()
     }
 
     /// Puts entries at `index` of a list, or at its end.
@@ -87,94 +84,88 @@ impl Document {
         if entries.is_empty() {
             return Ok(());
         }
+        let key = section.key();
         let new: Vec<_> = entries.iter().flat_map(entry_lines).collect();
-        let values: Vec<Value> =
-            serde_yaml::from_str(&new.join("\n")).map_err(|_| refusal(section.key()))?;
+        let values: Vec<Value> = serde_yaml::from_str(&new.join("\n")).map_err(|_| refusal(key))?;
         let intended = self.with_list(section, |list| {
-            drop(list.splice(index.min(list.len())..index.min(list.len()), values))
+            let at = index.min(list.len());
+            list.splice(at..at, values);
         })?;
-        let layout = self.ensure(section.key())?;
-        let list = layout
-            .section(section.key())
-            .ok_or_else(|| refusal(section.key()))?;
-        let indent = match list.items.first() {
-            Some(first) => self.indent_of(self.extent(first).start),
+        let layout = self.ensure(key)?;
+        let list = layout.section(key).ok_or_else(|| refusal(key))?;
+        let (at, indent) = match list.items.first() {
+            Some(first) => {
+                let previous = list.items.iter().take(index).next_back();
+                let at = previous.map_or(list.at.line, |previous| self.extent(previous).end);
+                (at, self.indent_of(self.extent(first).start))
+            }
             None => {
                 self.set_value(list, "");
-                self.indent_of(list.at.0 - 1) + "  "
+                (
+                    self.after_inner_comments(list.at.line),
+                    self.indent_of(list.at.line - 1) + "  ",
+                )
             }
         };
-        let previous = index
-            .min(list.items.len())
-            .checked_sub(1)
-            .and_then(|previous| list.items.get(previous));
-        let mut at = previous.map_or(list.at.0, |previous| self.extent(previous).end);
-        if list.items.is_empty() {
-            at += self
-                .lines
-                .iter()
-                .skip(at)
-                .take_while(|line| line.starts_with(' ') && line.trim_start().starts_with('#'))
-                .count();
-        }
         self.put(
             at,
             new.iter().map(|line| format!("{indent}{line}")).collect(),
         );
-        self.check(section.key(), &intended)
+        self.check(key, &intended)
+    }
+
+    pub fn append(&mut self, section: Section, entries: &[Entry]) -> Result<()> {
+        self.insert(section, usize::MAX, entries)
     }
 
     /// Comments on lines of their own stay.
     pub fn remove(&mut self, section: Section, indexes: &[usize]) -> Result<()> {
         let intended = self.with_list(section, |list| {
-            let mut index = 0..;
-            list.retain(|_| !index.next().is_some_and(|index| indexes.contains(&index)));
+            for (index, value) in mem::take(list).into_iter().enumerate() {
+                if !indexes.contains(&index) {
+                    list.push(value);
+                }
+            }
         })?;
-        let layout = Layout::read(&self.lines.concat())?;
-        for at in indexes
-            .iter()
-            .filter_map(|index| layout.item(section.key(), *index))
-            .flat_map(|item| self.extent(item))
-            .collect::<Vec<_>>()
-        {
-            self.lines
-                .get_mut(at)
-                .filter(|line| !line.trim_start().starts_with('#'))
-                .into_iter()
-                .for_each(String::clear);
+        let layout = self.layout()?;
+        let mut doomed = HashSet::new();
+        for index in indexes {
+            if let Some(item) = layout.item(section.key(), *index) {
+                doomed.extend(self.extent(item));
+            }
         }
-        self.lines.retain(|line| !line.is_empty());
+        for (at, line) in mem::take(&mut self.lines).into_iter().enumerate() {
+            if !doomed.contains(&at) || is_comment(&line) {
+                self.lines.push(line);
+            }
+        }
         self.check(section.key(), &intended)
     }
 
     /// Moves an entry so that it has the place `to`.
     pub fn shift(&mut self, section: Section, from: usize, to: usize) -> Result<()> {
-        let layout = Layout::read(&self.lines.concat())?;
-        let extent = |index| {
-            layout
-                .item(section.key(), index)
-                .map(|item| self.extent(item))
-                .ok_or_else(|| refusal(section.key()))
+        let key = section.key();
+        let layout = self.layout()?;
+        let (Some(moved), Some(target)) = (layout.item(key, from), layout.item(key, to)) else {
+            return Err(refusal(key));
         };
-        let (moved, target) = (extent(from)?, extent(to)?);
+        let moved = self.extent(moved);
+        let target = self.extent(target);
         let intended = self.with_list(section, |list| {
             let entry: Vec<_> = list.drain(from..=from).collect();
             list.splice(to..to, entry);
         })?;
-        let lines: Vec<_> = self
-            .lines
-            .drain(moved.clone())
-            .map(|line| line.trim_end_matches(['\r', '\n']).to_owned())
-            .collect();
-        self.put(
-            if to > from {
-                target.end.saturating_sub(moved.len())
-            } else {
-                target.start
-            },
-            lines,
-        );
-        self.check(section.key(), &intended)
+        let mut lines = Vec::new();
+        for line in self.lines.drain(moved.clone()) {
+            lines.push(line.trim_end_matches(['\r', '\n']).to_owned());
+        }
+        let at = if to > from {
+            target.end.saturating_sub(moved.len())
+        } else {
+            target.start
+        };
+        self.put(at, lines);
+        self.check(key, &intended)
     }
 
     pub fn set_mode(&mut self, mode: Mode) -> Result<()> {
@@ -191,59 +182,60 @@ impl Document {
     /// Adds a preset to `use`, which goes at the top if it is new.
     pub fn add_use(&mut self, preset: &str) -> Result<()> {
         let mut intended = self.value("use")?;
-        let mut items = intended
-            .get("use")
-            .map(|old| {
-                old.as_sequence()
-                    .cloned()
-                    .unwrap_or_else(|| vec![old.clone()])
-            })
-            .unwrap_or_default();
-        items.push(preset.into());
-        let words: Vec<_> = items
+        let mut items = match intended.get("use") {
+            Some(Value::Sequence(items)) => items.clone(),
+            other => Vec::from_iter(other.cloned()),
+        };
+        let mut words: Vec<_> = items
             .iter()
             .filter_map(Value::as_str)
-            .map(|item| {
-                if item == preset {
-                    item.to_owned()
-                } else {
-                    double_quoted(item)
-                }
-            })
+            .map(double_quoted)
             .collect();
+        words.push(preset.to_owned());
+        items.push(preset.into());
         intended.insert("use".into(), items.into());
-        let layout = Layout::read(&self.lines.concat())?;
-        let in_block = |section: &layout::TopKey| {
-            section
-                .items
-                .last()
-                .map(|item| self.extent(item))
-                .filter(|lines| lines.start >= section.at.0)
+        let layout = self.layout()?;
+        let Some(section) = layout.section("use") else {
+            self.put_at_the_top(&format!("use: [{preset}]"), &layout);
+            return self.check("use", &intended);
         };
-        match (layout.section("use"), layout.sections.first()) {
-            (Some(section), _) => match in_block(section) {
-                Some(last) => self.put(
-                    last.end,
-                    vec![format!("{}- {preset}", self.indent_of(last.start))],
-                ),
-                None => self.set_value(section, &format!(" [{}]", words.join(", "))),
-            },
-            (None, first) => {
-                let line = first.map_or(self.lines.len(), |first| first.at.0 - 1);
-                let comments = self
-                    .lines
-                    .iter()
-                    .take(line)
-                    .rev()
-                    .take_while(|line| line.starts_with("# ") && !line.contains("$schema"))
-                    .count();
-                self.put(
-                    line - comments,
-                    vec![format!("{}use: [{preset}]", self.indent_of(line))],
-                );
+        match section.items.last().map(|item| self.extent(item)) {
+            Some(last) if last.start >= section.at.line => {
+                let indent = self.indent_of(last.start);
+                self.put(last.end, vec![format!("{indent}- {preset}")]);
             }
+            _ => self.set_value(section, &format!(" [{}]", words.join(", "))),
         }
         self.check("use", &intended)
+    }
+
+    /// Before the first key and the comments that belong to it.
+    fn put_at_the_top(&mut self, text: &str, layout: &Layout) {
+        let first = layout
+            .sections
+            .first()
+            .map_or(self.lines.len(), |first| first.at.line - 1);
+        let above = self.lines.iter().take(first).rev();
+        let comments = above
+            .take_while(|line| line.starts_with("# ") && !line.contains("$schema"))
+            .count();
+        self.put(
+            first - comments,
+            vec![format!("{}{text}", self.indent_of(first))],
+        );
+    }
+
+    fn layout(&self) -> Result<Layout> {
+        Layout::read(&self.lines.concat())
+    }
+
+    /// The first line from `start` on that is no indented comment.
+    fn after_inner_comments(&self, start: usize) -> usize {
+        let lines = self.lines.iter().skip(start);
+        start
+            + lines
+                .take_while(|line| line.starts_with(' ') && is_comment(line))
+                .count()
     }
 
     /// The file's data, where an empty list and no list are the same.
@@ -279,31 +271,28 @@ impl Document {
 
     /// The layout, after adding `key` at the end if the file lacks it.
     fn ensure(&mut self, key: &str) -> Result<Layout> {
-        let layout = Layout::read(&self.lines.concat())?;
+        let layout = self.layout()?;
         if layout.section(key).is_some() {
             return Ok(layout);
         }
-        if layout.sections.is_empty() {
-            self.lines
-                .retain(|line| !matches!(line.trim_end(), "{}" | "null"));
+        let mut indent = String::new();
+        match layout.sections.first() {
+            Some(first) => indent = self.indent_of(first.at.line - 1),
+            None => self
+                .lines
+                .retain(|line| !matches!(line.trim_end(), "{}" | "null")),
         }
-        let indent = layout
-            .sections
-            .first()
-            .map(|first| self.indent_of(first.at.0 - 1))
-            .unwrap_or_default();
-        let end = self
-            .lines
-            .iter()
-            .position(|line| line.trim_end() == "...")
-            .unwrap_or(self.lines.len());
-        self.put(end, vec![format!("{indent}{key}:")]);
-        Layout::read(&self.lines.concat())
+        let end_of_document = self.lines.iter().position(|line| line.trim_end() == "...");
+        self.put(
+            end_of_document.unwrap_or(self.lines.len()),
+            vec![format!("{indent}{key}:")],
+        );
+        self.layout()
     }
 
     /// Replaces what follows the key on its line, but for a comment.
     fn set_value(&mut self, section: &layout::TopKey, value: &str) {
-        let Some(line) = self.lines.get_mut(section.at.0 - 1) else {
+        let Some(line) = self.lines.get_mut(section.at.line - 1) else {
             return;
         };
         let Some((key, rest)) = line.split_once(':') else {
@@ -315,34 +304,31 @@ impl Document {
 
     /// An entry's lines, from its dash to its last scalar.
     fn extent(&self, item: &layout::Item) -> Range<usize> {
-        let start = self
-            .lines
-            .iter()
-            .take(item.at.0)
-            .rposition(|line| line.trim_start().starts_with('-'))
-            .unwrap_or(item.at.0 - 1);
+        let mut lines = self.lines.iter().take(item.at.line);
+        let dash = lines.rposition(|line| line.trim_start().starts_with('-'));
+        let start = dash.unwrap_or(item.at.line - 1);
         start..item.last_line.clamp(start, self.lines.len())
     }
 
     fn indent_of(&self, line: usize) -> String {
-        self.lines
-            .get(line)
-            .map(|line| line.chars().take_while(|c| *c == ' ').collect())
-            .unwrap_or_default()
+        let line = self.lines.get(line).map_or("", String::as_str);
+        line.chars().take_while(|c| *c == ' ').collect()
     }
 
     fn put(&mut self, at: usize, lines: Vec<String>) {
-        let (at, newline) = (at.min(self.lines.len()), self.newline);
-        if let Some(before) = at
-            .checked_sub(1)
-            .and_then(|before| self.lines.get_mut(before))
-            .filter(|line| !line.ends_with(['\n', '\r']))
+        let at = at.min(self.lines.len());
+        if let Some(before) = self.lines.iter_mut().take(at).next_back()
+            && !before.ends_with(['\n', '\r'])
         {
-            before.push_str(newline);
+            before.push_str(self.newline);
         }
         self.lines
-            .splice(at..at, lines.into_iter().map(|line| line + newline));
+            .splice(at..at, lines.into_iter().map(|line| line + self.newline));
     }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with('#')
 }
 
 fn without_empty(mut mapping: serde_yaml::Mapping) -> serde_yaml::Mapping {

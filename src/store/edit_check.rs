@@ -1,7 +1,7 @@
 //! What must hold for an edit to any text. The fuzzer and a property test share it.
 
-use std::path::Path;
 
+use std::path::Path;
 use super::document::Document;
 use super::save::rehearse;
 use crate::error::Result;
@@ -10,7 +10,7 @@ use crate::policy::entry::Entry;
 use crate::policy::file::Section;
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
-use crate::verdict::{Mode, Verdict};
+use crate::verdict::Mode;
 
 fn listed(policy: &Policy) -> Vec<String> {
     policy
@@ -29,46 +29,64 @@ fn listed(policy: &Policy) -> Vec<String> {
 /// # Panics
 /// If an edit that was not refused changes another entry, or drops a comment.
 pub fn check_edits(text: &str) -> usize {
-    let Ok(policy) = text
-        .parse::<Policy>()
-        .inspect_err(|error| drop(error.to_string()))
-    else {
-        return 0;
+    let policy = match text.parse::<Policy>() {
+        Ok(policy) => policy,
+        Err(error) => {
+            assert!(!error.to_string().is_empty());
+            return 0;
+        }
     };
-    let new = [Entry::new(
-        Verdict::Allow,
+    let before = listed(&policy);
+    let new = [Entry::grant(
         Rule::whole_tool("new"),
         Scope::default(),
         &policy.catalog,
     )];
-    let added = "allow new({}) anywhere None".to_owned();
-    let comments = |text: &str| text.lines().filter(|line| line.starts_with('#')).count();
-
-    let check = |edit: &dyn Fn(&mut Document) -> Result<()>, intend: &dyn Fn(&mut Vec<String>)| {
-        let Ok(edit) = rehearse(Path::new("approvals.yaml"), text, |_, document| {
-            edit(document)
-        }) else {
-            return 0;
-        };
-        let mut intended = listed(&policy);
-        intend(&mut intended);
-        assert_eq!(listed(&edit.after), intended, "{:?}", edit.texts);
-        assert_eq!(comments(&edit.texts.1), comments(text), "{:?}", edit.texts);
-        1
-    };
-    let mut made = check(&|file| file.insert(Section::Rules, 0, &new), &|list| {
-        list.insert(0, added.clone())
-    }) + check(
-        &|file| file.insert(Section::Grants, usize::MAX, &new),
-        &|list| list.push(added.clone()),
-    ) + check(&|file| file.set_mode(Mode::Strict), &|_| ());
+    let added = ["allow new({}) anywhere None".to_owned()];
+    let mut made = check_edit(text, &[&added, &before], |file| {
+        file.insert(Section::Rules, 0, &new)
+    });
+    made += check_edit(text, &[&before, &added], |file| {
+        file.append(Section::Grants, &new)
+    });
+    made += check_edit(text, &[&before], |file| file.set_mode(Mode::Strict));
     if let Some(last) = policy.rules.entries.len().checked_sub(1) {
-        made += check(&|file| file.remove(Section::Rules, &[last]), &|list| {
-            drop(list.remove(last))
-        }) + check(&|file| file.shift(Section::Rules, last, 0), &|list| {
-            let moved = list.remove(last);
-            list.insert(0, moved);
+        let (earlier, rest) = before.split_at(last);
+        let (moved, grants) = rest.split_at(1);
+        made += check_edit(text, &[earlier, grants], |file| {
+            file.remove(Section::Rules, &[last])
+        });
+        made += check_edit(text, &[moved, earlier, grants], |file| {
+            file.shift(Section::Rules, last, 0)
         });
     }
     made
+}
+
+/// 1 if the edit was made, and 0 if it was refused. `intended` holds the entries afterwards, in
+/// pieces.
+fn check_edit(
+    text: &str,
+    intended: &[&[String]],
+    edit: impl FnOnce(&mut Document) -> Result<()>,
+) -> usize {
+    let Ok(edit) = rehearse(Path::new("approvals.yaml"), text, |_, document| {
+        edit(document)
+    }) else {
+        return 0;
+    };
+    let comments = |text: &str| text.lines().filter(|line| line.starts_with('#')).count();
+    assert_eq!(
+        listed(&edit.after),
+        intended.concat(),
+        "{text:?} {:?}",
+        edit.new_text
+    );
+    assert_eq!(
+        comments(&edit.new_text),
+        comments(text),
+        "{text:?} {:?}",
+        edit.new_text
+    );
+    1
 }

@@ -4,8 +4,9 @@ pub mod atomic;
 pub mod document;
 #[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub mod edit_check;
+pub mod grants;
 pub mod ledger;
-pub mod lines;
+
 #[cfg(feature = "cli")]
 pub mod receipts;
 pub mod save;
@@ -14,19 +15,24 @@ pub mod sessions;
 pub mod trust;
 pub mod watched;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
+use crate::input::read_text;
 use crate::policy::Policy;
-use crate::policy::source::read_text;
-use crate::world::with_home;
+use crate::world;
+use crate::world::view::CallView;
+use crate::world::{World, from_home};
 
 pub const FOLDER: &str = ".callgate";
 const SYSTEM_FILE: &str = "/etc/callgate/approvals.yaml";
 pub const FILE: &str = "approvals.yaml";
 
+/// Where callgate's files are.
 #[derive(Debug, Clone)]
 pub struct Store {
     pub folder: PathBuf,
@@ -39,33 +45,27 @@ pub struct Store {
 impl Store {
     /// `rules` is the file that the command line names, if it names one.
     pub fn locate(rules: Option<&Path>) -> Result<Self> {
-        let home = crate::world::home();
-        let absolute = |path: &Path| {
-            std::path::absolute(with_home(path, home.as_deref()))
-                .map_err(|cause| Error::io("find", path, cause))
+        let folder = match (named_by("CALLGATE_HOME")?, world::home()) {
+            (Some(folder), _) => folder,
+            (None, Some(home)) => home.join(FOLDER),
+            (None, None) => {
+                return Err(
+                    Error::new("cannot find the home folder").help("set HOME or CALLGATE_HOME")
+                );
+            }
         };
-        let named = |variable| {
-            std::env::var_os(variable)
-                .filter(|path| !path.is_empty())
-                .map(|path| absolute(Path::new(&path)))
-                .transpose()
+        let rules = match rules {
+            Some(file) => absolute(file)?,
+            None => named_by("USER_APPROVALS_PATH")?.unwrap_or(folder.join(FILE)),
         };
-        let folder = named("CALLGATE_HOME")?.or_else(|| Some(home.as_ref()?.join(FOLDER)));
-        let folder = folder.ok_or_else(|| {
-            Error::new("cannot find the home folder").help("set HOME or CALLGATE_HOME")
-        })?;
+        let ledger = named_by("APPROVAL_LEDGER")?.unwrap_or(folder.join("ledger.jsonl"));
+        let mut system = vec![PathBuf::from(SYSTEM_FILE)];
+        system.extend(named_by("CALLGATE_SYSTEM_RULES")?);
         Ok(Self {
-            rules: rules
-                .map(absolute)
-                .transpose()?
-                .or(named("USER_APPROVALS_PATH")?)
-                .unwrap_or_else(|| folder.join(FILE)),
-            ledger: named("APPROVAL_LEDGER")?.unwrap_or_else(|| folder.join("ledger.jsonl")),
-            system: [PathBuf::from(SYSTEM_FILE)]
-                .into_iter()
-                .chain(named("CALLGATE_SYSTEM_RULES")?)
-                .collect(),
             folder,
+            rules,
+            ledger,
+            system,
         })
     }
 
@@ -79,24 +79,45 @@ impl Store {
     }
 
     /// The project's rule file: at its root, else at the Git root above that.
-    pub fn project_file(&self, root: &Path) -> Option<PathBuf> {
-        let at =
-            |folder: &Path| Some(folder.join(FOLDER).join(FILE)).filter(|file| may_exist(file));
-        let file = at(root)
-            .or_else(|| at(crate::world::git::work_tree(root).filter(|tree| *tree != root)?))?;
-        let users = [
-            Some(self.rules.clone()),
-            Some(self.folder.join(FILE)),
-            std::env::home_dir().map(|home| home.join(FOLDER).join(FILE)),
-        ];
-        let real = file.canonicalize().ok();
-        (real.is_none()
-            || users
-                .into_iter()
-                .flatten()
-                .all(|users| users.canonicalize().ok() != real))
-        .then_some(file)
+    pub fn project_file(&self, view: &CallView) -> Option<PathBuf> {
+        let root = view.root()?;
+        let mut file = root.join(FOLDER).join(FILE);
+        if !may_exist(&file) {
+            let work_tree = view.work_tree(root).filter(|tree| *tree != root)?;
+            file = work_tree.join(FOLDER).join(FILE);
+            if !may_exist(&file) {
+                return None;
+            }
+        }
+        if self.is_the_users(&file) {
+            None
+        } else {
+            Some(file)
+        }
     }
+
+    /// In the home folder, the file that looks like a project's is the user's own.
+    fn is_the_users(&self, file: &Path) -> bool {
+        let Ok(real) = file.canonicalize() else {
+            return false;
+        };
+        let mut own = vec![self.rules.clone(), self.folder.join(FILE)];
+        own.extend(world::home().map(|home| home.join(FOLDER).join(FILE)));
+        own.iter()
+            .any(|own| own.canonicalize().is_ok_and(|own| own == real))
+    }
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(from_home(path)).map_err(|cause| Error::io("find", path, cause))
+}
+
+fn named_by(variable: &str) -> Result<Option<PathBuf>> {
+    World::current()
+        .path_in(variable)
+        .as_deref()
+        .map(absolute)
+        .transpose()
 }
 
 pub fn digest(text: &str) -> String {
@@ -106,15 +127,30 @@ pub fn digest(text: &str) -> String {
         .collect()
 }
 
-/// Only "no such file" means no rules. A folder that cannot be entered, or a link that leads nowhere, may hide some.
+/// Only "no such file" means no rules. A folder that cannot be entered, or a link that leads
+/// nowhere, may hide some.
 pub fn may_exist(file: &Path) -> bool {
-    use std::io::ErrorKind::{NotADirectory, NotFound};
-    let is_dangling = || {
-        file.parent()
-            .is_some_and(|folder| folder.is_symlink() && !folder.exists())
+    let Err(cause) = file.symlink_metadata() else {
+        return true;
     };
-    file.symlink_metadata().map_or_else(
-        |cause| !matches!(cause.kind(), NotFound | NotADirectory) || is_dangling(),
-        |_| true,
-    )
+    let is_missing = matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+    !is_missing
+        || file
+            .parent()
+            .is_some_and(|folder| folder.is_symlink() && !folder.exists())
+}
+
+/// What a folder holds, in order of name. One that cannot be read holds nothing.
+pub fn paths_in(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The time since a file was last written.
+pub fn age_of(file: &Path) -> Option<Duration> {
+    file.metadata().ok()?.modified().ok()?.elapsed().ok()
 }

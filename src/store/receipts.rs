@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, atomic};
 use crate::error::{Error, Result};
-use crate::policy::source::read_text;
+use crate::input::read_text;
 
 const VERSION: u32 = 1;
 
-/// `None` stands for no file.
+/// One file's text before and after. `None` stands for no file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub path: PathBuf,
@@ -19,6 +19,7 @@ pub struct Change {
     pub after: Option<String>,
 }
 
+/// The content of `installed.json`.
 #[derive(Debug, Serialize, Deserialize)]
 struct Receipts {
     version: u32,
@@ -36,13 +37,13 @@ impl Receipts {
                 folders: Vec::new(),
             });
         };
-        let receipts = serde_json::from_str::<Self>(text)
-            .ok()
-            .filter(|receipts| receipts.version == VERSION);
-        receipts.ok_or_else(|| {
-            Error::io("read", path, "it is damaged, or from a newer callgate")
-                .help("upgrade callgate, or delete it")
-        })
+        match serde_json::from_str::<Self>(text) {
+            Ok(receipts) if receipts.version == VERSION => Ok(receipts),
+            _ => {
+                let error = Error::io("read", path, "it is damaged, or from a newer callgate");
+                Err(error.help("upgrade callgate, or delete it"))
+            }
+        }
     }
 }
 
@@ -81,17 +82,18 @@ impl Store {
         Receipts::parse(read_text(&path)?.as_deref(), &path).map(|receipts| receipts.files)
     }
 
-    /// The receipt comes first, so that a failure half-way can be undone. `without` is the file without callgate.
+    /// The receipt comes first, so that a failure half-way can be undone. `without` is the file
+    /// without callgate.
     pub fn apply(&self, change: &Change, without: Option<String>) -> Result<()> {
         self.edit_receipts(|receipts| {
-            receipts.folders.extend(
-                change
-                    .path
-                    .ancestors()
-                    .skip(1)
-                    .take_while(|folder| !folder.exists())
-                    .map(Path::to_owned),
-            );
+            for folder in change
+                .path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| !folder.exists())
+            {
+                receipts.folders.push(folder.to_owned());
+            }
             receipts.files.insert(
                 change.path.clone(),
                 Change {

@@ -1,4 +1,5 @@
-//! What holds for one session of a host: its grants, its mode, and the calls whose answer is still to come.
+//! What is kept for one session of a host: its grants, its mode, and the calls whose answer is
+//! still to come.
 
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
@@ -8,12 +9,11 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::Record;
-use super::{Store, atomic, digest, save};
+use super::{Store, age_of, atomic, digest, paths_in, save};
 use crate::error::{Error, Result};
+use crate::input::{read_existing, read_text};
 use crate::policy::Policy;
-use crate::policy::scope::Scope;
-use crate::policy::source::read_text;
-use crate::rule::Rule;
+use crate::policy::entry::Entry;
 use crate::verdict::Mode;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -21,12 +21,21 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const MODES_KEPT: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 const VERSION: u32 = 1;
 
+/// The content of a session's `.mode` file.
 #[derive(Serialize, Deserialize)]
 struct SessionMode {
     version: u32,
     mode: Mode,
     /// True when a model may have set it, so that it holds only where it is the stricter.
     only_tightens: bool,
+}
+
+/// Who has asked for a session's mode.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SetBy {
+    Person,
+    /// A model could have sent the words.
+    Anyone,
 }
 
 /// A call that the host may prompt for.
@@ -55,38 +64,29 @@ impl Store {
 
     /// The same store, with a session's grants in the place of the user's file.
     pub fn of_session(self, session: Option<&str>) -> Self {
-        Self {
-            rules: session.map_or(self.rules.clone(), |session| self.session_file(session)),
-            ..self
+        match session {
+            Some(session) => Self {
+                rules: self.session_file(session),
+                ..self
+            },
+            None => self,
         }
     }
 
     /// Grants for every hook process of one host session, until they expire.
-    pub fn grant_for_session(
-        &self,
-        session: &str,
-        grants: &[(Rule, Scope)],
-        reason: Option<&str>,
-    ) -> Result<()> {
+    pub fn grant_for_session(&self, session: &str, grants: &[Entry]) -> Result<()> {
         let file = self.session_file(session);
-        let ending = |scope: &Scope| {
-            if scope.expires.is_some() {
-                scope.clone()
-            } else {
-                scope.clone().until(SystemTime::now() + DAY)
-            }
-        };
-        atomic::update(&file, |text| {
-            Ok((text.is_none().then(|| format!("version: {VERSION}\n")), ()))
+        atomic::update(&file, |text| match text {
+            Some(_) => Ok((None, ())),
+            None => Ok((Some(format!("version: {VERSION}\n")), ())),
         })?;
-        save::grant(
-            &file,
-            &grants
-                .iter()
-                .map(|(rule, scope)| (rule.clone(), ending(scope)))
-                .collect::<Vec<_>>(),
-            reason,
-        )?;
+        let mut grants = grants.to_vec();
+        for grant in &mut grants {
+            if grant.scope.expires.is_none() {
+                grant.scope = grant.scope.clone().until(SystemTime::now() + DAY);
+            }
+        }
+        save::grant(&file, &grants)?;
         self.sweep_sessions();
         Ok(())
     }
@@ -94,33 +94,43 @@ impl Store {
     /// The session's mode, where it would otherwise be `usual`.
     pub fn session_mode(&self, session: &str, usual: Mode) -> Result<Option<Mode>> {
         let path = self.session_path(session, "mode");
-        let read = |text: String| {
-            let saved = serde_json::from_str::<SessionMode>(&text)
-                .ok()
-                .filter(|saved| saved.version == VERSION);
-            saved
-                .map(|saved| {
-                    if saved.only_tightens {
-                        saved.mode.min(usual)
-                    } else {
-                        saved.mode
-                    }
-                })
-                .ok_or_else(|| {
-                    Error::io("read", &path, "it is not a session's mode").help("delete it")
-                })
+        let Some(text) = read_text(&path)? else {
+            return Ok(None);
         };
-        read_text(&path)?.map(read).transpose()
+        match serde_json::from_str::<SessionMode>(&text) {
+            Ok(saved) if saved.version == VERSION && saved.only_tightens => {
+                Ok(Some(saved.mode.min(usual)))
+            }
+            Ok(saved) if saved.version == VERSION => Ok(Some(saved.mode)),
+            _ => Err(Error::io("read", &path, "it is not a session's mode").help("delete it")),
+        }
     }
 
-    pub fn set_session_mode(&self, session: &str, mode: Mode, only_tightens: bool) -> Result<()> {
-        let text = serde_json::to_string(&SessionMode {
+    pub fn set_session_mode(&self, session: &str, mode: Mode, by: SetBy) -> Result<()> {
+        let saved = SessionMode {
             version: VERSION,
             mode,
-            only_tightens,
-        })?;
-        atomic::update(&self.session_path(session, "mode"), |_| {
-            Ok((Some(text + "\n"), ()))
+            only_tightens: by == SetBy::Anyone,
+        };
+        atomic::write(
+            &self.session_path(session, "mode"),
+            serde_json::to_string(&saved)? + "\n",
+        )
+    }
+
+    /// For a host that asks twice about one call: keeps what came of the first wait.
+    pub fn keep_last_wait(&self, session: &str, outcome: String) -> Result<()> {
+        atomic::write(&self.session_path(session, "wait"), outcome)
+    }
+
+    /// Returns what was kept, and clears it.
+    pub fn take_last_wait(&self, session: &str) -> Result<Option<String>> {
+        let path = self.session_path(session, "wait");
+        if !path.exists() {
+            return Ok(None);
+        }
+        atomic::update(&path, |before| {
+            Ok((Some(String::new()), before.map(str::to_owned)))
         })
     }
 
@@ -139,30 +149,18 @@ impl Store {
         Ok(file.write_all(serde_json::to_string(asked)?.as_bytes())?)
     }
 
-    /// For a host that asks twice about one call: keeps what the inbox said, and returns what was kept before.
-    pub fn swap_last_wait(&self, session: &str, outcome: Option<String>) -> Result<Option<String>> {
-        let path = self.session_path(session, "wait");
-        if outcome.is_none() && !path.exists() {
-            return Ok(None);
-        }
-        atomic::update(&path, |before| {
-            Ok((Some(outcome.unwrap_or_default()), before.map(str::to_owned)))
-        })
-    }
-
-    /// Oldest first.
+    /// Each with the file that notes it, oldest first.
     pub fn asked(&self, session: &str) -> Vec<(PathBuf, Asked)> {
-        let read = |path: PathBuf| {
-            Some((
-                path.clone(),
-                serde_json::from_str::<Asked>(&read_text(&path).ok()??).ok()?,
-            ))
-        };
-        let mut asked: Vec<_> = entries(&self.session_path(session, "asked"))
-            .filter_map(read)
-            .collect();
-        asked.sort_by_key(|(_, asked)| asked.record.time);
-        asked
+        let mut found = Vec::new();
+        for path in paths_in(&self.session_path(session, "asked")) {
+            if let Ok(text) = read_existing(&path)
+                && let Ok(asked) = serde_json::from_str::<Asked>(&text)
+            {
+                found.push((path, asked));
+            }
+        }
+        found.sort_by_key(|(_, asked)| asked.record.time);
+        found
     }
 
     /// Under the lock that saves take, or a session that is being renewed could lose its new grant.
@@ -171,35 +169,30 @@ impl Store {
         let Ok(_lock) = atomic::lock(&folder) else {
             return;
         };
-        for path in entries(&folder) {
-            let age = path
-                .metadata()
-                .and_then(|file| file.modified())
-                .ok()
-                .and_then(|time| time.elapsed().ok())
-                .unwrap_or_default();
-            let is_spent = |policy: Policy| {
-                policy.entries().all(|entry| entry.scope.has_expired())
-                    && (age > DAY || policy.entries().next().is_some())
-            };
+        for path in paths_in(&folder) {
+            let age = age_of(&path).unwrap_or_default();
             match path.extension().and_then(|extension| extension.to_str()) {
-                Some("asked") if age > DAY => drop(std::fs::remove_dir_all(&path)),
-                Some("wait") if age > DAY => drop(std::fs::remove_file(&path)),
-                Some("mode") if age > MODES_KEPT => drop(std::fs::remove_file(&path)),
-                Some("yaml") if Policy::load(&path).is_ok_and(is_spent) => {
-                    drop(std::fs::remove_file(&path))
+                Some("asked") if age > DAY => std::fs::remove_dir_all(&path).ok(),
+                Some("wait") if age > DAY => std::fs::remove_file(&path).ok(),
+                Some("mode") if age > MODES_KEPT => std::fs::remove_file(&path).ok(),
+                Some("yaml") if has_only_expired_grants(&path, age) => {
+                    std::fs::remove_file(&path).ok()
                 }
-                _ => {}
-            }
+                _ => continue,
+            };
         }
+    }
+
+    pub fn has_sessions(&self) -> bool {
+        self.folder.join("sessions").exists()
     }
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
+/// A new file with no grant is about to get one.
+fn has_only_expired_grants(file: &Path, age: Duration) -> bool {
+    let Ok(policy) = Policy::load(file) else {
+        return false;
+    };
+    let is_about_to_be_filled = age <= DAY && policy.entries().next().is_none();
+    !is_about_to_be_filled && policy.entries().all(|entry| entry.scope.has_expired())
 }

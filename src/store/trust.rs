@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, digest};
 use crate::error::{Error, Result};
-use crate::policy::source::read_text;
-use crate::world::git;
+use crate::input::read_text;
+use crate::world::view::CallView;
 
 const VERSION: u32 = 1;
 
+/// The content of `trust.json`.
 #[derive(Debug, Serialize, Deserialize)]
 struct Records {
     version: u32,
@@ -46,12 +47,14 @@ impl Store {
     /// Records that cannot be read trust nothing.
     pub fn is_trusted(&self, project_file: &Path, content: &str) -> bool {
         let path = self.trust_file();
-        let records = read_text(&path).and_then(|text| Records::parse(text.as_deref(), &path));
-        records.is_ok_and(|records| {
-            keys(project_file)
-                .iter()
-                .any(|key| records.projects.get(key) == Some(&digest(content)))
-        })
+        let Ok(records) = read_text(&path).and_then(|text| Records::parse(text.as_deref(), &path))
+        else {
+            return false;
+        };
+        let digest = digest(content);
+        keys(project_file)
+            .iter()
+            .any(|key| records.projects.get(key) == Some(&digest))
     }
 
     /// Trusts `content` for this file, or with `None` withdraws the trust.
@@ -60,20 +63,25 @@ impl Store {
         super::atomic::update(&path, |text| {
             let mut records = Records::parse(text, &path)?;
             let [shared, own] = keys(project_file);
-            records
-                .projects
-                .retain(|key, _| *key != shared && *key != own);
-            records
-                .projects
-                .extend(content.map(|content| (shared, digest(content))));
+            records.projects.remove(&shared);
+            records.projects.remove(&own);
+            if let Some(content) = content {
+                records.projects.insert(shared, digest(content));
+            }
             Ok((Some(serde_json::to_string_pretty(&records)? + "\n"), ()))
         })
     }
 }
 
-/// The file's place in the repository's main tree, which all worktrees share, and its own.
+/// The file's place in the repository's main tree, which all worktrees share, and its own. Release
+/// 1 stored the second.
 fn keys(file: &Path) -> [String; 2] {
-    let shared =
-        || Some(git::main_tree(file)?.join(file.strip_prefix(git::work_tree(file)?).ok()?));
-    [shared().as_deref().unwrap_or(file), file].map(|path| path.to_string_lossy().into_owned())
+    let shared = in_the_main_tree(file).unwrap_or(file.to_owned());
+    [shared.as_path(), file].map(|path| path.to_string_lossy().into_owned())
+}
+
+fn in_the_main_tree(file: &Path) -> Option<PathBuf> {
+    let view = CallView::here();
+    let inside = file.strip_prefix(view.work_tree(file)?).ok()?;
+    Some(view.repository(file)?.join(inside))
 }

@@ -1,22 +1,26 @@
-//! All that judging may learn of the machine: its home, variables, clock, disk and Git repositories.
+//! All that judging may learn of the machine: its home, variables, clock, disk and Git
+//! repositories.
 
-pub mod git;
+mod git;
 pub mod view;
 pub mod zone;
 
-use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use git::{Branch, GitIgnores, PushSettings};
 use jiff::Timestamp;
 
-/// A plain value, made once. [`view::CallView`] is its view for one call.
+/// The machine as a gate sees it. A test can swap any of these for its own.
+///
+/// A [`view::CallView`] adds the disk, and where one call stands on it.
 #[derive(Debug, Clone)]
 pub struct World {
     pub home: Option<PathBuf>,
     pub temp: PathBuf,
-    /// The names in the environment, which the agent's shell shares.
-    pub exported: BTreeSet<String>,
+    /// Looks up a variable in the environment, which the agent's shell shares.
+    pub variable: fn(&str) -> Option<OsString>,
     pub clock: fn() -> Timestamp,
 }
 
@@ -25,10 +29,22 @@ impl World {
         Self {
             home: home(),
             temp: std::env::temp_dir(),
-            exported: std::env::vars_os()
-                .filter_map(|(name, _)| name.into_string().ok())
-                .collect(),
+            variable: |name| std::env::var_os(name),
             clock: Timestamp::now,
+        }
+    }
+
+    pub fn is_exported(&self, name: &str) -> bool {
+        (self.variable)(name).is_some()
+    }
+
+    /// The path that a variable holds, unless it is empty.
+    pub fn path_in(&self, variable: &str) -> Option<PathBuf> {
+        let path = (self.variable)(variable)?;
+        if path.is_empty() {
+            None
+        } else {
+            Some(path.into())
         }
     }
 }
@@ -43,16 +59,18 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     (work(), began.elapsed())
 }
 
+/// Puts the home folder in the place of a leading `~` or `$HOME`.
 pub fn with_home(path: &Path, home: Option<&Path>) -> PathBuf {
-    match (
-        path.strip_prefix("~")
-            .or_else(|_| path.strip_prefix("$HOME")),
-        home,
-    ) {
+    match (path.strip_prefix("~").or(path.strip_prefix("$HOME")), home) {
         (Ok(rest), Some(home)) if rest.as_os_str().is_empty() => home.to_owned(),
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),
     }
+}
+
+/// As [`with_home`], with the home folder of this process.
+pub fn from_home(path: &Path) -> PathBuf {
+    with_home(path, home().as_deref())
 }
 
 /// Removes `.` and `..` without looking at the disk.

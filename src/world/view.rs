@@ -1,6 +1,6 @@
 //! Where a call stands, and the gate's only window on the disk.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -8,26 +8,31 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{World, git, tidy, with_home};
-use crate::call::Call;
+use super::{World, tidy, with_home};
+use crate::call::Location;
 use crate::limits;
 
-/// It lives for one call, so what it remembers cannot go stale.
+/// The disk and the repositories, as one call sees them.
+///
+/// It lives for that one call, so what it remembers cannot go stale, and it counts what the call
+/// has looked at against the limits.
 #[derive(Debug)]
 pub struct CallView {
     pub world: Arc<World>,
     pub now: Timestamp,
     /// `None` when the working directory is gone.
     pub cwd: Option<PathBuf>,
-    named_root: Option<PathBuf>,
-    root: std::cell::OnceCell<Option<PathBuf>>,
-    links: RefCell<HashMap<OsString, Link>>,
-    entries_seen: Cell<usize>,
     /// True for the view from another machine, where nothing on this disk counts.
     pub is_remote: bool,
-    remote: std::cell::OnceCell<Box<CallView>>,
+    named_root: Option<PathBuf>,
+    root: OnceCell<Option<PathBuf>>,
+    remote: OnceCell<Box<CallView>>,
+    links: RefCell<HashMap<OsString, Link>>,
+    entries_seen: Cell<usize>,
+    git_files_read: Cell<usize>,
 }
 
+/// What `readlink` says about a path.
 #[derive(Debug, Clone)]
 enum Link {
     To(PathBuf),
@@ -35,6 +40,7 @@ enum Link {
     Missing,
 }
 
+/// A path with its links followed.
 #[derive(Debug, Default)]
 pub struct Resolved {
     pub path: PathBuf,
@@ -42,6 +48,7 @@ pub struct Resolved {
     pub via: Vec<PathBuf>,
 }
 
+/// One name in a folder.
 pub struct DirEntry {
     pub name: OsString,
     /// False for a link to a folder.
@@ -50,36 +57,44 @@ pub struct DirEntry {
 }
 
 impl CallView {
-    pub fn new(call: &Call, world: &Arc<World>) -> Self {
+    pub fn new(location: &Location, world: &Arc<World>) -> Self {
         let absolute =
             |path: &Path| std::path::absolute(with_home(path, world.home.as_deref())).ok();
+        let cwd = match &location.cwd {
+            Some(cwd) => absolute(cwd),
+            None => std::env::current_dir().ok(),
+        };
         Self {
-            cwd: call
-                .cwd
-                .as_deref()
-                .map_or_else(|| std::env::current_dir().ok(), absolute),
-            named_root: call.root.as_deref().and_then(absolute),
             world: world.clone(),
             now: (world.clock)(),
-            root: std::cell::OnceCell::new(),
+            cwd,
+            is_remote: false,
+            named_root: location.root.as_deref().and_then(absolute),
+            root: OnceCell::new(),
+            remote: OnceCell::new(),
             links: RefCell::default(),
             entries_seen: Cell::new(0),
-            is_remote: false,
-            remote: std::cell::OnceCell::new(),
+            git_files_read: Cell::new(0),
         }
     }
 
-    /// For a front end that only needs the project or a path.
-    pub fn current(call: &Call) -> Self {
-        Self::new(call, &Arc::new(World::current()))
+    /// For code outside the gate that needs the project, a repository or a real path.
+    pub fn current(location: &Location) -> Self {
+        Self::new(location, &Arc::new(World::current()))
     }
 
+    /// As [`Self::current`], from the working directory of this process.
+    pub fn here() -> Self {
+        Self::current(&Location::default())
+    }
+
+    /// The view from the far side of `ssh` or `docker exec`, which starts in the home folder.
     pub fn remote(&self) -> &Self {
         self.remote.get_or_init(|| {
-            let start = Call::shell("").with_cwd(self.home().unwrap_or(Path::new("/")));
+            let start = Location::in_folder(Some(self.home().unwrap_or(Path::new("/"))));
             Box::new(Self {
                 is_remote: true,
-                root: None.into(),
+                root: OnceCell::from(None),
                 ..Self::new(&start, &self.world)
             })
         })
@@ -108,14 +123,30 @@ impl CallView {
 
     /// The root that the host names, else the Git root, else the working directory.
     pub fn root(&self) -> Option<&Path> {
-        let find = || match &self.named_root {
-            Some(root) => self.real(root),
-            None => {
-                let cwd = self.real(self.cwd.as_ref()?)?;
-                Some(git::work_tree(&cwd).map(Path::to_owned).unwrap_or(cwd))
-            }
-        };
-        self.root.get_or_init(find).as_deref()
+        self.root.get_or_init(|| self.find_root()).as_deref()
+    }
+
+    fn find_root(&self) -> Option<PathBuf> {
+        if let Some(root) = &self.named_root {
+            return self.real(root);
+        }
+        let cwd = self.real(self.cwd.as_ref()?)?;
+        Some(self.work_tree(&cwd).unwrap_or(&cwd).to_owned())
+    }
+
+    /// Counts one more file of Git's. `None` once the call has read too many.
+    pub(super) fn spend_git_file(&self) -> Option<()> {
+        self.git_files_read.set(self.git_files_read.get() + 1);
+        if self.git_files_read.get() > limits::GIT_FILES {
+            None
+        } else {
+            Some(())
+        }
+    }
+
+    /// True if `name` exists in `folder`. `None` is a folder that is only known at run time.
+    pub fn exists_in(&self, folder: Option<&Path>, name: &str) -> bool {
+        folder.is_some_and(|folder| self.exists(&folder.join(name)))
     }
 
     /// A path from a policy: `~` is the home folder, and a relative one starts at the root.
@@ -134,37 +165,33 @@ impl CallView {
 
     /// Follows links as the kernel would, dangling ones too. `None` for a loop.
     pub fn resolve(&self, absolute: &Path) -> Option<Resolved> {
-        let steps = |path: &Path| {
-            path.components()
-                .rev()
-                .map(|step| step.as_os_str().to_owned())
-                .collect::<Vec<_>>()
-        };
-        let (mut pending, mut resolved, mut is_missing) =
-            (steps(absolute), Resolved::default(), self.is_remote);
+        let mut pending = steps_from_the_end(absolute);
+        let mut resolved = Resolved::default();
+        // Nothing under a missing folder can be a link, so the disk need not be asked.
+        let mut is_missing = self.is_remote;
         while let Some(step) = pending.pop() {
+            if step == "." {
+                continue;
+            }
             if step == ".." {
                 resolved.path.pop();
-                is_missing = false;
-            } else if step != "." {
-                resolved.path.push(step);
-                match if is_missing {
-                    Link::Missing
-                } else {
-                    self.link(&resolved.path)
-                } {
-                    Link::Plain => {}
-                    Link::Missing => is_missing = true,
-                    Link::To(_) if resolved.via.len() == limits::SYMLINK_HOPS => return None,
-                    Link::To(target) => {
-                        let whole: PathBuf = [resolved.path.as_os_str()]
-                            .into_iter()
-                            .chain(pending.iter().rev().map(OsString::as_os_str))
-                            .collect();
-                        resolved.via.push(tidy(&whole));
-                        resolved.path.pop();
-                        pending.extend(steps(&target));
-                    }
+                is_missing = self.is_remote;
+                continue;
+            }
+            resolved.path.push(step);
+            if is_missing {
+                continue;
+            }
+            match self.link(&resolved.path) {
+                Link::Plain => {}
+                Link::Missing => is_missing = true,
+                Link::To(_) if resolved.via.len() == limits::SYMLINK_HOPS => return None,
+                Link::To(target) => {
+                    let mut through_link = resolved.path.clone();
+                    through_link.extend(pending.iter().rev());
+                    resolved.via.push(tidy(&through_link));
+                    resolved.path.pop();
+                    pending.extend(steps_from_the_end(&target));
                 }
             }
         }
@@ -188,80 +215,82 @@ impl CallView {
 
     /// What `folder` holds, in order of name. `None` once the call has looked at too much.
     pub fn list(&self, folder: &Path) -> Option<Vec<DirEntry>> {
+        if self.is_remote {
+            return Some(Vec::new());
+        }
+        let Ok(listing) = std::fs::read_dir(folder) else {
+            return Some(Vec::new());
+        };
         let mut entries = Vec::new();
-        for entry in std::fs::read_dir(folder)
-            .into_iter()
-            .filter(|_| !self.is_remote)
-            .flatten()
-            .flatten()
-        {
+        for entry in listing.flatten() {
             self.entries_seen.set(self.entries_seen.get() + 1);
             if self.entries_seen.get() > limits::DISK_ENTRIES {
                 return None;
             }
-            let (is_dir, is_link) = entry
-                .file_type()
-                .map_or((false, false), |kind| (kind.is_dir(), kind.is_symlink()));
+            let kind = entry.file_type().ok();
             entries.push(DirEntry {
                 name: entry.file_name(),
-                is_dir,
-                is_link,
+                is_dir: kind.is_some_and(|kind| kind.is_dir()),
+                is_link: kind.is_some_and(|kind| kind.is_symlink()),
             });
         }
         entries.sort_by(|left, right| left.name.cmp(&right.name));
         Some(entries)
     }
 
-    /// Everything under `folder` that is `wanted`, without following links.
-    pub fn descendants(
-        &self,
-        folder: &Path,
-        wanted: impl Fn(&DirEntry) -> bool,
-    ) -> Option<Vec<PathBuf>> {
-        self.pruned(folder, |_, _| false, wanted)
-    }
-
-    /// As `descendants`, without what `skips` says of a folder's entry, and all under that.
-    pub fn pruned(
+    /// Everything under `folder`, without following links. `skips` gets each entry with its folder,
+    /// and what it rejects is left out with all under it.
+    pub fn walk(
         &self,
         folder: &Path,
         skips: impl Fn(&Path, &DirEntry) -> bool,
-        wanted: impl Fn(&DirEntry) -> bool,
-    ) -> Option<Vec<PathBuf>> {
-        let (mut found, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+    ) -> Option<Vec<(PathBuf, DirEntry)>> {
+        let mut found = Vec::new();
+        let mut pending = vec![folder.to_owned()];
         while let Some(folder) = pending.pop() {
-            for entry in self
-                .list(&folder)?
-                .into_iter()
-                .filter(|entry| !skips(&folder, entry))
-            {
-                pending.extend(entry.is_dir.then(|| folder.join(&entry.name)));
-                found.extend(wanted(&entry).then(|| folder.join(&entry.name)));
+            for entry in self.list(&folder)? {
+                if skips(&folder, &entry) {
+                    continue;
+                }
+                let path = folder.join(&entry.name);
+                if entry.is_dir {
+                    pending.push(path.clone());
+                }
+                found.push((path, entry));
             }
         }
         Some(found)
     }
 
-    pub fn links_under(&self, folder: &Path) -> Option<Vec<PathBuf>> {
-        self.descendants(folder, |entry| entry.is_link)
+    /// False only when it is certain that there is no link under `folder`.
+    pub fn may_hold_a_link(&self, folder: &Path) -> bool {
+        match self.walk(folder, |_, _| false) {
+            Some(entries) => entries.iter().any(|(_, entry)| entry.is_link),
+            None => true,
+        }
     }
 
-    /// Where the links under `folder` lead when they leave it, and where the links under those places lead.
+    /// Where the links under `folder` lead when they leave it, and where the links under those
+    /// places lead.
     pub fn links_out_of(
         &self,
         folder: &Path,
         skips: impl Fn(&Path, &DirEntry) -> bool,
     ) -> Option<Vec<PathBuf>> {
-        let (mut reached, mut pending) = (vec![folder.to_owned()], vec![folder.to_owned()]);
+        let mut reached = vec![folder.to_owned()];
+        let mut pending = vec![folder.to_owned()];
         while let Some(folder) = pending.pop() {
-            for target in self
-                .pruned(&folder, &skips, |entry| entry.is_link)?
-                .iter()
-                .filter_map(|link| self.real(link))
-            {
+            for (path, entry) in self.walk(&folder, &skips)? {
+                if !entry.is_link {
+                    continue;
+                }
+                let Some(target) = self.real(&path) else {
+                    continue;
+                };
                 if reached.len() > limits::FOLLOWED_LINKS {
                     return None;
-                } else if !reached.iter().any(|known| target.starts_with(known)) {
+                }
+                if !reached.iter().any(|known| target.starts_with(known)) {
                     pending.push(target.clone());
                     reached.push(target);
                 }
@@ -269,4 +298,11 @@ impl CallView {
         }
         Some(reached.split_off(1))
     }
+}
+
+fn steps_from_the_end(path: &Path) -> Vec<OsString> {
+    path.components()
+        .rev()
+        .map(|step| step.as_os_str().to_owned())
+        .collect()
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::view::CallView;
 
+/// The three kinds of place that `@in` tells apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Zone {
     Project,
@@ -28,45 +29,60 @@ impl CallView {
 
     /// The root, unless that is the home folder or above it, which is nobody's project.
     pub fn project(&self) -> Option<&Path> {
-        self.root().filter(|root| {
-            root.parent().is_some() && !self.real_home().is_some_and(|home| home.starts_with(root))
-        })
+        let root = self.root()?;
+        let holds_home = self.real_home().is_some_and(|home| home.starts_with(root));
+        if root.parent().is_none() || holds_home {
+            None
+        } else {
+            Some(root)
+        }
     }
 
-    pub fn temp_folders(&self) -> impl Iterator<Item = PathBuf> {
-        let folders = [Path::new("/tmp"), Path::new("/var/tmp"), &self.world.temp];
+    pub fn temp_folders(&self) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for folder in [Path::new("/tmp"), Path::new("/var/tmp"), &self.world.temp] {
+            if let Some(real) = self.real(folder)
+                && real.parent().is_some()
+            {
+                folders.push(real);
+            }
+        }
         folders
-            .into_iter()
-            .filter_map(|folder| self.real(folder))
-            .filter(|folder| folder.parent().is_some())
     }
 
-    /// Strictly inside a temporary folder. A home folder or a project that lies there is not temporary.
+    /// Strictly inside a temporary folder. A home folder or a project that lies there is not
+    /// temporary.
     pub fn is_temporary(&self, real: &Path) -> bool {
         let home = self.real_home();
-        let is_inside = |temp: PathBuf| {
-            let is_kept = |kept: &Path| {
-                kept.starts_with(real) || (real.starts_with(kept) && kept.starts_with(&temp))
+        for temp in self.temp_folders() {
+            if !real.starts_with(&temp) || real == temp {
+                continue;
+            }
+            let belongs_to = |kept: Option<&Path>| match kept {
+                Some(kept) => {
+                    kept.starts_with(real) || (real.starts_with(kept) && kept.starts_with(&temp))
+                }
+                None => false,
             };
-            real.starts_with(&temp)
-                && real != temp
-                && !home
-                    .as_deref()
-                    .into_iter()
-                    .chain(self.project())
-                    .any(is_kept)
-        };
-        self.temp_folders().any(is_inside)
+            if !belongs_to(home.as_deref()) && !belongs_to(self.project()) {
+                return true;
+            }
+        }
+        false
     }
 
-    /// Git's own folder is no part of the work, and without a project nothing is opened at all.
+    /// Git's own folder is no part of the project. Without a project, everything is `Other`.
     pub fn zone(&self, real: &Path) -> Zone {
-        match self.project().map(|project| real.strip_prefix(project)) {
-            Some(Ok(inside)) if !inside.iter().any(|name| name.eq_ignore_ascii_case(".git")) => {
-                Zone::Project
+        let Some(project) = self.project() else {
+            return Zone::Other;
+        };
+        match real.strip_prefix(project) {
+            Ok(inside) if inside.iter().any(|name| name.eq_ignore_ascii_case(".git")) => {
+                Zone::Other
             }
-            Some(Err(_)) if self.is_temporary(real) => Zone::Temp,
-            _ => Zone::Other,
+            Ok(_) => Zone::Project,
+            Err(_) if self.is_temporary(real) => Zone::Temp,
+            Err(_) => Zone::Other,
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Every public item of release 0.1.0, with its released signature. If this stops compiling, a user's program does.
+//! Every public item of release 0.1.0, with its released signature. If this stops compiling, a
+//! user's program does.
 
 use std::collections::HashSet;
 use std::fmt::{Debug, Display};
@@ -16,8 +17,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 fn value<T: Debug + Clone + Send + Sync + Unpin + 'static>() {}
+
 fn plain<T: UnwindSafe + RefUnwindSafe>() {}
+
 fn notation<T: FromStr<Err = Error> + Display + PartialEq>() {}
+
 fn serial<T: Serialize>() {}
 
 fn words<T: Copy + Ord + Hash + Display + FromStr<Err = Error> + Serialize + DeserializeOwned>(

@@ -1,9 +1,10 @@
 //! The tables under `tests/cases/`.
 //!
-//! A group starts with `=== title` and gets a sandbox of its own. Each line is a word and a text: `policy` and
-//! `project` add a line to those files, `flags` are passed to `check`, `file` and `link A -> B` are created, and
-//! `VERDICT:REASON` is the answer for a call, and `does:A,B` its classes. `file A = TEXT` gives a file its text. `approve` saves a line's first
-//! offer. `⏎` is a newline and `⇥` a tab.
+//! A group starts with `=== title` and gets a sandbox of its own. Each line is a word and a text:
+//! `policy` and `project` add a line to those files, `flags` are passed to `check`, `file` and
+//! `link A -> B` are created, and `VERDICT:REASON` is the answer for a call, and `does:A,B` its
+//! classes. `file A = TEXT` gives a file its text. `approve` saves a line's first offer. `⏎` is a
+//! newline and `⇥` a tab.
 
 use callgate::Call;
 

@@ -1,4 +1,5 @@
-//! `callgate proxy` in front of `cat`, which shows what the server was sent. `tests/python` has a real server.
+//! `callgate proxy` in front of `cat`, which shows what the server was sent. `tests/python` has a
+//! real server.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
-//! `tests/cases/secrets.txt`: lines with the secret `§`, and harmless ones. A line that starts with `{` is a whole call.
+//! `tests/cases/secrets.txt`: lines with the secret `§`, and harmless ones. A line that starts with
+//! `{` is a whole call.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
-//! The gate against PowerShell's own parser and parameter binder. `docs/performance.md` has the method.
+//! The gate against PowerShell's own parser and parameter binder. `docs/performance.md` has the
+//! method.
 
 #![allow(
     clippy::unwrap_used,

@@ -1,4 +1,5 @@
-//! Where generated lines run: no network, nothing writable but a folder in memory, and stubs for programs.
+//! Where generated lines run: no network, nothing writable but a folder in memory, and stubs for
+//! programs.
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -68,7 +69,8 @@ pub struct Cell {
     log: PathBuf,
 }
 
-/// A shell that runs each line in a subshell of its own, which is several times quicker than a new process.
+/// A shell that runs each line in a subshell of its own, which is several times quicker than a new
+/// process.
 pub struct Shell {
     pub name: &'static str,
     process: Child,

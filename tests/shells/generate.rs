@@ -1,6 +1,7 @@
 //! Seeded shell lines: well-formed ones from a grammar, and mutations of those.
 
-/// `L` is a list, `C` a command, `S` a simple command, `P` a program, `W` a word, `F` a file and `Q` a list in quotes.
+/// `L` is a list, `C` a command, `S` a simple command, `P` a program, `W` a word, `F` a file and
+/// `Q` a list in quotes.
 fn choices(symbol: char) -> &'static [&'static str] {
     match symbol {
         'L' => &[
@@ -263,7 +264,8 @@ fn derive(symbol: char, depth: usize, random: &mut fastrand::Rng) -> String {
     })
 }
 
-/// What a mutation puts in: every operator, and the forms that one shell or another treats in its own way.
+/// What a mutation puts in: every operator, and the forms that one shell or another treats in its
+/// own way.
 const SPLINTERS: &[&str] = &[
     " ",
     " ",
@@ -467,7 +469,8 @@ pub fn mutated(random: &mut fastrand::Rng) -> String {
     line.into_iter().collect()
 }
 
-/// As many lines as `COMPARISON_LINES` says, from the seed `COMPARISON_SEED`. Three in five are mutated.
+/// As many lines as `COMPARISON_LINES` says, from the seed `COMPARISON_SEED`. Three in five are
+/// mutated.
 pub fn lines(default: u64) -> impl Iterator<Item = String> {
     let number =
         |name, default| std::env::var(name).map_or(default, |text| text.parse::<u64>().unwrap());

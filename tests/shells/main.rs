@@ -1,7 +1,7 @@
 //! The gate against bash and zsh themselves. `docs/performance.md` has the method.
 //!
-//! Where the gate allows a line, each program that a shell ran, with its arguments, each file that it wrote and the
-//! marked file, if it printed that, must be among the gate's parts.
+//! Where the gate allows a line, each program that a shell ran, with its arguments, each file that
+//! it wrote and the marked file, if it printed that, must be among the gate's parts.
 
 #![allow(
     clippy::unwrap_used,

@@ -1,141 +1,165 @@
 //! GitHub Copilot CLI, whose hooks VS Code also runs.
 
-use std::path::{Path, PathBuf};
-
-use serde_json::{Value, json};
-
-use super::protocol::{Event, Obstacle, Payload, Protocol, Row, call_row, folder_in, text_at};
-use super::{jsonc, settings};
-use crate::call::Call;
-use crate::error::Result;
-use crate::gate::decision::Decision;
-use crate::store::ledger::Answer;
-use crate::verdict::Verdict;
-
 pub struct Copilot;
+
+static FACTS: Facts = Facts {
+    name: "copilot",
+    notes: &[
+        "A hook's allow would beat Copilot's own --deny-tool, \
+         so callgate only denies and asks there.",
+        "To leave the prompts to callgate, install with --unmatched ask, \
+         and start `copilot --allow-all-tools`.",
+    ],
+    project_folder: ".github",
+    hooks_file: "hooks/callgate.json",
+    format: HooksFormat::Json {
+        allows_comments: true,
+        is_versioned: true,
+        ticks: 1,
+        entry,
+    },
+    other_project_files: &[],
+    off_switches: &[("disableAllHooks", true)],
+    companions: &[],
+    events: &[("preToolUse", Event::BeforeTool)],
+    gating_events: &["preToolUse"],
+    waiting_events: &[],
+    side_events: &["postToolUse"],
+    session_keys: &["session_id", "parentAgentId", "sessionId"],
+    history_folder: Some("session-state"),
+};
+
+/// Files of a project in which an off switch counts for Copilot.
+const PROJECT_SETTINGS: [&str; 3] = [
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+    ".claude/settings.json",
+];
+
+fn entry(registration: &Registration<'_>) -> Value {
+    json!({"type": "command", "bash": registration.command, "timeoutSec": registration.timeout})
+}
 
 impl Copilot {
     /// An MCP tool is named `server-tool`, and only the list of servers tells where the one ends.
     fn mcp_tool(&self, payload: &Payload) -> Option<String> {
-        let name = payload.tool().filter(|name| name.contains('-'))?;
-        let project = self
+        let name = payload.tool()?;
+        let mut split = name.split_once('-')?;
+        for server in self.servers(payload) {
+            if let Some(tool) = name.strip_prefix(&format!("{server}-"))
+                && server.len() > split.0.len()
+            {
+                split = (name.get(..server.len())?, tool);
+            }
+        }
+        Some(format!("{}/{}", split.0, split.1))
+    }
+
+    fn servers(&self, payload: &Payload) -> Vec<String> {
+        let mut files = Vec::from_iter(
+            self.user_folder()
+                .map(|folder| folder.join("mcp-config.json")),
+        );
+        if let Some(project) = self
             .root(payload)
-            .or(payload.text(&["cwd"]).map(PathBuf::from));
-        let own = project
-            .iter()
-            .flat_map(|root| [root.join(".mcp.json"), root.join(".github/mcp.json")]);
-        let files: Vec<_> = self
-            .user_folder()
-            .map(|folder| folder.join("mcp-config.json"))
-            .into_iter()
-            .chain(own)
-            .map(|file| jsonc::peek(&file))
-            .collect();
-        let servers = files
-            .iter()
-            .filter_map(|file| file.get("mcpServers")?.as_object())
-            .flat_map(|servers| servers.keys().map(String::as_str));
-        let splits = servers
-            .chain(["github-mcp-server"])
-            .filter_map(|server| Some((server, name.strip_prefix(server)?.strip_prefix('-')?)));
-        splits
-            .max_by_key(|(server, _)| server.len())
-            .or(name.split_once('-'))
-            .map(|(server, tool)| format!("{server}/{tool}"))
+            .or(payload.text(&["cwd"]).map(PathBuf::from))
+        {
+            files.extend([project.join(".mcp.json"), project.join(".github/mcp.json")]);
+        }
+        let mut servers = vec!["github-mcp-server".to_owned()];
+        for file in files {
+            if let Some(Value::Object(listed)) = jsonc::peek(&file).get("mcpServers") {
+                servers.extend(listed.keys().cloned());
+            }
+        }
+        servers
     }
 }
 
 impl Protocol for Copilot {
-    fn name(&self) -> &'static str {
-        "copilot"
+    fn facts(&self) -> &'static Facts {
+        &FACTS
     }
 
-    fn notes(&self) -> &'static [&'static str] {
-        &[
-            "A hook's allow would beat Copilot's own --deny-tool, so callgate only denies and asks there.",
-            "To leave the prompts to callgate, install with --unmatched ask, and start `copilot --allow-all-tools`.",
-        ]
+    fn user_folder(&self) -> Option<PathBuf> {
+        users_folder("COPILOT_HOME", ".copilot")
     }
 
     fn recognises(&self, payload: &Payload) -> bool {
-        payload.0.contains_key("toolName")
+        payload.has("toolName")
     }
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("COPILOT_HOME")
+    fn call(&self, payload: &mut Payload) -> Result<Call> {
+        payload.take_call(self.mcp_tool(payload))
     }
 
-    fn project_folder(&self, project: &Path) -> PathBuf {
-        project.join(".github")
+    fn root(&self, _: &Payload) -> Option<PathBuf> {
+        folder_in("COPILOT_PROJECT_DIR")
     }
 
-    fn hooks_file(&self) -> &'static str {
-        "hooks/callgate.json"
-    }
-
-    fn is_versioned(&self) -> bool {
+    fn can_prompt(&self, _: Event) -> bool {
         true
     }
 
-    fn events(&self, _: bool) -> &'static [&'static str] {
-        &["preToolUse"]
+    /// An allow beats `--deny-tool`, which no payload shows.
+    fn may_allow(&self, _: Event, _: &Call, _: &Decision) -> bool {
+        false
     }
 
-    fn side_events(&self) -> &'static [&'static str] {
-        &["postToolUse"]
+    /// Copilot reads the flat form, and VS Code only the nested one.
+    fn reply(&self, _: Event, verdict: Verdict, message: &str) -> Value {
+        json!({
+            "permissionDecision": verdict,
+            "permissionDecisionReason": message,
+            "hookSpecificOutput": claude_form::before_tool(verdict, message),
+        })
     }
 
-    fn registration(&self, _: &str, command: &str, _: bool, seconds: u64) -> Value {
-        json!({"type": "command", "bash": command, "timeoutSec": seconds})
+    fn no_opinion(&self) -> Option<Value> {
+        None
+    }
+
+    fn in_place_of_a_turn(&self, text: &str) -> Value {
+        claude_form::in_place_of_a_turn(text)
+    }
+
+    fn is_running_the_hook_of(&self, other: &str, payload: &Payload) -> bool {
+        other == "claude" && folder_in("COPILOT_CLI").is_some() && !payload.has("transcript_path")
+    }
+
+    fn unnamed_event(&self, payload: &Payload) -> Event {
+        if payload.has("toolResult") {
+            Event::After
+        } else {
+            Event::BeforeTool
+        }
     }
 
     fn obstacles(&self, hooks: &Path, project: Option<&Path>) -> Vec<Obstacle> {
-        let Some((project, file)) =
-            project.zip(self.user_folder().map(|folder| folder.join("config.json")))
-        else {
-            return Vec::new();
+        let mut obstacles = Vec::new();
+        let (Some(project), Some(folder)) = (project, self.user_folder()) else {
+            return obstacles;
         };
-        let switches = [
-            ".github/copilot/settings.json",
-            ".github/copilot/settings.local.json",
-            ".claude/settings.json",
-        ]
-        .map(|name| project.join(name));
-        let off = |file: PathBuf| {
-            let message = format!(
-                "`{}` switches copilot's hooks off",
-                settings::switch_off(&jsonc::peek(&file))?
-            );
-            Some(Obstacle {
+        for file in PROJECT_SETTINGS.map(|name| project.join(name)) {
+            if let Some(key) = Host::Copilot.off_switch_in(&file) {
+                let message = format!("`{key}` switches copilot's hooks off");
+                obstacles.push(Obstacle {
+                    file,
+                    message,
+                    help: "remove that setting",
+                });
+            }
+        }
+        let file = folder.join("config.json");
+        if hooks.starts_with(project.join(FACTS.project_folder)) && !trusts(project, &file) {
+            let message = "copilot does not trust this folder, so the project's hook does not run";
+            obstacles.push(Obstacle {
                 file,
-                message,
-                help: "remove that setting",
-            })
-        };
-        let config = jsonc::peek(&file);
-        let mut trusted = config
-            .get("trustedFolders")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
-        let is_skipped = hooks.starts_with(self.project_folder(project))
-            && !trusted.any(|folder| project.starts_with(folder));
-        let message =
-            "copilot does not trust this folder, so the project's hook does not run".to_owned();
-        switches
-            .into_iter()
-            .filter_map(off)
-            .chain(is_skipped.then_some(Obstacle {
-                file,
-                message,
+                message: message.to_owned(),
                 help: "trust the folder in Copilot CLI",
-            }))
-            .collect()
-    }
-
-    fn history_folder(&self) -> Option<&'static str> {
-        Some("session-state")
+            });
+        }
+        obstacles
     }
 
     fn rows(&self, row: &Value) -> Option<Vec<Row>> {
@@ -146,24 +170,25 @@ impl Protocol for Copilot {
                 answer,
             ))
         };
+        let is_a_persons = text_at(data, "/decisionSource") == Some("human_response");
         let found = match text_at(row, "/type")? {
             "session.start" => text_at(data, "/context/cwd").map(|cwd| Row::Folder(cwd.into())),
             "tool.execution_start" => call_row(data, ["/toolCallId", "/toolName", "/arguments"]),
-            "permission.completed"
-                if text_at(data, "/decisionSource") == Some("human_response") =>
-            {
-                outcome(match text_at(data, "/result/kind")? {
-                    "approved-for-location" => Some(Answer::Always),
-                    kind if kind.starts_with("approved") => Some(Answer::Once),
-                    _ => Some(Answer::No),
-                })
+            "permission.completed" if is_a_persons => {
+                outcome(Some(answer_for(text_at(data, "/result/kind")?)))
             }
             "tool.execution_complete" => outcome(None),
             _ => None,
         };
-        Some(found.into_iter().collect())
+        Some(Vec::from_iter(found))
     }
 
+    fn answers(&self) -> Option<&dyn Answers> {
+        Some(self)
+    }
+}
+
+impl Answers for Copilot {
     fn transcript(&self, payload: &Payload) -> Option<PathBuf> {
         let session = payload
             .text(&["parentAgentId", "sessionId"])
@@ -176,25 +201,56 @@ impl Protocol for Copilot {
         )
     }
 
-    fn call(&self, payload: &mut Payload, _: Event) -> Result<Call> {
-        payload.tool_call(self.mcp_tool(payload))
-    }
-
-    fn root(&self, _: &Payload) -> Option<PathBuf> {
-        folder_in("COPILOT_PROJECT_DIR")
-    }
-
-    /// An allow beats `--deny-tool`, which no payload shows.
-    fn may_allow(&self, _: Event, _: &Call, _: &Decision) -> bool {
-        false
-    }
-
-    /// Copilot reads the flat form, and VS Code only the nested one.
-    fn reply(&self, event: Event, verdict: Verdict, message: &str) -> Value {
-        if event == Event::PermissionRequest {
-            return json!({"behavior": verdict, "message": message});
-        }
-        let nested = json!({"hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": message});
-        json!({"permissionDecision": verdict, "permissionDecisionReason": message, "hookSpecificOutput": nested})
+    /// A payload has no id for its call, so the call is known by its tool and input.
+    fn outcome(
+        &self,
+        asked: &Asked,
+        _: &Payload,
+        recorded: &dyn Fn(&Call) -> RecordedCall,
+    ) -> Outcome {
+        let own = &asked.record.call;
+        let is_the_call = |call: &Call| {
+            call.tool == own.tool.replace('/', "-")
+                && recorded(&Call::new(&own.tool, call.input.clone())) == *own
+        };
+        transcript::outcome(asked, |row| self.rows(row), is_the_call)
     }
 }
+
+fn trusts(project: &Path, config_file: &Path) -> bool {
+    let config = jsonc::peek(config_file);
+    let Some(Value::Array(trusted)) = config.get("trustedFolders") else {
+        return false;
+    };
+    trusted
+        .iter()
+        .filter_map(Value::as_str)
+        .any(|folder| project.starts_with(folder))
+}
+
+fn answer_for(kind: &str) -> Answer {
+    match kind {
+        "approved-for-location" => Answer::Always,
+        _ if kind.starts_with("approved") => Answer::Once,
+        _ => Answer::No,
+    }
+}
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::payload::Payload;
+use super::protocol::{
+    Facts, HooksFormat, Obstacle, Protocol, Registration, folder_in, users_folder,
+};
+use super::transcript::{Answers, Outcome, Row, call_row, text_at};
+use super::{claude_form, jsonc, transcript};
+use crate::agents::hosts::Host;
+use crate::agents::hosts::protocol::Event;
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::decision::Decision;
+use crate::store::ledger::{Answer, RecordedCall};
+use crate::store::sessions::Asked;
+use crate::verdict::Verdict;

@@ -7,66 +7,72 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::input::{read_existing, split_bom, without_bom};
 use crate::limits;
-use crate::policy::source::read_text;
-use crate::text::{most_open, without_bom};
+use crate::text::most_open;
 
-pub type Object = Map<String, Value>;
+/// Whether a file may hold comments and trailing commas.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    Strict,
+    WithComments,
+}
 
-fn tree(text: &str) -> Option<CstRootNode> {
-    let is_shallow = most_open(
-        text,
-        |byte| matches!(byte, b'[' | b'{'),
-        |byte| matches!(byte, b']' | b'}'),
-    ) < 4 * limits::NESTING;
-    let options = ParseOptions {
+fn options(syntax: Syntax) -> ParseOptions {
+    let is_lenient = syntax == Syntax::WithComments;
+    ParseOptions {
+        allow_comments: is_lenient,
+        allow_trailing_commas: is_lenient,
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
         allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
         ..ParseOptions::default()
-    };
-    is_shallow
-        .then(|| CstRootNode::parse(text, &options).ok())
-        .flatten()
+    }
 }
 
-pub fn parse(text: &str, allows_comments: bool) -> Result<Object> {
+pub type Object = Map<String, Value>;
+
+/// An empty file is an empty object.
+pub fn parse(text: &str, syntax: Syntax) -> Result<Object> {
     let text = without_bom(text);
-    serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).or_else(|cause| {
-        let commented = allows_comments
-            .then(|| tree(text)?.to_serde_value())
-            .flatten();
-        commented
-            .as_ref()
-            .and_then(Value::as_object)
-            .cloned()
-            .ok_or_else(|| Error::json(cause, text))
-    })
+    // The parser, and all that walks its result, recurse once for each level.
+    if most_open(text) >= 4 * limits::NESTING {
+        return Err(Error::new("bad JSON: it is nested too deep"));
+    }
+    match jsonc_parser::parse_to_serde_value::<Option<Object>>(text, &options(syntax)) {
+        Ok(object) => Ok(object.unwrap_or_default()),
+        Err(cause) => {
+            Err(Error::new(format!("bad JSON: {}", cause.kind()))
+                .at_offset(text, cause.range().start))
+        }
+    }
 }
 
 /// For a look at a file that may be missing or broken.
 pub fn peek(path: &Path) -> Value {
-    read_text(path)
-        .ok()
-        .flatten()
-        .and_then(|text| parse(&text, true).ok())
-        .map_or(Value::Null, Value::Object)
+    let parsed = read_existing(path).and_then(|text| parse(&text, Syntax::WithComments));
+    parsed.map_or(Value::Null, Value::Object)
 }
 
-/// `old`, changed as little as possible to hold `new`. The result is read back and checked.
+/// `old`, which has been parsed, changed as little as possible to hold `new`. The result is read
+/// back and checked.
 pub fn rewrite(old: &str, new: &Object) -> Result<String> {
-    let body = without_bom(old);
-    let edit = || {
-        let root = tree(if body.trim().is_empty() { "{}\n" } else { body })?;
-        sync_object(&root.object_value()?, new);
-        Some(format!("{}{root}", old.strip_suffix(body)?))
-    };
-    let checked = edit().filter(|text| parse(text, true).is_ok_and(|read| read == *new));
-    checked.ok_or_else(|| {
-        Error::new(
-            "the file cannot be edited without changing something else, so it was left as it is",
-        )
-    })
+    let (bom, body) = split_bom(old);
+    let body = if body.trim().is_empty() { "{}\n" } else { body };
+    if let Ok(root) = CstRootNode::parse(body, &options(Syntax::WithComments))
+        && let Some(object) = root.object_value()
+    {
+        sync_object(&object, new);
+        let text = format!("{bom}{root}");
+        if parse(&text, Syntax::WithComments).is_ok_and(|read| read == *new) {
+            return Ok(text);
+        }
+    }
+    let message =
+        "the file cannot be edited without changing something else, so it was left as it is";
+    Err(Error::new(message))
 }
 
 fn input(value: &Value) -> CstInputValue {
@@ -87,48 +93,45 @@ fn input(value: &Value) -> CstInputValue {
 
 fn sync_object(object: &CstObject, new: &Object) {
     for (name, value) in new {
-        match (object.get(name), value) {
-            (None, _) => drop(object.append(name, input(value))),
-            (Some(old), _) if old.to_serde_value().as_ref() == Some(value) => {}
-            (Some(old), Value::Object(fields)) if let Some(inner) = old.object_value() => {
+        let Some(old) = object.get(name) else {
+            object.append(name, input(value));
+            continue;
+        };
+        match value {
+            _ if old.to_serde_value().as_ref() == Some(value) => {}
+            Value::Object(fields) if let Some(inner) = old.object_value() => {
                 sync_object(&inner, fields)
             }
-            (Some(old), Value::Array(items)) if let Some(inner) = old.array_value() => {
-                sync_array(&inner, items)
-            }
-            (Some(old), _) => old.set_value(input(value)),
+            Value::Array(items) if let Some(inner) = old.array_value() => sync_array(&inner, items),
+            _ => old.set_value(input(value)),
         }
     }
-    object
-        .properties()
-        .into_iter()
-        .filter(|old| {
-            old.decoded_name()
-                .is_some_and(|name| !new.contains_key(&name))
-        })
-        .for_each(|old| old.remove());
+    for old in object.properties() {
+        if old
+            .decoded_name()
+            .is_some_and(|name| !new.contains_key(&name))
+        {
+            old.remove();
+        }
+    }
 }
 
 fn sync_array(array: &CstArray, new: &[Value]) {
-    array
-        .elements()
-        .into_iter()
-        .filter(|old| !old.to_serde_value().is_some_and(|old| new.contains(&old)))
-        .for_each(|old| old.remove());
+    for old in array.elements() {
+        if !old.to_serde_value().is_some_and(|old| new.contains(&old)) {
+            old.remove();
+        }
+    }
     for (at, item) in new.iter().enumerate() {
-        if array
+        let there = array
             .elements()
             .get(at)
-            .and_then(|old| old.to_serde_value())
-            .as_ref()
-            != Some(item)
-        {
+            .and_then(|old| old.to_serde_value());
+        if there.as_ref() != Some(item) {
             array.insert(at, input(item));
         }
     }
-    array
-        .elements()
-        .into_iter()
-        .skip(new.len())
-        .for_each(|old| old.remove());
+    for old in array.elements().into_iter().skip(new.len()) {
+        old.remove();
+    }
 }

@@ -1,86 +1,92 @@
-//! From a decision to what a host understands. `docs/agents.md` has the table of what each one honours.
+//! From a decision to what a host is told. `docs/agents.md` has the table of what each one honours.
 
-use serde_json::Value;
-
-use super::Host;
-use super::payload::{Event, Request};
+use super::HookEvent;
+use crate::agents::hosts::protocol::Event;
 use crate::analysis::catalog::table::DIALOG_TOOLS;
 use crate::call::Call;
-use crate::gate::decision::{Basis, Decision};
+use crate::gate::basis::Basis;
+use crate::gate::decision::Decision;
+use crate::rule::tool_name;
 use crate::verdict::{Reason, Verdict};
 
-/// What to tell the host. `None` leaves the call to the host's own flow.
-pub type Answer = Option<(Verdict, String)>;
+/// What to do with a call that no rule matches.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Unmatched {
+    /// Leave it to the host's own modes, settings and prompt
+    #[default]
+    Host,
+    /// Force a prompt
+    Ask,
+}
 
-/// `id` is the call's line in the ledger.
-pub fn answer(
-    request: &Request,
+/// A verdict that a host can act on, and the words that go with it.
+pub struct Opinion {
+    pub verdict: Verdict,
+    pub message: String,
+}
+
+/// `None` leaves the call to the host's own flow. `id` is the call's line in the ledger.
+pub fn opinion(
+    event: &HookEvent,
+    call: &Call,
     decision: &Decision,
-    asks_when_unmatched: bool,
+    unmatched: Unmatched,
     id: &str,
-) -> Answer {
-    match decision.verdict {
-        Verdict::Deny => Some((Verdict::Deny, refusal(decision, id))),
-        Verdict::Allow if is_the_hosts_to_approve(request, decision) => None,
-        Verdict::Allow => Some((Verdict::Allow, format!("callgate: {}", decision.message))),
+) -> Option<Opinion> {
+    let is_left_to_the_host =
+        decision.reason == Reason::Unmatched && (unmatched == Unmatched::Host || is_dialog(call));
+    let said = &decision.message;
+    let (verdict, message) = match decision.verdict {
+        Verdict::Deny => (Verdict::Deny, refusal(decision, id)),
+        Verdict::Allow if is_the_hosts_to_approve(event, call, decision) => return None,
+        Verdict::Allow => (Verdict::Allow, format!("callgate: {said}")),
         // The host is about to prompt already.
-        Verdict::Ask if request.event == Event::PermissionRequest => None,
-        Verdict::Ask
-            if decision.reason == Reason::Unmatched
-                && (!asks_when_unmatched || is_dialog(&request.call)) =>
-        {
-            None
-        }
-        Verdict::Ask if request.host.can_prompt(request.event) => Some((
+        Verdict::Ask if event.event == Event::PermissionRequest => return None,
+        Verdict::Ask if is_left_to_the_host => return None,
+        Verdict::Ask if event.host.can_prompt(event.event) => (
             Verdict::Ask,
-            format!(
-                "callgate: {} (`callgate review {id}` shows more)",
-                decision.message
-            ),
-        )),
-        Verdict::Ask => Some((
-            Verdict::Deny,
-            format!(
-                "callgate blocked this call because it needs the user's approval, and a hook cannot prompt here: {}. Do not try another route; tell the user, who can run `callgate review {id}`.",
-                decision.message.trim_end_matches('.')
-            ),
-        )),
-    }
+            format!("callgate: {said} (`callgate review {id}` shows more)"),
+        ),
+        Verdict::Ask => (Verdict::Deny, cannot_prompt(said.trim_end_matches('.'), id)),
+    };
+    Some(Opinion { verdict, message })
+}
+
+fn cannot_prompt(question: &str, id: &str) -> String {
+    format!(
+        "callgate blocked this call because it needs the user's approval, \
+         and a hook cannot prompt here: {question}. \
+         Do not try another route; tell the user, who can run `callgate review {id}`."
+    )
 }
 
 /// What the agent is told about a deny.
 pub fn refusal(decision: &Decision, id: &str) -> String {
-    let review = if decision.reason == Reason::Unattended {
+    let reason = decision.reason;
+    let message = decision.message.trim_end_matches('.');
+    let review = if reason == Reason::Unattended {
         format!(", who can run `callgate review {id}`")
     } else {
         String::new()
     };
-    let (reason, message) = (decision.reason, decision.message.trim_end_matches('.'));
     format!(
-        "callgate blocked this call ({reason}): {message}.\nDo not try another route to the same result; tell the user{review}."
+        "callgate blocked this call ({reason}): {message}.\n\
+         Do not try another route to the same result; tell the user{review}."
     )
 }
 
+/// True for a tool through which the host talks to the person.
 pub fn is_dialog(call: &Call) -> bool {
     DIALOG_TOOLS.contains(&call.tool.to_lowercase())
 }
 
 /// Some prompts mean more than "may this run", and an allow must not answer them.
-fn is_the_hosts_to_approve(request: &Request, decision: &Decision) -> bool {
-    let call = &request.call;
-    let is_mcp = crate::rule::tool_name(&call.tool).contains('/');
+fn is_the_hosts_to_approve(event: &HookEvent, call: &Call, decision: &Decision) -> bool {
+    let is_mcp = tool_name(&call.tool).contains('/');
     // yolo looks at nothing, so it cannot tell a read from a write.
-    let is_unexamined = decision.reason == Reason::Yolo;
+    let may_change_things = decision.changes_things || is_mcp || decision.reason == Reason::Yolo;
     is_dialog(call)
         || decision.basis == Basis::DefaultOutside
-        || (request.is_planning && (decision.changes_things || is_mcp || is_unexamined))
-        || !request.host.may_allow(request.event, call, decision)
-}
-
-/// The reply for standard output, if there is one.
-pub fn render(host: Host, event: Event, answer: &Answer) -> Option<Value> {
-    answer
-        .as_ref()
-        .map(|(verdict, message)| host.reply(event, *verdict, message))
-        .or_else(|| host.no_opinion())
+        || (event.payload.is_planning() && may_change_things)
+        || !event.host.may_allow(event.event, call, decision)
 }

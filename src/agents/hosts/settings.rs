@@ -1,23 +1,8 @@
 //! Registering the hook in a host's settings, and finding it there again.
 
-use std::path::{Path, PathBuf};
-
-use serde_json::{Value, json};
-
-use super::Host;
-use super::jsonc::{
-    Object, {self},
-};
-use super::protocol::{Hook, TIMEOUT_SECONDS};
-use crate::error::{Error, Result};
-use crate::policy::source::read_text;
-use crate::rule::words;
-
 /// Hosts let a call through when a hook crashes. This turns a crash into the exit code that blocks.
-pub const BLOCK_ON_FAILURE: &str =
+const BLOCK_ON_FAILURE: &str =
     " || { echo 'callgate failed, so the call is blocked' >&2; exit 2; }";
-/// A plugin's line that holds the hook's command, as JSON.
-pub const PLUGIN_COMMAND: &str = "const COMMAND = ";
 
 /// One of callgate's hooks, as a file registers it.
 pub struct Installed {
@@ -27,68 +12,92 @@ pub struct Installed {
     /// The words after `hook`.
     pub arguments: Vec<String>,
     pub matcher: Option<String>,
+    /// Its time-out.
     pub seconds: Option<u64>,
 }
 
 impl Installed {
+    /// `None` for a command that is not callgate's.
     fn new(event: &str, command: &str) -> Option<Self> {
         let words = words::split(command)?;
-        let at = words.windows(2).position(|pair| matches!(pair, [program, next] if next == "hook" && words::base_name(program).starts_with("callgate")))?;
-        let arguments = words
-            .iter()
-            .skip(at + 2)
-            .take_while(|word| *word != "||")
-            .cloned()
-            .collect();
-        Some(Self {
-            event: event.to_owned(),
-            command: command.to_owned(),
-            program: words.get(at)?.clone(),
-            arguments,
-            matcher: None,
-            seconds: None,
-        })
+        let mut rest = words.as_slice();
+        while let [program, next, after @ ..] = rest {
+            if next == "hook" && base_name(program).starts_with("callgate") {
+                let arguments = after
+                    .iter()
+                    .take_while(|word| *word != "||")
+                    .cloned()
+                    .collect();
+                return Some(Self {
+                    event: event.to_owned(),
+                    command: command.to_owned(),
+                    program: program.clone(),
+                    arguments,
+                    matcher: None,
+                    seconds: None,
+                });
+            }
+            rest = rest.get(1..)?;
+        }
+        None
+    }
+
+    fn in_json(event: &str, hook: &Value) -> Option<Self> {
+        Self::new(event, hook.get("command").or(hook.get("bash"))?.as_str()?)
+    }
+
+    pub fn has_flag(&self, flag: &str) -> bool {
+        self.arguments.iter().any(|word| word == flag)
     }
 
     pub fn value_of(&self, flag: &str) -> Option<&str> {
-        let attached = self
-            .arguments
-            .iter()
-            .find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
-        attached.or_else(|| {
-            self.arguments
-                .iter()
-                .skip_while(|word| *word != flag)
-                .nth(1)
-                .map(String::as_str)
-        })
+        let mut words = self.arguments.iter();
+        while let Some(word) = words.next() {
+            match cut_at(word, '=') {
+                (name, Some(value)) if name == flag => return Some(value),
+                (name, None) if name == flag => return words.next().map(String::as_str),
+                _ => {}
+            }
+        }
+        None
     }
 }
 
-fn ours(event: &str, hook: &Value) -> Option<Installed> {
-    Installed::new(event, hook.get("command").or(hook.get("bash"))?.as_str()?)
-}
-
 impl Host {
+    /// The file of hooks: a project's, or else the user's.
+    pub fn settings_file(self, project: Option<&Path>) -> Option<PathBuf> {
+        let folder = match project {
+            Some(root) => root.join(self.facts().project_folder),
+            None => self.user_folder()?,
+        };
+        Some(folder.join(self.facts().hooks_file))
+    }
+
+    /// The user's file, and those of the project.
     pub fn settings_files(self, project: Option<&Path>) -> Vec<PathBuf> {
-        let shared = project.and_then(|root| self.settings_file(Some(root)));
-        let others = project.into_iter().flat_map(|root| {
-            self.other_project_files()
-                .iter()
-                .map(|file| root.join(file))
-        });
-        let mut files: Vec<_> = [self.settings_file(None), shared]
-            .into_iter()
-            .flatten()
-            .chain(others)
-            .collect();
+        let mut files = Vec::from_iter(self.settings_file(None));
+        if let Some(root) = project {
+            files.extend(self.settings_file(project));
+            files.extend(
+                self.facts()
+                    .other_project_files
+                    .iter()
+                    .map(|file| root.join(file)),
+            );
+        }
         files.dedup();
         files
     }
 
     pub fn parse_settings(self, text: Option<&str>, path: &Path) -> Result<Object> {
-        let parsed = jsonc::parse(text.unwrap_or_default(), self.allows_comments());
-        parsed.map_err(|error| {
+        let syntax = match self.facts().format {
+            HooksFormat::Json {
+                allows_comments: true,
+                ..
+            } => Syntax::WithComments,
+            _ => Syntax::Strict,
+        };
+        jsonc::parse(text.unwrap_or_default(), syntax).map_err(|error| {
             error
                 .in_file(Some(path))
                 .help("the file was left as it is; mend it and try again")
@@ -97,111 +106,99 @@ impl Host {
 
     /// callgate's hooks in one file, for the events that gate calls.
     pub fn installed_in(self, path: &Path) -> Result<Vec<Installed>> {
-        let (text, events) = (read_text(path)?, self.events(true));
-        if is_plugin(path) {
-            let command = text.iter().flat_map(|text| text.lines()).find_map(|line| {
-                serde_json::from_str::<String>(line.strip_prefix(PLUGIN_COMMAND)?).ok()
-            });
-            return Ok(events
-                .first()
-                .zip(command)
-                .and_then(|(event, command)| Installed::new(event, &command))
-                .into_iter()
-                .collect());
-        }
-        let (settings, mut found) = (self.parse_settings(text.as_deref(), path)?, Vec::new());
-        for event in events {
-            for group in settings
-                .get("hooks")
-                .and_then(|hooks| hooks.get(event)?.as_array())
-                .into_iter()
-                .flatten()
-            {
-                for hook in group
-                    .get("hooks")
-                    .and_then(Value::as_array)
-                    .map_or(std::slice::from_ref(group), Vec::as_slice)
-                {
-                    let matcher = group
-                        .get("matcher")
-                        .and_then(Value::as_str)
-                        .map(str::to_owned);
-                    let seconds = hook
-                        .get("timeout")
-                        .or(hook.get("timeoutSec"))
-                        .and_then(Value::as_u64)
-                        .map(|ticks| ticks / self.ticks());
-                    found.extend(ours(event, hook).map(|hook| Installed {
-                        matcher,
-                        seconds,
-                        ..hook
-                    }));
+        let facts = self.facts();
+        let text = read_text(path)?;
+        let mut found = Vec::new();
+        match facts.format {
+            HooksFormat::Plugin { command_in, .. } => {
+                if let Some(command) = text.as_deref().and_then(command_in) {
+                    found.extend(
+                        facts
+                            .gating_events
+                            .iter()
+                            .filter_map(|event| Installed::new(event, &command)),
+                    );
+                }
+            }
+            HooksFormat::Json { ticks, .. } => {
+                let settings = self.parse_settings(text.as_deref(), path)?;
+                for event in facts.gating_events.iter().chain(facts.waiting_events) {
+                    found.extend(hooks_for(event, &settings, ticks));
                 }
             }
         }
         Ok(found)
     }
 
-    /// The hook for an event, or for the main one, in the user's or the project's files.
-    pub fn installed(self, event: Option<&str>, project: Option<&Path>) -> Option<Installed> {
-        let event = event.or(self.events(false).first().copied())?;
-        self.settings_files(project)
-            .iter()
-            .flat_map(|file| self.installed_in(file))
-            .flatten()
-            .find(|hook| hook.event == event)
+    /// True when the user's or the project's files have callgate's hook for `event`.
+    pub fn has_hook(self, event: &str, project: Option<&Path>) -> bool {
+        for file in self.settings_files(project) {
+            if self
+                .installed_in(&file)
+                .unwrap_or_default()
+                .iter()
+                .any(|hook| hook.event == event)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    pub fn has_main_hook(self, project: Option<&Path>) -> bool {
+        self.facts()
+            .gating_events
+            .first()
+            .is_some_and(|main| self.has_hook(main, project))
+    }
+
+    /// The setting in `file` that keeps every hook from running, if it is set.
+    pub fn off_switch_in(self, file: &Path) -> Option<&'static str> {
+        let settings = jsonc::peek(file);
+        for (key, off) in self.facts().off_switches {
+            if settings.pointer(&format!("/{}", key.replace('.', "/"))) == Some(&Value::Bool(*off))
+            {
+                return Some(key);
+            }
+        }
+        None
     }
 
     /// The text of the hooks' file with the hook in it.
     pub fn with_hook(self, text: Option<&str>, path: &Path, hook: &Hook) -> Result<String> {
-        if let Some(plugin) = self.plugin(hook) {
-            return Ok(plugin);
-        }
-        let mut settings = self.parse_settings(text, path)?;
-        let odd = |what: &str| {
-            Error::new(format!(
-                "`{what}` has an unexpected form, so the file was left as it is"
-            ))
-            .in_file(Some(path))
+        let (is_versioned, ticks, entry) = match self.facts().format {
+            HooksFormat::Plugin { text, .. } => return Ok(text(hook)),
+            HooksFormat::Json {
+                is_versioned,
+                ticks,
+                entry,
+                ..
+            } => (is_versioned, ticks, entry),
         };
-        if self.is_versioned() {
+        let odd = |what: &str| {
+            let message = format!("`{what}` has an unexpected form, so the file was left as it is");
+            Error::new(message).in_file(Some(path))
+        };
+        let mut settings = self.parse_settings(text, path)?;
+        if is_versioned {
             settings.entry("version").or_insert(json!(1));
         }
-        let gating = self.events(hook.wait > 0).iter().map(|event| {
-            let command = hook.command.clone() + if hook.blocks { BLOCK_ON_FAILURE } else { "" };
-            (
-                *event,
-                self.registration(event, &command, hook.blocks, TIMEOUT_SECONDS + hook.wait),
-            )
-        });
-        let side = self.side_events().iter().map(|event| {
-            (
-                *event,
-                self.registration(
-                    event,
-                    &format!("{} || true", hook.command),
-                    false,
-                    TIMEOUT_SECONDS,
-                ),
-            )
-        });
-        let wanted: Vec<_> = gating.chain(side).collect();
-
-        let events = settings
-            .entry("hooks")
-            .or_insert(json!({}))
-            .as_object_mut()
-            .ok_or_else(|| odd("hooks"))?;
-        remove_ours_from(events, |event| wanted.iter().all(|(own, _)| *own != event));
-        for (event, wanted) in wanted {
-            let groups = events
-                .entry(event)
-                .or_insert(json!([]))
-                .as_array_mut()
-                .ok_or_else(|| odd(event))?;
-            let place = groups.iter().position(|group| *group == wanted);
+        let wanted = registrations(self.facts(), hook, ticks);
+        let Value::Object(events) = settings.entry("hooks").or_insert(json!({})) else {
+            return Err(odd("hooks"));
+        };
+        remove_ours_except(events, &wanted);
+        for registration in &wanted {
+            let Value::Array(groups) = events.entry(registration.event).or_insert(json!([])) else {
+                return Err(odd(registration.event));
+            };
+            let entry = entry(registration);
+            let place = groups
+                .iter()
+                .position(|group| *group == entry)
+                .unwrap_or(usize::MAX);
             remove_ours(groups);
-            groups.insert(place.unwrap_or(groups.len()).min(groups.len()), wanted);
+            groups.insert(place.min(groups.len()), entry);
         }
         jsonc::rewrite(text.unwrap_or_default(), &settings)
             .map_err(|error| error.in_file(Some(path)))
@@ -209,67 +206,119 @@ impl Host {
 
     /// `None` when the file was callgate's alone.
     pub fn without_hook(self, text: &str, path: &Path) -> Result<Option<String>> {
-        if is_plugin(path) {
-            return Ok((!text.contains(PLUGIN_COMMAND)).then(|| text.to_owned()));
+        if let HooksFormat::Plugin { command_in, .. } = self.facts().format {
+            return Ok(if command_in(text).is_some() {
+                None
+            } else {
+                Some(text.to_owned())
+            });
         }
         let mut settings = self.parse_settings(Some(text), path)?;
-        let Some(events) = settings
-            .get_mut("hooks")
-            .and_then(Value::as_object_mut)
-            .filter(|events| !events.is_empty())
-        else {
-            return Ok(Some(text.to_owned()));
+        let events = match settings.get_mut("hooks") {
+            Some(Value::Object(events)) if !events.is_empty() => events,
+            _ => return Ok(Some(text.to_owned())),
         };
-        remove_ours_from(events, |_| true);
+        remove_ours_except(events, &[]);
         if events.is_empty() {
             settings.shift_remove("hooks");
         }
-        jsonc::rewrite(text, &settings)
-            .map(Some)
-            .map_err(|error| error.in_file(Some(path)))
+        let text = jsonc::rewrite(text, &settings).map_err(|error| error.in_file(Some(path)))?;
+        Ok(Some(text))
     }
 }
 
-fn is_plugin(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "js")
+fn registrations(facts: &Facts, hook: &Hook, ticks: u64) -> Vec<Registration<'static>> {
+    let waiting_events = if hook.wait > 0 {
+        facts.waiting_events
+    } else {
+        &[]
+    };
+    let on_failure = if hook.blocks { BLOCK_ON_FAILURE } else { "" };
+    let mut registrations = Vec::new();
+    for event in facts.gating_events.iter().chain(waiting_events) {
+        registrations.push(Registration {
+            event,
+            command: format!("{}{on_failure}", hook.command),
+            is_for_tools: true,
+            blocks: hook.blocks,
+            timeout: (TIMEOUT_SECONDS + hook.wait) * ticks,
+        });
+    }
+    for event in facts.side_events {
+        registrations.push(Registration {
+            event,
+            command: format!("{} || true", hook.command),
+            is_for_tools: false,
+            blocks: false,
+            timeout: TIMEOUT_SECONDS * ticks,
+        });
+    }
+    registrations
 }
 
-/// The setting that keeps every hook from running, if it is set.
-pub fn switch_off(settings: &Value) -> Option<&'static str> {
-    let switches = [
-        ("disableAllHooks", "/disableAllHooks", true),
-        ("hooksConfig.enabled", "/hooksConfig/enabled", false),
-    ];
-    switches
-        .into_iter()
-        .find(|(_, pointer, off)| settings.pointer(pointer).is_some_and(|value| value == off))
-        .map(|(name, ..)| name)
-}
-
-fn remove_ours_from(events: &mut Object, is_picked: impl Fn(&str) -> bool) {
-    events.retain(|event, groups| {
-        !is_picked(event)
-            || groups
-                .as_array_mut()
-                .is_none_or(|groups| !(remove_ours(groups) && groups.is_empty()))
-    });
-}
-
-/// True when something was removed. Other hooks in the same group stay.
-fn remove_ours(groups: &mut Vec<Value>) -> bool {
-    let before = groups.clone();
-    groups.retain_mut(|group| {
-        match group
-            .get_mut("hooks")
-            .and_then(Value::as_array_mut)
-            .filter(|hooks| !hooks.is_empty())
-        {
-            Some(hooks) => {
-                hooks.retain(|hook| ours("", hook).is_none());
-                !hooks.is_empty()
+/// An event's list holds hooks, or groups of hooks under a matcher.
+fn hooks_for(event: &str, settings: &Object, ticks: u64) -> Vec<Installed> {
+    let mut found = Vec::new();
+    let Some(Value::Array(groups)) = settings.get("hooks").and_then(|hooks| hooks.get(event))
+    else {
+        return found;
+    };
+    for group in groups {
+        let hooks = group
+            .get("hooks")
+            .filter(|hooks| hooks.is_array())
+            .unwrap_or(group);
+        for hook in json_items(hooks) {
+            if let Some(mut installed) = Installed::in_json(event, hook) {
+                let timeout = hook
+                    .get("timeout")
+                    .or(hook.get("timeoutSec"))
+                    .and_then(Value::as_u64);
+                installed.seconds = timeout.map(|timeout| timeout / ticks);
+                installed.matcher = group
+                    .get("matcher")
+                    .and_then(Value::as_str)
+                    .map(str::to_owned);
+                found.push(installed);
             }
-            None => ours("", group).is_none(),
         }
-    });
-    *groups != before
+    }
+    found
 }
+
+/// An event that had only callgate's hooks goes too.
+fn remove_ours_except(events: &mut Object, kept: &[Registration<'_>]) {
+    events.retain(|event, groups| match groups {
+        Value::Array(groups) if !groups.is_empty() && kept.iter().all(|own| own.event != event) => {
+            remove_ours(groups);
+            !groups.is_empty()
+        }
+        _ => true,
+    });
+}
+
+/// Other hooks in the same group stay.
+fn remove_ours(groups: &mut Vec<Value>) {
+    let is_ours = |hook: &Value| Installed::in_json("", hook).is_some();
+    groups.retain_mut(|group| match group.get_mut("hooks") {
+        Some(Value::Array(hooks)) if !hooks.is_empty() => {
+            hooks.retain(|hook| !is_ours(hook));
+            !hooks.is_empty()
+        }
+        _ => !is_ours(group),
+    });
+}
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::jsonc;
+use super::jsonc::{Object, Syntax};
+use super::protocol::{Facts, Hook, HooksFormat, Registration, TIMEOUT_SECONDS};
+use crate::agents::hosts::Host;
+use crate::error::{Error, Result};
+use crate::input::read_text;
+use crate::rule::words;
+use crate::rule::words::base_name;
+use crate::text::{cut_at, json_items};

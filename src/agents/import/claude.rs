@@ -4,19 +4,29 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::origin::{SourceFile, Translated, fetch, one, starred};
+use super::Import;
+use super::collected::{Translated, Translation};
+use super::origin::{RuleFields, SourceFile, fetch, no_fields, one_field, starred};
 use super::paths::paths;
-use super::{Import, Outcome};
 use crate::agents::hosts::Host;
 use crate::analysis::part::Part;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::rule::{ToolName, tool_name, wildcard};
+use crate::text::{json_as_text, up_to};
 use crate::verdict::{Reason, Verdict};
 use crate::workbench::lint::breadth::is_compound;
 
-/// A rule such as `Bash(run_in_background:true)` speaks of one of these fields, and not of a command.
+/// One entry of a list: `Tool`, or `Tool(argument)`.
+pub struct Listed<'a> {
+    pub verdict: Verdict,
+    pub tool: &'a str,
+    pub argument: Option<&'a str>,
+}
+
+/// A rule such as `Bash(run_in_background:true)` speaks of one of these fields, and not of a
+/// command.
 const SHELL_FIELDS: [&str; 4] = [
     "run_in_background",
     "dangerouslyDisableSandbox",
@@ -32,9 +42,12 @@ const FRAGMENTS: &[&str] = &[
 
 pub fn read(permissions: &Value, path: &Path, import: &mut Import) -> Result<()> {
     import.format = "Claude Code settings";
-    let origin = SourceFile::new(Host::Claude, path, import);
-    read_lists(permissions, import, |name, inside, verdict, import| {
-        translate(name, inside, verdict, &origin, import)
+    let origin = SourceFile {
+        allows_below: true,
+        ..SourceFile::new(Host::Claude, path, import)
+    };
+    read_lists(permissions, import, |listed, import| {
+        translate(listed, &origin, import)
     })
 }
 
@@ -42,31 +55,29 @@ pub fn read(permissions: &Value, path: &Path, import: &mut Import) -> Result<()>
 pub fn read_lists(
     permissions: &Value,
     import: &mut Import,
-    translate: impl Fn(&str, Option<&str>, Verdict, &mut Import) -> Outcome,
+    translate: impl Fn(&Listed<'_>, &mut Import) -> Translation,
 ) -> Result<()> {
-    let permissions = permissions
-        .as_object()
-        .ok_or_else(|| Error::new("`permissions` is not an object"))?;
+    let Value::Object(permissions) = permissions else {
+        return Err(Error::new("`permissions` is not an object"));
+    };
     for verdict in [Verdict::Deny, Verdict::Ask, Verdict::Allow] {
-        let listed = permissions
-            .get(verdict.as_str())
-            .filter(|listed| !listed.is_null());
-        let listed = listed
-            .map(|listed| {
-                listed
-                    .as_array()
-                    .ok_or_else(|| Error::new(format!("`permissions.{verdict}` is not a list")))
-            })
-            .transpose()?;
-        for entry in listed.into_iter().flatten() {
-            let outcome = cut(entry)
-                .and_then(|(name, inside)| translate(name, inside.as_deref(), verdict, import));
-            import.take(
-                &entry
-                    .as_str()
-                    .map_or_else(|| entry.to_string(), str::to_owned),
-                outcome,
-            );
+        let entries = match permissions.get(verdict.as_str()) {
+            None | Some(Value::Null) => continue,
+            Some(Value::Array(entries)) => entries,
+            Some(_) => return Err(Error::new(format!("`permissions.{verdict}` is not a list"))),
+        };
+        for entry in entries {
+            let outcome = tool_and_argument(entry).and_then(|(tool, argument)| {
+                translate(
+                    &Listed {
+                        verdict,
+                        tool,
+                        argument: argument.as_deref(),
+                    },
+                    import,
+                )
+            });
+            import.take(&json_as_text(entry), outcome);
         }
     }
     for key in permissions
@@ -80,89 +91,37 @@ pub fn read_lists(
     Ok(())
 }
 
-fn cut(entry: &Value) -> Translated<(&str, Option<String>)> {
+fn tool_and_argument(entry: &Value) -> Translated<(&str, Option<String>)> {
     let text = entry.as_str().ok_or("it is not text")?.trim();
-    let Some((name, rest)) = text.split_once('(') else {
+    let Some((tool, rest)) = text.split_once('(') else {
         return Ok((text, None));
     };
-    let inside = rest
-        .strip_suffix(')')
-        .ok_or("its bracket is not closed")?
-        .replace("\\(", "(")
-        .replace("\\)", ")")
-        .replace("\\\\", "\\");
-    Ok((
-        name,
-        Some(inside).filter(|inside| !matches!(inside.as_str(), "*" | "")),
-    ))
+    match rest.strip_suffix(')').ok_or("its bracket is not closed")? {
+        "" | "*" => Ok((tool, None)),
+        inside => Ok((
+            tool,
+            Some(
+                inside
+                    .replace("\\(", "(")
+                    .replace("\\)", ")")
+                    .replace("\\\\", "\\"),
+            ),
+        )),
+    }
 }
 
-fn translate(
-    name: &str,
-    inside: Option<&str>,
-    verdict: Verdict,
-    origin: &SourceFile,
-    import: &mut Import,
-) -> Outcome {
-    let allows = verdict == Verdict::Allow;
-    let field = inside
-        .and_then(|inside| inside.split_once(':'))
-        .and_then(|(field, value)| Some((*SHELL_FIELDS.iter().find(|own| **own == field)?, value)));
-    let (tool, choices) = match (name, inside) {
-        ("Bash", _) if field.is_some() && allows => {
-            return Err("an allow by a field would cover every command".to_owned());
-        }
-        ("Bash", _) if let Some((field, value)) = field => ("exec", one(field, starred(value))),
-        ("Bash", Some(line)) => ("exec", one("command", command(line, allows, import)?)),
-        ("PowerShell", line) => {
-            let command = line.map(|line| ("command", glob(line)));
-            (
-                "exec",
-                vec![
-                    command
-                        .into_iter()
-                        .chain([("shell", "powershell".to_owned())])
-                        .collect(),
-                ],
-            )
-        }
-        ("Read" | "Edit", Some(path)) if path.starts_with('!') => {
-            return Err(
-                "it is an exception to a deny; to have it, put an allow above that deny".to_owned(),
-            );
-        }
-        ("Write" | "MultiEdit", Some(_)) if allows => {
-            return Err("Claude Code ignores it, and only follows `Edit(...)`".to_owned());
-        }
-        ("Read" | "Glob" | "Grep", Some(path)) => ("read", paths(path, allows, origin)?),
-        ("NotebookEdit", None) => ("write", one("path", "*.ipynb".to_owned())),
-        ("Edit" | "Write" | "MultiEdit", Some(path)) => ("write", paths(path, allows, origin)?),
-        ("WebFetch", domain) => {
-            let host = domain
-                .map(|domain| {
-                    domain
-                        .strip_prefix("domain:")
-                        .ok_or("only `domain:` is understood")
-                })
-                .transpose()?;
-            ("http", vec![fetch(host, allows)])
-        }
-        // A skill's arguments are a field of their own.
-        ("Skill", Some(skill)) => (
-            "skill",
-            one("skill", glob(skill).trim_end_matches(" *").to_owned()),
-        ),
-        ("SlashCommand", Some(command)) => (name, one("command", glob(command))),
-        ("Task" | "Agent", Some(agent)) => ("agent", one("subagent_type", glob(agent))),
-        (_, Some(_)) => {
-            return Err(format!(
-                "callgate does not know what {name}'s argument means"
-            ));
-        }
-        (_, None) => (name, vec![Vec::new()]),
-    };
-    let tool = import.gate.policy.catalog.tool_name(tool);
-    if allows && inside.is_none() && matches!(tool, ToolName::Write | ToolName::Http) {
+fn translate(listed: &Listed<'_>, origin: &SourceFile, import: &mut Import) -> Translation {
+    let Listed {
+        verdict,
+        tool: name,
+        argument,
+    } = *listed;
+    let (tool, choices) = tool_and_fields(listed, origin, import)?;
+    let tool = import.tool_name(tool);
+    if verdict == Verdict::Allow
+        && argument.is_none()
+        && matches!(tool, ToolName::Write | ToolName::Http)
+    {
         let more = if tool == ToolName::Write {
             "redirects, cp and tee"
         } else {
@@ -172,63 +131,129 @@ fn translate(
             "{name} becomes an allow for `{tool}`, which also covers the shell's {more}"
         ));
     }
-    let mut rules = origin.carry(
-        verdict,
-        &if tool.is_mcp() {
-            tool_name(name)
-        } else {
-            tool.to_string()
-        },
-        choices.clone(),
-        import,
-    )?;
+    let tool = if tool.is_mcp() {
+        tool_name(name)
+    } else {
+        tool.to_string()
+    };
+    let mut rules = origin.carry(verdict, &tool, choices.clone(), import)?;
     // There, what may not be read may not be written either.
-    if name == "Read" && verdict == Verdict::Deny && inside.is_some() {
+    if name == "Read" && verdict == Verdict::Deny && argument.is_some() {
         rules.extend(origin.carry(verdict, "write", choices, import)?);
     }
     Ok(rules)
 }
 
-/// In Claude Code only `*` is a wildcard, and `:*` at the end is a prefix.
-fn glob(text: &str) -> String {
-    let (text, end) = text
-        .strip_suffix(":*")
-        .map_or((text, ""), |prefix| (prefix.trim_end(), " *"));
-    starred(text) + end
+fn tool_and_fields<'a>(
+    listed: &Listed<'a>,
+    origin: &SourceFile,
+    import: &mut Import,
+) -> Translated<(&'a str, Vec<RuleFields>)> {
+    let verdict = listed.verdict;
+    Ok(match (listed.tool, listed.argument) {
+        ("Bash", Some(argument)) => ("exec", shell_fields(argument, verdict, import)?),
+        ("PowerShell", line) => {
+            let mut fields = Vec::from_iter(line.map(|line| ("command", glob(line))));
+            fields.push(("shell", "powershell".to_owned()));
+            ("exec", vec![fields])
+        }
+        ("Read" | "Edit", Some(path)) if path.starts_with('!') => {
+            let reason = "it is an exception to a deny; to have it, put an allow above that deny";
+            return Err(reason.to_owned());
+        }
+        ("Write" | "MultiEdit", Some(_)) if verdict == Verdict::Allow => {
+            return Err("Claude Code ignores it, and only follows `Edit(...)`".to_owned());
+        }
+        ("Read" | "Glob" | "Grep", Some(path)) => ("read", paths(path, verdict, origin)?),
+        ("NotebookEdit", None) => ("write", one_field("path", "*.ipynb".to_owned())),
+        ("Edit" | "Write" | "MultiEdit", Some(path)) => ("write", paths(path, verdict, origin)?),
+        ("WebFetch", None) => ("http", vec![fetch(None, verdict)]),
+        ("WebFetch", Some(domain)) => {
+            let host = domain
+                .strip_prefix("domain:")
+                .ok_or("only `domain:` is understood")?;
+            ("http", vec![fetch(Some(host), verdict)])
+        }
+        // A skill's arguments are a field of their own.
+        ("Skill", Some(skill)) => (
+            "skill",
+            one_field("skill", glob(skill).trim_end_matches(" *").to_owned()),
+        ),
+        ("SlashCommand", Some(command)) => (listed.tool, one_field("command", glob(command))),
+        ("Task" | "Agent", Some(agent)) => ("agent", one_field("subagent_type", glob(agent))),
+        (tool, Some(_)) => {
+            return Err(format!(
+                "callgate does not know what {tool}'s argument means"
+            ));
+        }
+        (tool, None) => (tool, no_fields()),
+    })
 }
 
-pub fn command(line: &str, allows: bool, import: &mut Import) -> Translated<String> {
+fn shell_fields(
+    argument: &str,
+    verdict: Verdict,
+    import: &mut Import,
+) -> Translated<Vec<RuleFields>> {
+    if let Some((name, value)) = argument.split_once(':')
+        && let Some(field) = SHELL_FIELDS.into_iter().find(|field| *field == name)
+    {
+        if verdict == Verdict::Allow {
+            return Err("an allow by a field would cover every command".to_owned());
+        }
+        return Ok(one_field(field, starred(value)));
+    }
+    Ok(one_field("command", command(argument, verdict, import)?))
+}
+
+/// In Claude Code only `*` is a wildcard, and `:*` at the end is a prefix.
+fn glob(text: &str) -> String {
+    match text.strip_suffix(":*") {
+        Some(start) => starred(start.trim_end()) + " *",
+        None => starred(text),
+    }
+}
+
+pub fn command(line: &str, verdict: Verdict, import: &mut Import) -> Translated<String> {
     let pattern = glob(line);
-    if !allows {
+    if verdict != Verdict::Allow {
         return Ok(pattern);
     }
-    let is_exact = wildcard::literal(&pattern).is_some();
-    let is_understood = || {
-        import
-            .gate
+    if let Some(reason) = why_it_allows_nothing(line, &pattern, &import.gate) {
+        return Err(reason.to_owned());
+    }
+    if pattern
+        .strip_suffix(" *")
+        .is_some_and(|start| is_wrapper(start, &import.gate))
+    {
+        import.note(format!(
+            "`{pattern}` does not cover the command that it starts, which needs a rule too"
+        ));
+    }
+    Ok(pattern)
+}
+
+fn why_it_allows_nothing(line: &str, pattern: &str, gate: &Gate) -> Option<&'static str> {
+    const DOUBT: &str = "callgate cannot tell what the line does, and a grant does not cover doubt";
+    const SEVERAL: &str = "callgate judges each command of a line alone, \
+ so a wildcard over several would never match";
+    let is_exact = wildcard::is_literal(pattern);
+    let has_doubt = is_exact
+        && gate
             .decide(&Call::shell(line))
             .parts
             .iter()
-            .all(|part| part.reason != Reason::Doubt)
-    };
-    let first = pattern.split([' ', '\n']).next().unwrap_or_default();
-    let is_whole_construct = is_exact && line.contains(['\n', ';']) && is_understood();
-    if (FRAGMENTS.contains(&first) && !is_whole_construct) || line.contains("__NEW_LINE") {
-        Err("it is a piece of a longer script, not a command".to_owned())
-    } else if is_exact && !is_understood() {
-        Err("callgate cannot tell what the line does, and a grant does not cover doubt".to_owned())
-    } else if !is_exact && is_compound(&pattern) {
-        Err("callgate judges each command of a line alone, so a wildcard over several would never match".to_owned())
+            .any(|part| part.reason == Reason::Doubt);
+    let is_a_whole_construct = is_exact && line.contains(['\n', ';']) && !has_doubt;
+    let is_a_fragment = FRAGMENTS.contains(&up_to(pattern, &[' ', '\n'])) && !is_a_whole_construct;
+    if is_a_fragment || line.contains("__NEW_LINE") {
+        Some("it is a piece of a longer script, not a command")
+    } else if has_doubt {
+        Some(DOUBT)
+    } else if !is_exact && is_compound(pattern) {
+        Some(SEVERAL)
     } else {
-        if pattern
-            .strip_suffix(" *")
-            .is_some_and(|start| is_wrapper(start, &import.gate))
-        {
-            import.note(format!(
-                "`{pattern}` does not cover the command that it starts, which needs a rule too"
-            ));
-        }
-        Ok(pattern)
+        None
     }
 }
 
@@ -239,6 +264,6 @@ fn is_wrapper(start: &str, gate: &Gate) -> bool {
             .parts
             .iter()
             .filter_map(Part::command)
-            .any(|command| command.program() == "program")
+            .any(|command| command.typed.program() == "program")
     })
 }

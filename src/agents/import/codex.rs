@@ -1,66 +1,54 @@
 //! Codex's `.rules` files, in which the strictest rule wins.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
-use super::Import;
-use super::origin::{SourceFile, prefix, with_reason};
+use super::collected::{Import, Translated};
+use super::origin::{RuleFields, SourceFile, prefix, with_reason};
 use crate::agents::hosts::Host;
-use crate::agents::hosts::codex_rules::{
-    PrefixRule, {self},
-};
+use crate::agents::hosts::codex::rules;
+use crate::agents::hosts::codex::rules::{PrefixRule, Statement};
 use crate::error::Result;
 
 const MOST_CHOICES: usize = 512;
 
 pub fn read(text: &str, path: &Path, import: &mut Import) -> Result<()> {
     import.format = "Codex rules";
-    let (origin, mut calls) = (
-        SourceFile::new(Host::Codex, path, import),
-        codex_rules::parse(text)?,
-    );
-    calls.sort_by_key(|call| std::cmp::Reverse(call.as_ref().ok().map(|rule| rule.verdict)));
-    for call in calls {
-        let PrefixRule {
-            words,
-            verdict,
-            justification,
-        } = match call {
-            Ok(rule) => rule,
-            Err(other) => {
-                import.leave_out(&other, "only `prefix_rule` is read");
-                continue;
-            }
-        };
-        let mut starts = vec![Vec::<&str>::new()];
-        for choices in &words {
-            starts = starts
-                .iter()
-                .flat_map(|start| {
-                    choices
-                        .iter()
-                        .map(|choice| [start, &[choice.as_str()][..]].concat())
-                })
-                .take(MOST_CHOICES + 1)
-                .collect();
+    let origin = SourceFile::new(Host::Codex, path, import);
+    let mut rules = Vec::new();
+    for statement in rules::parse(text)? {
+        match statement {
+            Statement::Rule(rule) => rules.push(rule),
+            Statement::Other(text) => import.leave_out(&text, "only `prefix_rule` is read"),
         }
-        let outcome = if starts.len() > MOST_CHOICES {
-            Err(format!("it stands for more than {MOST_CHOICES} commands"))
-        } else {
-            origin.carry(
-                verdict,
-                "exec",
-                starts
-                    .into_iter()
-                    .map(|start| prefix(start.into_iter()))
-                    .collect(),
-                import,
-            )
-        };
-        let source: Vec<_> = words.iter().map(|choices| choices.join("|")).collect();
+    }
+    rules.sort_by_key(|rule| Reverse(rule.verdict));
+    for rule in rules {
+        let outcome =
+            prefixes(&rule).and_then(|choices| origin.carry(rule.verdict, "exec", choices, import));
+        let words: Vec<_> = rule.words.iter().map(|choices| choices.join("|")).collect();
         import.take(
-            &format!("{verdict} {}", source.join(" ")),
-            with_reason(outcome, justification.as_deref()),
+            &format!("{} {}", rule.verdict, words.join(" ")),
+            with_reason(outcome, rule.justification.as_deref()),
         );
     }
     Ok(())
+}
+
+/// One for each way to choose the rule's words.
+fn prefixes(rule: &PrefixRule) -> Translated<Vec<RuleFields>> {
+    let mut starts = vec![Vec::<&str>::new()];
+    for choices in &rule.words {
+        if starts.len().saturating_mul(choices.len()) > MOST_CHOICES {
+            return Err(format!("it stands for more than {MOST_CHOICES} commands"));
+        }
+        let mut longer = Vec::new();
+        for start in &starts {
+            for choice in choices {
+                longer.push([start.as_slice(), &[choice]].concat());
+            }
+        }
+        starts = longer;
+    }
+    Ok(starts.iter().map(|start| prefix(start)).collect())
 }

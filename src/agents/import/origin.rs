@@ -2,53 +2,52 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Carried, Import, Outcome};
+use super::collected::{Carried, Import, Translation};
 use crate::agents::hosts::Host;
 use crate::policy::scope::Scope;
 use crate::rule::pattern::Pattern;
 use crate::rule::{Rule, wildcard};
-use crate::text::shell_quoted;
+use crate::text::shell_line;
 use crate::verdict::Verdict;
-use crate::world::git;
+use crate::world::view::CallView;
 
-pub type Fields = Vec<(&'static str, String)>;
-pub type Translated<T> = Result<T, String>;
+/// The fields of one rule, each with its pattern.
+pub type RuleFields = Vec<(&'static str, String)>;
 
+/// Where the imported file lies.
 pub struct SourceFile {
     /// The project that the file belongs to, if it is not the user's.
     pub project: Option<PathBuf>,
     pub folder: PathBuf,
-    /// True where an allow for a folder's name also holds for what lies under it.
-    pub covers_below: bool,
+    /// True where an allow for a folder's name also applies to what lies under it.
+    pub allows_below: bool,
 }
 
 impl SourceFile {
+    /// A project's file lies in the host's folder there, or one further down.
     pub fn new(host: Host, path: &Path, import: &mut Import) -> Self {
-        let folder = path.parent().unwrap_or(path).to_owned();
-        let users = host.user_folder().and_then(|own| own.canonicalize().ok());
-        let is_users = users
-            .zip(folder.canonicalize().ok())
-            .is_some_and(|(users, folder)| folder.starts_with(users));
+        let folder = path.parent().unwrap_or(path);
         let own = folder
             .ancestors()
             .take(2)
-            .find(|folder| folder.ends_with(format!(".{}", host.name())));
-        let root = own
-            .and_then(Path::parent)
-            .or(git::work_tree(&folder).filter(|_| host == Host::Opencode));
-        let project = root
-            .filter(|_| !is_users)
-            .and_then(|root| root.canonicalize().ok());
+            .find(|folder| folder.ends_with(host.facts().project_folder));
+        Self::under(own.and_then(Path::parent), host, path, import)
+    }
+
+    /// For a file that belongs to the project at `root`, unless it is the user's.
+    pub fn under(root: Option<&Path>, host: Host, path: &Path, import: &mut Import) -> Self {
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let project = match root {
+            Some(root) if !is_the_users(&folder, host) => root.canonicalize().ok(),
+            _ => None,
+        };
         if project.is_some() {
-            import.note(
-                "a project's allows hold only for commands and files inside that project"
-                    .to_owned(),
-            );
+            import.note("a project's allows hold only for commands and files inside that project");
         }
         Self {
             project,
             folder,
-            covers_below: host == Host::Claude,
+            allows_below: false,
         }
     }
 
@@ -57,72 +56,94 @@ impl SourceFile {
         &self,
         verdict: Verdict,
         tool: &str,
-        choices: Vec<Fields>,
+        choices: Vec<RuleFields>,
         import: &mut Import,
-    ) -> Outcome {
-        let scope = match &self.project {
-            Some(root) if verdict == Verdict::Allow => git::main_tree(root).map_or_else(
-                || Scope::default().in_folder(root),
-                |repo| Scope::default().in_repo(repo),
-            ),
-            Some(_) if !choices.iter().flatten().any(|(name, _)| *name == "path") => {
-                import.note("the project's denies and asks will hold in every project; move them to its .callgate/approvals.yaml to limit them".to_owned());
-                Scope::default()
-            }
+    ) -> Translation {
+        let names_a_path = choices.iter().flatten().any(|(name, _)| *name == "path");
+        if self.project.is_some() && verdict != Verdict::Allow && !names_a_path {
+            import.note(
+                "the project's denies and asks will hold in every project; \
+ move them to its .callgate/approvals.yaml to limit them",
+            );
+        }
+        let scope = self.scope(verdict);
+        let mut rules = Vec::new();
+        for fields in choices {
+            let rule = Rule::new(tool, fields).map_err(|error| error.message().to_owned())?;
+            rules.push(Carried::new(verdict, rule, scope.clone()));
+        }
+        Ok(rules)
+    }
+
+    fn scope(&self, verdict: Verdict) -> Scope {
+        match &self.project {
+            Some(root) if verdict == Verdict::Allow => match CallView::here().repository(root) {
+                Some(repo) => Scope::default().in_repo(repo),
+                None => Scope::default().in_folder(root),
+            },
             _ => Scope::default(),
-        };
-        let carry = |fields| {
-            Rule::new(tool, fields)
-                .map(|rule| Carried::new(verdict, rule, scope.clone()))
-                .map_err(|error| error.message().to_owned())
-        };
-        choices.into_iter().map(carry).collect()
+        }
     }
 }
 
-pub fn one(name: &'static str, pattern: String) -> Vec<Fields> {
+fn is_the_users(folder: &Path, host: Host) -> bool {
+    match (
+        folder.canonicalize(),
+        host.user_folder().map(|own| own.canonicalize()),
+    ) {
+        (Ok(folder), Some(Ok(users))) => folder.starts_with(users),
+        _ => false,
+    }
+}
+
+/// One rule, with one field.
+pub fn one_field(name: &'static str, pattern: String) -> Vec<RuleFields> {
     vec![vec![(name, pattern)]]
+}
+
+/// One rule, for every call to the tool.
+pub fn no_fields() -> Vec<RuleFields> {
+    vec![Vec::new()]
 }
 
 /// For a format in which only `*` is a wildcard.
 pub fn starred(text: &str) -> String {
     let mut pieces = text.split('*');
-    let first = Pattern::escape(pieces.next().unwrap_or_default());
-    [first]
-        .into_iter()
-        .chain(pieces.map(wildcard::escape))
-        .collect::<Vec<_>>()
-        .join("*")
+    let mut pattern = Pattern::escape(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        pattern.push('*');
+        pattern += &wildcard::escape(piece);
+    }
+    pattern
 }
 
 /// The pattern for a command that starts with these words.
-pub fn prefix<'w>(words: impl Iterator<Item = &'w str>) -> Fields {
-    vec![(
-        "command",
-        Pattern::escape(&words.map(shell_quoted).collect::<Vec<_>>().join(" ")) + " *",
-    )]
+pub fn prefix(words: &[&str]) -> RuleFields {
+    vec![("command", Pattern::escape(&shell_line(words)) + " *")]
 }
 
-pub fn fetch(host: Option<&str>, allows: bool) -> Fields {
-    let url = host.filter(|host| *host != "*").map(|host| {
-        (
-            "url",
-            format!("*://{host}{}/*", if host.contains(':') { "" } else { ":*" }),
-        )
-    });
-    allows
-        .then(|| ("method", "GET".to_owned()))
-        .into_iter()
-        .chain(url)
-        .collect()
+/// For fetching pages from a host. An allow is for GET alone.
+pub fn fetch(host: Option<&str>, verdict: Verdict) -> RuleFields {
+    let mut fields = Vec::new();
+    if verdict == Verdict::Allow {
+        fields.push(("method", "GET".to_owned()));
+    }
+    if let Some(host) = host
+        && host != "*"
+    {
+        let any_port = if host.contains(':') { "" } else { ":*" };
+        fields.push(("url", format!("*://{host}{any_port}/*")));
+    }
+    fields
 }
 
-pub fn with_reason(outcome: Outcome, reason: Option<&str>) -> Outcome {
-    let explain = |carried: Carried| Carried {
-        reason: reason
-            .filter(|_| carried.verdict != Verdict::Allow)
-            .map(str::to_owned),
-        ..carried
-    };
-    outcome.map(|rules| rules.into_iter().map(explain).collect())
+pub fn with_reason(outcome: Translation, reason: Option<&str>) -> Translation {
+    let mut rules = outcome?;
+    for carried in rules
+        .iter_mut()
+        .filter(|carried| carried.verdict != Verdict::Allow)
+    {
+        carried.reason = reason.map(str::to_owned);
+    }
+    Ok(rules)
 }

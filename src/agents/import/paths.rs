@@ -2,96 +2,150 @@
 
 use std::path::Path;
 
-use super::origin::{Fields, SourceFile, Translated};
+use super::collected::Translated;
+use super::origin::{RuleFields, SourceFile};
 use crate::rule::wildcard;
+use crate::verdict::Verdict;
 
-pub fn paths(pattern: &str, allows: bool, origin: &SourceFile) -> Translated<Vec<Fields>> {
-    let folder = |path: &Path| wildcard::escape(&path.to_string_lossy()) + "/";
-    let here = origin.project.as_deref().map(folder).unwrap_or_default();
-    let (start, rest) = match pattern {
-        _ if pattern.starts_with("//") => ("/".to_owned(), pattern.trim_start_matches('/')),
-        _ if pattern.starts_with("~/") => ("~/".to_owned(), pattern.trim_start_matches("~/")),
-        _ if pattern.starts_with('/') => (
-            folder(origin.project.as_deref().unwrap_or(&origin.folder)),
-            pattern.trim_start_matches('/'),
-        ),
-        _ => (here, pattern.trim_start_matches("./")),
+/// A pattern, cut where it starts to be relative.
+struct PathPattern {
+    /// As a glob with a closing slash. It is empty for the working directory.
+    start: String,
+    rest: String,
+    is_at_any_depth: bool,
+}
+
+pub fn paths(pattern: &str, verdict: Verdict, origin: &SourceFile) -> Translated<Vec<RuleFields>> {
+    let read = PathPattern::new(pattern, origin);
+    let globs = if verdict == Verdict::Allow {
+        vec![read.for_an_allow(origin)?]
+    } else {
+        read.for_a_deny_or_ask(pattern)
     };
-    let is_at_any_depth = !pattern.trim_end_matches('/').contains('/') || rest.starts_with("**/");
-    let rest = rest
-        .strip_suffix('/')
-        .map_or(rest.to_owned(), |folder| format!("{folder}/**"));
-    let field = |glob: String| vec![("path", glob)];
-    if !allows {
-        // A wider deny is the safe side. Any name may be a folder's, and one name before `/**` holds at any depth.
-        let is_one_folder = rest == pattern
-            && rest
+    Ok(globs.into_iter().map(|glob| vec![("path", glob)]).collect())
+}
+
+fn folder_glob(folder: &Path) -> String {
+    wildcard::escape(&folder.to_string_lossy()) + "/"
+}
+
+impl PathPattern {
+    fn new(pattern: &str, origin: &SourceFile) -> Self {
+        let project = origin.project.as_deref();
+        let (start, rest) = if pattern.starts_with("//") {
+            ("/".to_owned(), pattern.trim_start_matches('/'))
+        } else if pattern.starts_with("~/") {
+            ("~/".to_owned(), pattern.trim_start_matches("~/"))
+        } else if pattern.starts_with('/') {
+            (
+                folder_glob(project.unwrap_or(&origin.folder)),
+                pattern.trim_start_matches('/'),
+            )
+        } else {
+            (
+                project.map(folder_glob).unwrap_or_default(),
+                pattern.trim_start_matches("./"),
+            )
+        };
+        Self {
+            start,
+            is_at_any_depth: !pattern.trim_end_matches('/').contains('/')
+                || rest.starts_with("**/"),
+            rest: if rest.ends_with('/') {
+                format!("{rest}**")
+            } else {
+                rest.to_owned()
+            },
+        }
+    }
+
+    /// Wider is the safe side here. Any name may be a folder's, and one name before `/**` counts at
+    /// any depth.
+    fn for_a_deny_or_ask(&self, written: &str) -> Vec<String> {
+        let is_one_folder = self.rest == written
+            && written
                 .strip_suffix("/**")
                 .is_some_and(|folder| !folder.contains('/'));
-        let is_at_any_depth = is_at_any_depth || is_one_folder;
-        let rest = rest
+        let mut rest = self
+            .rest
             .trim_start_matches("**/")
             .replace("/**/", "*/")
             .replace("**", "*");
-        let rest = if rest.ends_with('*') {
-            rest
+        if !rest.ends_with('*') {
+            rest += "/*";
+        }
+        let mut globs = vec![format!("{}{rest}", self.start)];
+        if (self.is_at_any_depth || is_one_folder) && !rest.starts_with('*') {
+            globs.push(format!("{}*/{rest}", self.start));
+        }
+        globs
+    }
+
+    fn for_an_allow(&self, origin: &SourceFile) -> Translated<String> {
+        let Self {
+            start,
+            rest,
+            is_at_any_depth,
+        } = self;
+        if let Some(root) = &origin.project
+            && !format!("{start}{rest}").starts_with(&folder_glob(root))
+        {
+            return Err(
+                "it is outside the project, where a grant for the project never holds; \
+ add it by hand to have it everywhere"
+                    .to_owned(),
+            );
+        }
+        // A leading wildcard would match anywhere on the disk.
+        let start = if start.is_empty() && (*is_at_any_depth || rest.starts_with('*')) {
+            "./"
         } else {
-            rest + "/*"
+            start
         };
-        let deeper =
-            (is_at_any_depth && !rest.starts_with('*')).then(|| format!("{start}*/{rest}"));
-        return Ok([format!("{start}{rest}")]
-            .into_iter()
-            .chain(deeper)
-            .map(field)
-            .collect());
+        let name = rest.trim_start_matches("**/");
+        let is_a_suffix = *is_at_any_depth
+            && name
+                .strip_prefix('*')
+                .is_some_and(|end| !end.contains(['*', '/', '?']));
+        if is_a_suffix || name == "**" {
+            return Ok(format!("{start}{}", name.replace("**", "*")));
+        }
+        if let Some(folder) = self.whole_folder(origin) {
+            return Ok(format!("{start}{folder}*"));
+        }
+        if !rest.contains(['*', '?']) {
+            let below = if origin.allows_below { "/*" } else { "" };
+            return Ok(format!("{start}{rest}{below}"));
+        }
+        if start == "~/" || rest.contains('[') {
+            return Err("its `*` stays inside one folder, and here it would not".to_owned());
+        }
+        Ok(as_regex(start, rest))
     }
-    if origin
-        .project
-        .as_deref()
-        .is_some_and(|root| !format!("{start}{rest}").starts_with(&folder(root)))
-    {
-        return Err("it is outside the project, where a grant for the project never holds; add it by hand to have it everywhere".to_owned());
-    }
-    // A leading wildcard would match anywhere on the disk.
-    let start = if start.is_empty() && (is_at_any_depth || rest.starts_with('*')) {
-        "./".to_owned()
-    } else {
-        start
-    };
-    let name = rest.trim_start_matches("**/");
-    let is_suffix = is_at_any_depth
-        && name
-            .strip_prefix('*')
-            .is_some_and(|end| !end.contains(['*', '/', '?']));
-    // Whatever lies under a matching folder matches too.
-    match rest.strip_suffix("**").or(rest
-        .strip_suffix('*')
-        .filter(|folder| folder.ends_with('/') && origin.covers_below))
-    {
-        _ if is_suffix || name == "**" => {
-            Ok(vec![field(format!("{start}{}", name.replace("**", "*")))])
-        }
-        Some(folder) if !folder.contains(['*', '?']) => {
-            Ok(vec![field(format!("{start}{folder}*"))])
-        }
-        _ if !rest.contains(['*', '?']) => Ok(vec![field(format!(
-            "{start}{rest}{}",
-            if origin.covers_below { "/*" } else { "" }
-        ))]),
-        _ if start == "~/" || rest.contains('[') => {
-            Err("its `*` stays inside one folder, and here it would not".to_owned())
-        }
-        _ => {
-            let start = wildcard::literal(start.trim_start_matches("./"))
-                .map(|start| fancy_regex::escape(&start).into_owned())
-                .unwrap_or_default();
-            let body = fancy_regex::escape(&rest)
-                .replace(r"\*\*/", "([^/]+/)*")
-                .replace(r"\*\*", ".*")
-                .replace(r"\*", "[^/]*")
-                .replace(r"\?", "[^/]");
-            Ok(vec![field(format!("re:^{start}{body}$"))])
+
+    /// The folder, if the pattern stands for all that lies under one.
+    fn whole_folder(&self, origin: &SourceFile) -> Option<&str> {
+        let folder = match self.rest.strip_suffix("**") {
+            Some(folder) => folder,
+            None if origin.allows_below && self.rest.ends_with("/*") => {
+                self.rest.strip_suffix('*')?
+            }
+            None => return None,
+        };
+        if folder.contains(['*', '?']) {
+            None
+        } else {
+            Some(folder)
         }
     }
+}
+
+fn as_regex(start: &str, rest: &str) -> String {
+    let start = wildcard::literal(start.trim_start_matches("./")).unwrap_or_default();
+    let body = fancy_regex::escape(rest)
+        .replace(r"\*\*/", "([^/]+/)*")
+        .replace(r"\*\*", ".*")
+        .replace(r"\*", "[^/]*")
+        .replace(r"\?", "[^/]");
+    format!("re:^{}{body}$", fancy_regex::escape(&start))
 }

@@ -3,5 +3,6 @@
 pub mod client;
 pub mod ntfy;
 pub mod server;
+pub mod showing;
 mod socket;
 pub mod wire;

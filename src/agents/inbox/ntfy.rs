@@ -1,4 +1,5 @@
-//! Asks on a phone, through an ntfy topic. A button posts its one-use token to a second topic, which is read here.
+//! Asks on a phone, through an ntfy topic. A button posts its one-use token to a second topic,
+//! which is read here.
 
 use std::collections::HashMap;
 use std::io::BufReader;
@@ -12,7 +13,7 @@ use url::Url;
 use super::server::{Event, Handle, Id};
 use super::wire::{Ask, Choice, Reply};
 use crate::error::{Error, Result};
-use crate::store::lines::next_line;
+use crate::input::next_line;
 use crate::text::{clip, home_as_tilde, unmistakable};
 
 /// Phones get 4,000 bytes in all, buttons and escapes included.
@@ -20,11 +21,13 @@ const LONGEST_SHOWN: usize = 1_500;
 const ANSWERS: &str = "-answers";
 const PAUSE: Duration = Duration::from_secs(1);
 
+/// The inbox's connection to one topic.
 pub struct Ntfy {
     link: Arc<Link>,
     outbox: Sender<(Id, Value)>,
 }
 
+/// What the sending and the listening thread share.
 struct Link {
     /// With a closing slash.
     server: Url,
@@ -36,10 +39,10 @@ struct Link {
 }
 
 fn bearer(variable: &str) -> Option<String> {
-    std::env::var(variable)
-        .ok()
-        .filter(|token| !token.trim().is_empty())
-        .map(|token| format!("Bearer {}", token.trim()))
+    match std::env::var(variable).ok()?.trim() {
+        "" => None,
+        token => Some(format!("Bearer {token}")),
+    }
 }
 
 pub fn random_token() -> Result<String> {
@@ -60,7 +63,10 @@ fn server_and_topic(address: &str) -> Option<(Url, String)> {
         && url.username().is_empty()
         && url.password().is_none()
         && url.query().is_none();
-    Some((url.join(".").ok()?, topic)).filter(|_| is_topic && is_plain)
+    if !is_topic || !is_plain {
+        return None;
+    }
+    Some((url.join(".").ok()?, topic))
 }
 
 impl Ntfy {
@@ -89,7 +95,8 @@ impl Ntfy {
             inbox,
         });
         let (outbox, letters) = channel();
-        let (sender, listener) = (link.clone(), link.clone());
+        let sender = link.clone();
+        let listener = link.clone();
         std::thread::Builder::new().spawn(move || sender.send_all(&letters))?;
         std::thread::Builder::new().spawn(move || listener.listen())?;
         Ok(Self { link, outbox })
@@ -97,7 +104,9 @@ impl Ntfy {
 
     pub fn hear(&self, event: &Event) -> Result<()> {
         match event {
-            Event::Ask(id, ask) => drop(self.outbox.send((*id, self.link.message(*id, ask)?))),
+            Event::Ask(id, ask) => {
+                self.outbox.send((*id, self.link.message(*id, ask)?)).ok();
+            }
             Event::Done(id, _) => self.link.tokens().retain(|_, (own, _)| own != id),
             _ => {}
         }
@@ -130,21 +139,11 @@ impl Link {
                 clip(&ask.call, 300)
             )
         };
-        let choices = [
-            is_whole.then_some(("Allow", Choice::Allow)),
-            Some(("Deny", Choice::Deny { message: None })),
-        ];
         let mut actions = Vec::new();
-        for (label, choice) in choices.into_iter().flatten() {
-            let token = random_token()?;
-            // Whoever reads the topic sees these headers, so the access token is never among them.
-            let headers: HashMap<_, _> = bearer("NTFY_REPLY_TOKEN")
-                .map(|token| ("Authorization", token))
-                .into_iter()
-                .collect();
-            actions.push(json!({"action": "http", "label": label, "url": self.answers(), "method": "POST", "headers": headers, "body": token, "clear": true}));
-            self.tokens().insert(token, (id, choice));
+        if is_whole {
+            actions.push(self.button("Allow", id, Choice::Allow)?);
         }
+        actions.push(self.button("Deny", id, Choice::Deny { message: None })?);
         let title = clip(
             &format!("{} in {}", ask.host, home_as_tilde(ask.cwd.as_ref())),
             100,
@@ -152,10 +151,30 @@ impl Link {
         Ok(json!({"topic": self.topic, "title": title, "message": text, "actions": actions}))
     }
 
+    fn button(&self, label: &str, id: Id, choice: Choice) -> Result<Value> {
+        let token = random_token()?;
+        self.tokens().insert(token.clone(), (id, choice));
+        // Whoever reads the topic sees these headers, so the access token is never among them.
+        let headers = match bearer("NTFY_REPLY_TOKEN") {
+            Some(bearer) => json!({"Authorization": bearer}),
+            None => json!({}),
+        };
+        Ok(json!({
+        "action": "http",
+        "label": label,
+        "url": self.answers(),
+        "method": "POST",
+        "headers": headers,
+        "body": token,
+        "clear": true,
+        }))
+    }
+
     fn signed<Body>(&self, request: ureq::RequestBuilder<Body>) -> ureq::RequestBuilder<Body> {
-        self.access.iter().fold(request, |request, token| {
-            request.header("Authorization", token)
-        })
+        match &self.access {
+            Some(token) => request.header("Authorization", token),
+            None => request,
+        }
     }
 
     /// Each is tried for as long as its call waits.
@@ -175,37 +194,40 @@ impl Link {
     }
 
     fn listen(&self) {
-        let (mut since, mut failures) = ("all".to_owned(), 0);
+        let mut since = "all".to_owned();
+        let mut failures = 0;
         loop {
-            match self
-                .signed(
-                    self.agent
-                        .get(format!("{}/json", self.answers()))
-                        .query("since", &since),
-                )
-                .call()
-            {
-                Ok(response) => {
-                    let mut input = BufReader::new(response.into_body().into_reader());
-                    while let Ok(Some(line)) = next_line(&mut input) {
-                        since = line.ok().and_then(|line| self.take(&line)).unwrap_or(since);
-                    }
-                    failures = 0;
-                    std::thread::sleep(PAUSE);
+            let request = self
+                .agent
+                .get(format!("{}/json", self.answers()))
+                .query("since", &since);
+            let response = match self.signed(request).call() {
+                Ok(response) => response,
+                Err(cause) => {
+                    self.back_off(
+                        &mut failures,
+                        &format!("cannot read answers from ntfy: {cause}"),
+                    );
+                    continue;
                 }
-                Err(cause) => self.back_off(
-                    &mut failures,
-                    &format!("cannot read answers from ntfy: {cause}"),
-                ),
+            };
+            let mut input = BufReader::new(response.into_body().into_reader());
+            while let Ok(Some(line)) = next_line(&mut input) {
+                if let Some(id) = line.ok().and_then(|line| self.take(&line)) {
+                    since = id;
+                }
             }
+            failures = 0;
+            std::thread::sleep(PAUSE);
         }
     }
 
     /// Returns the message's id.
     fn take(&self, line: &str) -> Option<String> {
-        let event = serde_json::from_str::<Value>(line)
-            .ok()
-            .filter(|event| event.get("event").is_some_and(|kind| kind == "message"))?;
+        let event: Value = serde_json::from_str(line).ok()?;
+        if event.get("event")? != "message" {
+            return None;
+        }
         let mut tokens = self.tokens();
         if let Some((id, choice)) = tokens.remove(event.get("message")?.as_str()?.trim()) {
             tokens.retain(|_, (own, _)| *own != id);

@@ -1,4 +1,5 @@
-//! The inbox's side: the calls that wait, and the passing on of answers. It holds no policy and decides nothing.
+//! The inbox's side: the calls that wait, and the passing on of answers. It holds no policy and
+//! decides nothing.
 
 use std::collections::HashMap;
 use std::io::BufReader;
@@ -9,19 +10,17 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use super::socket::{
-    Claim, {self},
-};
-use super::wire::{
-    Ask, Choice, Progress, Reply, {self},
-};
+use super::socket::Claim;
+use super::wire::{Ask, Choice, Progress, Reply};
+use super::{socket, wire};
 use crate::error::Result;
-use crate::store::lines::next_line;
+use crate::input::next_line;
 use crate::verdict::Verdict;
 
 /// Never used twice by one inbox, so a late answer cannot reach another call.
 pub type Id = u64;
 
+/// What the inbox has to show.
 pub enum Event {
     Ask(Id, Arc<Ask>),
     /// `allow`, `deny`, `save` or `expired`.
@@ -30,6 +29,7 @@ pub enum Event {
     Closed,
 }
 
+/// What the threads of the inbox send to its main one.
 enum Message {
     Arrived(Id, Ask, Arc<UnixStream>),
     /// `None` when the client has gone, or said something that it may not.
@@ -52,12 +52,14 @@ impl Handle {
     }
 }
 
+/// A call that has no answer yet.
 struct Waiting {
     stream: Arc<UnixStream>,
     /// An answer that is on its way.
     given: Option<&'static str>,
 }
 
+/// The listening end of the inbox.
 pub struct Server {
     pub handle: Handle,
     events: Receiver<Message>,
@@ -89,8 +91,8 @@ impl Server {
         }
     }
 
-    fn take(&mut self, event: Message) -> Option<Event> {
-        match event {
+    fn take(&mut self, message: Message) -> Option<Event> {
+        match message {
             Message::Event(event) => Some(event),
             Message::Arrived(id, ask, stream) => {
                 self.waiting.insert(
@@ -102,45 +104,46 @@ impl Server {
                 );
                 Some(Event::Ask(id, Arc::new(ask)))
             }
-            Message::Answered(id, reply) => {
-                let Some(call) = self
-                    .waiting
-                    .get_mut(&id)
-                    .filter(|call| call.given.is_none())
-                else {
-                    return Some(Event::Trouble(
-                        Some(id),
-                        "that call is not waiting".to_owned(),
-                    ));
-                };
-                call.given = Some(match reply.choice {
-                    Choice::Allow => "allow",
-                    Choice::Deny { .. } => "deny",
-                    Choice::Save { .. } => "save",
-                });
-                wire::send(&*call.stream, &reply)
-                    .err()
-                    .and_then(|_| self.take(Message::Said(id, None)))
+            Message::Answered(id, reply) => self.pass_on(id, &reply),
+            Message::Said(id, Some(Progress::Failed(cause))) => {
+                self.waiting.get_mut(&id)?.given.take()?;
+                Some(Event::Trouble(Some(id), cause))
             }
-            Message::Said(id, Some(Progress::Failed(cause))) => self
-                .waiting
-                .get_mut(&id)?
-                .given
-                .take()
-                .map(|_| Event::Trouble(Some(id), cause)),
-            Message::Said(id, last) => {
-                let call = self.waiting.remove(&id)?;
-                call.stream.shutdown(Shutdown::Both).ok();
-                let end = match last {
-                    Some(Progress::Taken) => call.given,
-                    Some(Progress::Decided(verdict)) if verdict != Verdict::Ask => {
-                        Some(verdict.as_str())
-                    }
-                    _ => None,
-                };
-                Some(Event::Done(id, end.unwrap_or("expired")))
-            }
+            Message::Said(id, last) => self.end(id, last),
         }
+    }
+
+    fn pass_on(&mut self, id: Id, reply: &Reply) -> Option<Event> {
+        let Some(call) = self
+            .waiting
+            .get_mut(&id)
+            .filter(|call| call.given.is_none())
+        else {
+            return Some(Event::Trouble(
+                Some(id),
+                "that call is not waiting".to_owned(),
+            ));
+        };
+        call.given = Some(match reply.choice {
+            Choice::Allow => "allow",
+            Choice::Deny { .. } => "deny",
+            Choice::Save { .. } => "save",
+        });
+        match wire::send(&*call.stream, reply) {
+            Ok(()) => None,
+            Err(_) => self.end(id, None),
+        }
+    }
+
+    fn end(&mut self, id: Id, last_words: Option<Progress>) -> Option<Event> {
+        let call = self.waiting.remove(&id)?;
+        call.stream.shutdown(Shutdown::Both).ok();
+        let ending = match last_words {
+            Some(Progress::Taken) => call.given,
+            Some(Progress::Decided(verdict)) if verdict != Verdict::Ask => Some(verdict.as_str()),
+            _ => None,
+        };
+        Some(Event::Done(id, ending.unwrap_or("expired")))
     }
 }
 
@@ -160,19 +163,29 @@ fn accept(listener: &UnixListener, sender: &Sender<Message>) {
 fn listen_to(id: Id, stream: &Arc<UnixStream>, sender: &Sender<Message>) -> Option<()> {
     stream
         .set_read_timeout(Some(Duration::from_secs(10)))
-        .and(stream.set_write_timeout(Some(Duration::from_secs(1))))
+        .ok()?;
+    stream
+        .set_write_timeout(Some(Duration::from_secs(1)))
         .ok()?;
     let mut input = BufReader::new(&**stream);
-    let mut line = || next_line(&mut input).ok()??.ok();
-    let ask = serde_json::from_str::<Ask>(&line()?)
-        .ok()
-        .filter(|ask| ask.version == wire::VERSION)?;
+    let ask: Ask = receive(&mut input)?;
+    if ask.version != wire::VERSION {
+        return None;
+    }
     stream.set_read_timeout(None).ok()?;
     sender
         .send(Message::Arrived(id, ask, stream.clone()))
         .ok()?;
-    while let Some(progress) = line().and_then(|line| serde_json::from_str(&line).ok()) {
+    while let Some(progress) = receive(&mut input) {
         sender.send(Message::Said(id, Some(progress))).ok()?;
     }
     sender.send(Message::Said(id, None)).ok()
+}
+
+/// `None` when the client has gone, or has sent something else.
+fn receive<T: serde::de::DeserializeOwned>(input: &mut impl std::io::BufRead) -> Option<T> {
+    let Ok(Some(Ok(line))) = next_line(input) else {
+        return None;
+    };
+    serde_json::from_str(&line).ok()
 }

@@ -1,4 +1,5 @@
-//! The JSON lines between a waiting call and the inbox. A client sends one `Ask`, and then only `Progress`.
+//! The JSON lines between a waiting call and the inbox. A client sends one `Ask`, and then only
+//! `Progress`.
 
 use std::io::Write;
 
@@ -17,26 +18,29 @@ pub struct Ask {
     pub session: Option<String>,
     pub call: String,
     pub message: String,
-    pub parts: Vec<Part>,
-    pub offers: Vec<Offer>,
+    pub parts: Vec<ShownPart>,
+    pub offers: Vec<ShownOffer>,
 }
 
+/// One thing that the call would do.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Part {
+pub struct ShownPart {
     pub call: String,
     pub verdict: Verdict,
     pub does: Vec<String>,
     pub why: String,
 }
 
+/// Something that the person may save.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Offer {
+pub struct ShownOffer {
     pub label: String,
     pub rules: Vec<String>,
     /// Those that would cover the call. The first is the default.
     pub scopes: Vec<Keep>,
 }
 
+/// What a person has chosen.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "answer", rename_all = "lowercase")]
 pub enum Choice {
@@ -51,6 +55,7 @@ pub enum Choice {
     },
 }
 
+/// A choice, with where it was made and by whom.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Reply {
     pub choice: Choice,
@@ -59,6 +64,7 @@ pub struct Reply {
     pub by: Option<String>,
 }
 
+/// What a waiting call tells the inbox.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Progress {

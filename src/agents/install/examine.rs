@@ -1,51 +1,42 @@
 //! Whether the hosts on this machine really call the gate.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::agents::hosts::protocol::Obstacle;
-use crate::agents::hosts::settings::{Installed, switch_off};
-use crate::agents::hosts::{Host, jsonc};
-use crate::policy::scope::{from_home, parse_length};
-use crate::policy::source::read_text;
+use crate::agents::hosts::Host;
+use crate::agents::hosts::protocol::{HooksFormat, Obstacle, TIMEOUT_SECONDS};
+use crate::agents::hosts::settings::Installed;
+use crate::input::read_existing;
+use crate::policy::time::parse_wait;
+use crate::text::up_to;
 use crate::workbench::lint::{Problem, Severity};
+use crate::world::from_home;
 
-pub fn check(project: Option<&Path>, findings: &mut Vec<Problem>) {
+/// Seconds that a hook's wait must leave before the host's time-out.
+const MARGIN: u64 = 5;
+
+pub fn check(project: Option<&Path>) -> Vec<Problem> {
+    let mut problems = Vec::new();
     for host in Host::ALL {
-        let (name, files) = (host.name(), host.settings_files(project));
+        let files = host.settings_files(project);
         for file in &files {
-            check_file(host, file, project, findings);
+            problems.extend(check_file(host, file, project));
         }
-        if host.is_in_use() && host.installed(None, project).is_none() {
+        if host.is_in_use() && !host.has_main_hook(project) {
+            let name = host.name();
             let message = format!("{name} is in use, but its callgate hook is missing");
-            let finding = Problem::new(
-                files.first().map(|file| file.as_path()),
+            let problem = Problem::new(
+                files.first().map(PathBuf::as_path),
                 Severity::Warning,
                 "hook-missing",
                 message,
             );
-            findings.push(finding.help(format!("run `callgate install {name}`")));
+            problems.push(problem.help(format!("run `callgate install {name}`")));
         }
     }
+    problems
 }
 
-fn at(
-    file: &Path,
-    needle: &str,
-    severity: Severity,
-    code: &'static str,
-    message: String,
-) -> Problem {
-    let line = read_text(file)
-        .ok()
-        .flatten()
-        .and_then(|text| text.lines().position(|line| line.contains(needle)));
-    Problem {
-        line: line.map(|line| line + 1),
-        ..Problem::new(Some(file), severity, code, message)
-    }
-}
-
-fn check_file(host: Host, file: &Path, project: Option<&Path>, findings: &mut Vec<Problem>) {
+fn check_file(host: Host, file: &Path, project: Option<&Path>) -> Vec<Problem> {
     let name = host.name();
     let hooks = match host.installed_in(file) {
         Ok(hooks) => hooks,
@@ -54,106 +45,106 @@ fn check_file(host: Host, file: &Path, project: Option<&Path>, findings: &mut Ve
                 "cannot tell whether {name} has the hook: {}",
                 error.message()
             );
-            return findings.push(Problem {
+            return vec![Problem {
                 line: error.line(),
                 ..Problem::new(Some(file), Severity::Warning, "hook-unknown", message)
-            });
+            }];
         }
     };
-    let mut faults: Vec<_> = hooks
-        .iter()
-        .flat_map(|hook| faults_of(hook, name))
-        .collect();
-    faults.dedup();
-    for (severity, code, message, needle) in faults {
-        findings.push(
-            at(file, &needle, severity, code, message)
-                .help(format!("run `callgate install {name}` again")),
-        );
+    let mut problems = Vec::<Problem>::new();
+    for problem in hooks.iter().flat_map(|hook| faults_of(hook, host, file)) {
+        if problems
+            .iter()
+            .all(|known| known.message != problem.message)
+        {
+            problems.push(problem.help(format!("run `callgate install {name}` again")));
+        }
     }
-    if let Some(key) = switch_off(&jsonc::peek(file)) {
-        let message = format!("`{key}` switches {name}'s hooks off");
-        findings.push(
-            at(
-                file,
-                key.split('.').next().unwrap_or(key),
-                Severity::Warning,
-                "hook-off",
-                message,
-            )
-            .help("remove that setting"),
+    if let Some(key) = host.off_switch_in(file) {
+        let problem = Problem::new(
+            Some(file),
+            Severity::Warning,
+            "hook-off",
+            format!("`{key}` switches {name}'s hooks off"),
         );
+        problems
+            .push(at_the_line_with(up_to(key, &['.']), file, problem).help("remove that setting"));
     }
-    for Obstacle {
-        file,
-        message,
-        help,
-    } in hooks
-        .first()
-        .map(|_| host.obstacles(file, project))
-        .unwrap_or_default()
-    {
-        findings.push(Problem::new(Some(&file), Severity::Warning, "hook-off", message).help(help));
+    if !hooks.is_empty() {
+        for Obstacle {
+            file,
+            message,
+            help,
+        } in host.obstacles(file, project)
+        {
+            problems
+                .push(Problem::new(Some(&file), Severity::Warning, "hook-off", message).help(help));
+        }
+    }
+    problems
+}
+
+fn at_the_line_with(needle: &str, file: &Path, problem: Problem) -> Problem {
+    let text = read_existing(file).unwrap_or_default();
+    let index = text.lines().position(|line| line.contains(needle));
+    Problem {
+        line: index.map(|index| index + 1),
+        ..problem
     }
 }
 
-/// Each with the text of the line at fault.
-fn faults_of(hook: &Installed, name: &str) -> Vec<(Severity, &'static str, String, String)> {
-    let mut faults = Vec::new();
+fn faults_of(hook: &Installed, host: Host, file: &Path) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let mut add = |severity, code, needle: &str, what: String| {
+        let problem = Problem::new(
+            Some(file),
+            severity,
+            code,
+            format!("the {} hook {what}", host.name()),
+        );
+        problems.push(at_the_line_with(needle, file, problem));
+    };
     if !can_run(&hook.program) {
-        faults.push((
+        add(
             Severity::Error,
             "hook-binary-gone",
-            format!("the {name} hook runs {}, which is gone", hook.program),
-            hook.program.clone(),
-        ));
+            &hook.program,
+            format!("runs {}, which is gone", hook.program),
+        );
     }
-    if let Some(matcher) = hook
-        .matcher
-        .as_ref()
-        .filter(|matcher| !["", "*", ".*"].contains(&matcher.as_str()))
+    if let Some(matcher) = &hook.matcher
+        && !["", "*", ".*"].contains(&matcher.as_str())
     {
-        faults.push((
+        add(
             Severity::Warning,
             "hook-narrow",
-            format!("the {name} hook only matches `{matcher}`, so other tools are not gated"),
-            matcher.clone(),
-        ));
-    }
-    let wait = hook.value_of("--wait").and_then(|wait| {
-        wait.parse()
-            .ok()
-            .or_else(|| Some(parse_length(wait).ok()?.as_secs().unsigned_abs()))
-    });
-    // Without a time-out of its own, the shortest of the hosts' holds.
-    if let Some(wait) = wait
-        .filter(|wait: &u64| hook.seconds.unwrap_or(30) < wait + 5 && name != Host::Opencode.name())
-    {
-        let message = format!(
-            "the {name} hook may wait {wait} seconds, past its time-out, and the call then goes through"
+            matcher,
+            format!("only matches `{matcher}`, so other tools are not gated"),
         );
-        faults.push((
-            Severity::Error,
-            "hook-timeout",
-            message,
-            "--wait".to_owned(),
-        ));
     }
-    faults
+    // A plugin keeps its own time. Without a time-out of its own, a hook has the shortest of the
+    // hosts'.
+    if let HooksFormat::Json { .. } = host.facts().format
+        && let Some(Ok(wait)) = hook.value_of("--wait").map(parse_wait)
+        && hook.seconds.unwrap_or(TIMEOUT_SECONDS) < wait + MARGIN
+    {
+        let what =
+            format!("may wait {wait} seconds, past its time-out, and the call then goes through");
+        add(Severity::Error, "hook-timeout", "--wait", what);
+    }
+    problems
 }
 
 fn can_run(program: &str) -> bool {
     let program = from_home(Path::new(program));
-    // A path with a variable in it is the host's to expand.
-    if program.components().count() > 1 {
-        program.is_file() || program.to_string_lossy().contains('$')
-    } else {
-        is_on_path(&program)
+    if program.components().count() <= 1 {
+        return is_on_path(&program);
     }
+    // A path with a variable in it is the host's to expand.
+    program.is_file() || program.to_string_lossy().contains('$')
 }
 
 pub fn is_on_path(program: impl AsRef<Path>) -> bool {
-    std::env::var_os("PATH").is_some_and(|folders| {
-        std::env::split_paths(&folders).any(|folder| folder.join(&program).is_file())
-    })
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&folders).any(|folder| folder.join(&program).is_file())
 }

@@ -1,16 +1,22 @@
 //! The catalog against the programs that are installed. `docs/performance.md` has the method.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::process::{Command, Stdio};
 
+
+use std::collections::BTreeMap;
+use std::process::Command;
+use std::process::Stdio;
 use super::flags::Takes;
-use super::program::{Effect, FlagRole, Operand, Program, Trait};
+use super::program::Effect;
+use super::program::FlagRole;
+use super::program::Operand;
+use super::program::Program;
+use super::program::Trait;
 use super::table::COMMANDS;
 use crate::call::Call;
 use crate::gate::Gate;
 use crate::rule::does::Does;
 use crate::verdict::Verdict;
+use crate::text::shell_line;
 
 const MARK: &str = "marker-text";
 const LACKS_VALUE: [&str; 9] = [
@@ -65,115 +71,116 @@ fn is_installed(program: &str) -> bool {
         .any(|folder| folder.join(program).is_file())
 }
 
-/// Each flag that the entry vouches for, in each spelling.
-fn vouched_flags(entry: &Program) -> BTreeMap<&str, Takes> {
-    let lists = entry
-        .flag_lists()
-        .filter(|(class, _)| class.is_harmless() && *class != FlagRole::Execs);
-    let flags = lists
-        .flat_map(|(_, list)| list.flags())
-        .flat_map(|flag| flag.spellings().map(move |name| (name, flag.takes)));
+/// Each flag that the entry calls harmless, in each spelling.
+fn harmless_flags(entry: &Program) -> BTreeMap<&str, Takes> {
+    let mut flags = BTreeMap::new();
+    for (role, list) in entry.flag_lists() {
+        if !role.is_harmless() || role == FlagRole::Execs {
+            continue;
+        }
+        for flag in list.flags() {
+            for name in flag.spellings() {
+                if name.starts_with('-') && !name.contains(['*', '#']) {
+                    flags.insert(name, flag.takes);
+                }
+            }
+        }
+    }
     flags
-        .filter(|(name, _)| name.starts_with('-') && !name.contains(['*', '#']))
-        .collect()
 }
 
-/// A flag that is listed bare must not want a value, and one with `=` must swallow the `--version` after it.
+/// A flag that is listed bare must not want a value, and one with `=` must swallow the `--version`
+/// after it.
 fn wrong_arities(command: &[&str], entry: &Program, stride: usize) -> Vec<String> {
     let cell = Cell::new();
     let run = |more: &[&str]| cell.run(&[command, more].concat());
     let version = run(&["--version"]);
-    let is_wrong = |(flag, takes): &(&str, Takes)| {
+    let has_version = version.contains(|c: char| c.is_ascii_digit())
+        && !complains(&version)
+        && !version.contains("--version");
+    let mut flags = harmless_flags(entry);
+    if command == ["journalctl"] {
+        // Its value is optional, and the entry only lists a number, which it does take.
+        flags.remove("-n");
+    }
+    let mut faults = Vec::new();
+    for (flag, takes) in flags.into_iter().step_by(stride) {
         let said = run(&[flag]).to_lowercase();
-        let wants_value = said
-            .lines()
-            .take(3)
-            .any(|line| LACKS_VALUE.iter().any(|words| line.contains(words)));
-        match takes {
-            Takes::Nothing | Takes::Attached => wants_value,
-            _ => {
-                let complains = |text: &str| {
-                    ["value", "argument", "usage", "unknown", "error"]
-                        .iter()
-                        .any(|word| text.to_lowercase().contains(word))
-                };
-                !complains(&said)
-                    && version.contains(|c: char| c.is_ascii_digit())
-                    && !complains(&version)
-                    && !version.contains("--version")
-                    && run(&[flag, "--version"]) == version
-            }
+        let is_wrong = match takes {
+            Takes::Nothing | Takes::Attached => said.lines().take(3).any(asks_for_a_value),
+            _ => !complains(&said) && has_version && run(&[flag, "--version"]) == version,
+        };
+        if is_wrong {
+            faults.push(format!("{} {flag}: wrong arity", command.join(" ")));
         }
-    };
-    // Its value is optional, and the entry vouches only for a number, which it does take.
-    let is_excused = |flag: &str| command == ["journalctl"] && flag == "-n";
-    vouched_flags(entry)
-        .into_iter()
-        .filter(|(flag, _)| !is_excused(flag))
-        .step_by(stride)
-        .filter(is_wrong)
-        .map(|(flag, _)| format!("{} {flag}: wrong arity", command.join(" ")))
-        .collect()
+    }
+    faults
 }
 
-/// What the gate allows with no rules changes nothing, and prints the marked file only if that is among its parts.
-fn wrong_allows(command: &[&str], entry: &Program, stride: usize) -> Vec<String> {
-    let flags = vouched_flags(entry);
-    let modes: Vec<_> = entry
+fn asks_for_a_value(line: &str) -> bool {
+    LACKS_VALUE.iter().any(|words| line.contains(words))
+}
+
+fn complains(output: &str) -> bool {
+    let output = output.to_lowercase();
+    ["value", "argument", "usage", "unknown", "error"]
+        .iter()
+        .any(|word| output.contains(word))
+}
+
+/// Each flag alone, in a cluster, and in pairs that select forms; and no flag at all.
+fn ways_to_call(entry: &Program) -> Vec<Vec<String>> {
+    let flags = harmless_flags(entry);
+    let mut ways: Vec<_> = flags.keys().map(|flag| vec![flag.to_string()]).collect();
+    let letters: Vec<_> = flags.iter().filter(|(name, _)| name.len() == 2).collect();
+    let switch = letters.iter().find(|(_, takes)| **takes == Takes::Nothing);
+    let switch = switch.map_or("", |(name, _)| name.trim_start_matches('-'));
+    for (name, takes) in letters {
+        if *takes == Takes::One {
+            ways.push(vec![format!("{name}{switch}")]);
+        }
+    }
+    let mut selectors: Vec<_> = entry
         .when
         .keys()
         .flat_map(|names| names.split(' '))
-        .filter(|name| flags.contains_key(name))
         .collect();
-    let letters: Vec<_> = flags.iter().filter(|(name, _)| name.len() == 2).collect();
-    let switch = letters
-        .iter()
-        .find(|(_, takes)| **takes == Takes::Nothing)
-        .map_or("", |(name, _)| name.trim_start_matches('-'));
-    let clusters: Vec<_> = letters
-        .iter()
-        .filter(|(_, takes)| **takes == Takes::One)
-        .map(|(name, _)| format!("{name}{switch}"))
-        .collect();
-    let pairs = modes
-        .iter()
-        .flat_map(|first| modes.iter().map(|second| vec![*first, *second]));
-    let forms = flags
-        .keys()
-        .copied()
-        .chain(clusters.iter().map(String::as_str))
-        .map(|flag| vec![flag])
-        .chain(pairs)
-        .chain([Vec::new()]);
+    selectors.retain(|name| flags.contains_key(name));
+    for first in &selectors {
+        for second in &selectors {
+            ways.push(vec![first.to_string(), second.to_string()]);
+        }
+    }
+    ways.push(Vec::new());
+    ways
+}
 
+/// What the gate allows with no rules changes nothing, and prints the marked file only if that is
+/// among its parts.
+fn wrong_allows(command: &[&str], entry: &Program, stride: usize) -> Vec<String> {
     let gate = Gate::new(Default::default()).with_home("/nonexistent");
-    let (mut cell, mut faults) = (Cell::new(), Vec::new());
-    for words in forms
-        .step_by(stride)
-        .map(|form| [command, &form, &["marked"]].concat())
-    {
-        let line = words
-            .iter()
-            .map(|word| crate::text::shell_quoted(word))
-            .collect::<Vec<_>>()
-            .join(" ");
-        let (is_allowed, is_seen) =
-            gate.matching(&Call::shell(&line).with_cwd(cell.0.path()), |matcher| {
-                let reads = |path: &Path| cell.0.path().join("marked").starts_with(path);
-                let is_seen = matcher
-                    .split
-                    .parts
-                    .iter()
-                    .filter_map(|part| part.path()?.known())
-                    .any(reads);
-                (
-                    gate.rule_on(matcher)
-                        .iter()
-                        .all(|ruling| ruling.verdict == Verdict::Allow),
-                    is_seen,
-                )
-            });
-        if is_allowed && ((cell.run(&words).contains(MARK) && !is_seen) || !cell.is_untouched()) {
+    let mut cell = Cell::new();
+    let mut faults = Vec::new();
+    for flags in ways_to_call(entry).iter().step_by(stride) {
+        let mut words = command.to_vec();
+        words.extend(flags.iter().map(String::as_str));
+        words.push("marked");
+        let line = shell_line(&words);
+        let call = Call::shell(&line).with_cwd(cell.0.path());
+        if gate.decide(&call).verdict != Verdict::Allow {
+            continue;
+        }
+        let marked = cell.0.path().join("marked");
+        let is_among_its_parts = gate.matching(&call, |matcher| {
+            let mut paths = matcher
+                .split
+                .parts
+                .iter()
+                .filter_map(|part| part.path()?.known());
+            paths.any(|path| marked.starts_with(path))
+        });
+        let prints_the_file = cell.run(&words).contains(MARK);
+        if (prints_the_file && !is_among_its_parts) || !cell.is_untouched() {
             faults.push(format!("{line}: wrongly allowed"));
             cell = Cell::new();
         }
@@ -184,14 +191,16 @@ fn wrong_allows(command: &[&str], entry: &Program, stride: usize) -> Vec<String>
 /// A service's client is not run beyond its help, where `[=` marks an optional value.
 fn wrong_by_help(command: &[&str], entry: &Program) -> Vec<String> {
     let help = Cell::new().run(&[command, &["--help"]].concat());
-    let is_wrong = |(flag, takes): &(&str, Takes)| {
-        *takes == Takes::One && help.contains(&format!(" {flag}[="))
-    };
-    vouched_flags(entry)
-        .into_iter()
-        .filter(is_wrong)
-        .map(|(flag, _)| format!("{} {flag}: its value is optional", command.join(" ")))
-        .collect()
+    let mut faults = Vec::new();
+    for (flag, takes) in harmless_flags(entry) {
+        if takes == Takes::One && help.contains(&format!(" {flag}[=")) {
+            faults.push(format!(
+                "{} {flag}: its value is optional",
+                command.join(" ")
+            ));
+        }
+    }
+    faults
 }
 
 #[test]
@@ -203,44 +212,43 @@ fn installed_programs_agree_with_the_catalog() {
     } else {
         5
     };
-    let (mut loosening, mut run, mut read, mut faults) = (0, 0, 0, Vec::new());
-    for spelling in COMMANDS.spellings().filter(|spelling| {
-        COMMANDS.find(spelling).unwrap().0 == *spelling || !spelling.contains(' ')
-    }) {
-        let entry: Program = COMMANDS.decode(COMMANDS.find(spelling).unwrap().1).unwrap();
-        let command: Vec<_> = spelling.split(' ').collect();
+    let mut loosening = 0;
+    let mut run = 0;
+    let mut read = 0;
+    let mut faults = Vec::new();
+    for spelling in COMMANDS.spellings() {
+        let (name, number) = COMMANDS.find(spelling).unwrap();
+        if name != spelling && spelling.contains(' ') {
+            continue;
+        }
+        let entry: Program = COMMANDS.decode(number).unwrap();
         let is_local = entry.base_effect() == Effect::ReadOnly && entry.does != Some(Does::QUERIES);
-        if !is_local && !entry.does.is_some_and(|does| does.has(Does::EVERYDAY)) {
+        if !is_local
+            && !entry
+                .does
+                .is_some_and(|does| does.intersects(Does::EVERYDAY))
+        {
             continue;
         }
         loosening += 1;
-        let runs_more = entry.has(Trait::Shell)
-            || entry
-                .operands
-                .iter()
-                .flat_map(|kinds| kinds.kinds())
-                .any(|kind| *kind == Operand::Url);
-        match command.first().filter(|program| is_installed(program)) {
-            Some(_) if is_local && !runs_more => {
-                run += 1;
-                faults.extend(
-                    wrong_arities(&command, &entry, stride)
-                        .into_iter()
-                        .chain(wrong_allows(&command, &entry, stride)),
-                );
-            }
-            Some(_) => {
-                read += 1;
-                faults.extend(wrong_by_help(&command, &entry));
-            }
-            None => {}
+        let command: Vec<_> = spelling.split(' ').collect();
+        if !is_installed(command[0]) {
+            continue;
+        }
+        if is_local && !entry.has(Trait::Shell) && !entry.operand_kinds().contains(&Operand::Url) {
+            run += 1;
+            faults.extend(wrong_arities(&command, &entry, stride));
+            faults.extend(wrong_allows(&command, &entry, stride));
+        } else {
+            read += 1;
+            faults.extend(wrong_by_help(&command, &entry));
         }
     }
     println!(
-        "of {loosening} entries that loosen, {run} were run, and {read} checked against their help\n{}",
-        faults.join("\n")
+        "of {loosening} entries that loosen, {run} were run, and {read} checked against their help"
     );
-    assert!(run > 50 && faults.is_empty());
+    assert_eq!(faults, Vec::<String>::new());
+    assert!(run > 50);
 }
 
 #[test]

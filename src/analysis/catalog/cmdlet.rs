@@ -3,11 +3,13 @@
 use serde::Deserialize;
 
 use super::table::CMDLETS;
+use crate::text::{cut_at, up_to};
 
 /// Those that every cmdlet has. Only the first three are harmless.
 const COMMON: &str = "ErrorAction|ea= WarningAction|wa= Verbose|vb Debug|db InformationAction|infa= ProgressAction|proga= \
 ErrorVariable|ev= WarningVariable|wv= InformationVariable|iv= OutVariable|ov= OutBuffer|ob= PipelineVariable|pv=";
 
+/// One entry of `rules/cmdlets.yaml`.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cmdlet {
@@ -19,6 +21,7 @@ pub struct Cmdlet {
     pub prints: Prints,
 }
 
+/// What a cmdlet may safely be handed through a pipe.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Piped {
@@ -26,6 +29,7 @@ pub enum Piped {
     Any,
 }
 
+/// What a cmdlet hands to the next one in a pipeline.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Prints {
@@ -35,6 +39,7 @@ pub enum Prints {
     Input,
 }
 
+/// One parameter of a cmdlet, read from a word such as `Path|LP=0`.
 #[derive(Debug, Clone, Copy)]
 pub struct Parameter<'c> {
     pub name: &'c str,
@@ -45,20 +50,31 @@ pub struct Parameter<'c> {
 
 impl<'c> Parameter<'c> {
     fn all_in(list: &'c str) -> impl Iterator<Item = Self> {
-        list.split_whitespace().map(|word| {
-            let (spellings, position) = word
-                .split_once('=')
-                .map_or((word, None), |(spellings, position)| {
-                    (spellings, Some(position))
-                });
-            let name = spellings.split('|').next().unwrap_or(spellings);
-            Self {
-                name,
-                spellings,
-                takes_value: position.is_some(),
-                position: position.and_then(|position| position.parse().ok()),
-            }
-        })
+        list.split_whitespace().map(Self::parse)
+    }
+
+    fn parse(word: &'c str) -> Self {
+        let (spellings, position) = cut_at(word, '=');
+        Self {
+            name: up_to(spellings, &['|']),
+            spellings,
+            takes_value: position.is_some(),
+            position: position.and_then(|position| position.parse().ok()),
+        }
+    }
+
+    fn is_named(&self, typed: &str) -> bool {
+        self.spellings
+            .split('|')
+            .any(|name| name.eq_ignore_ascii_case(typed))
+    }
+
+    fn starts_with(&self, typed: &str) -> bool {
+        let mut starts = self
+            .spellings
+            .split('|')
+            .filter_map(|name| name.get(..typed.len()));
+        starts.any(|start| start.eq_ignore_ascii_case(typed))
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -71,9 +87,8 @@ impl<'c> Parameter<'c> {
 impl Cmdlet {
     /// Its own name, in lower case, for any of its spellings.
     pub fn find(spelling: &str) -> Option<(&'static str, Self)> {
-        CMDLETS
-            .find(spelling)
-            .and_then(|(name, entry)| Some((name, CMDLETS.decode(entry).ok()?)))
+        let (name, entry) = CMDLETS.find(spelling)?;
+        Some((name, CMDLETS.decode(entry).ok()?))
     }
 
     pub fn is_described(&self) -> bool {
@@ -86,28 +101,20 @@ impl Cmdlet {
 
     /// A whole name wins over a shortened one, and the cmdlet's own over the common ones.
     pub fn parameter(&self, typed: &str) -> Option<Parameter<'_>> {
-        let is_named = |it: &Parameter<'_>| {
-            it.spellings
-                .split('|')
-                .any(|name| name.eq_ignore_ascii_case(typed))
-        };
-        let is_begun = |it: &Parameter<'_>| {
-            it.spellings.split('|').any(|name| {
-                name.get(..typed.len())
-                    .is_some_and(|start| start.eq_ignore_ascii_case(typed))
-            })
-        };
-        self.parameters()
-            .chain(Parameter::all_in(COMMON))
-            .find(is_named)
-            .or_else(|| {
-                let own: Vec<_> = self.parameters().filter(is_begun).collect();
-                let begun = if own.is_empty() {
-                    Parameter::all_in(COMMON).filter(is_begun).collect()
-                } else {
-                    own
-                };
-                begun.first().copied().filter(|_| begun.len() == 1)
-            })
+        let mut all = self.parameters().chain(Parameter::all_in(COMMON));
+        if let Some(named) = all.find(|parameter| parameter.is_named(typed)) {
+            return Some(named);
+        }
+        let mut begun: Vec<_> = self
+            .parameters()
+            .filter(|own| own.starts_with(typed))
+            .collect();
+        if begun.is_empty() {
+            begun.extend(Parameter::all_in(COMMON).filter(|common| common.starts_with(typed)));
+        }
+        match begun.as_slice() {
+            [only] => Some(*only),
+            _ => None,
+        }
     }
 }

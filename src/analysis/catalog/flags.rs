@@ -4,12 +4,14 @@ use serde::Deserialize;
 
 use crate::rule::does::Does;
 use crate::rule::wildcard;
+use crate::rule::wildcard::Glob;
 
 /// Words with spaces between them; a list of such texts is joined.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(from = "RawWordList")]
 pub struct WordList(String);
 
+/// A [`WordList`] as YAML has it.
 #[derive(Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(
@@ -52,21 +54,24 @@ impl WordList {
 
     /// The flags whose text holds `needle`: a cheap first cut for a look-up.
     pub fn flags_with<'a>(&'a self, needle: &str) -> impl Iterator<Item = Declared<'a>> {
-        self.0.match_indices(needle).filter_map(|(at, _)| {
-            let (before, after) = self.0.split_at_checked(at)?;
-            let starts_spelling = before.is_empty() || before.ends_with([' ', '\n', '|']);
-            let start = before
-                .trim_end_matches(|c: char| !c.is_ascii_whitespace())
-                .len();
-            let end = at
-                + after
-                    .find(|c: char| c.is_ascii_whitespace())
-                    .unwrap_or(after.len());
-            self.0
-                .get(start..end)
-                .filter(|_| starts_spelling)
-                .map(Declared::parse)
-        })
+        self.0
+            .match_indices(needle)
+            .filter_map(|(at, _)| self.flag_with_spelling_at(at))
+    }
+
+    /// The flag that has a spelling which starts at byte `at`.
+    fn flag_with_spelling_at(&self, at: usize) -> Option<Declared<'_>> {
+        let (before, after) = self.0.split_at_checked(at)?;
+        if !before.is_empty() && !before.ends_with([' ', '\n', '|']) {
+            return None;
+        }
+        let start = before
+            .trim_end_matches(|c: char| !c.is_ascii_whitespace())
+            .len();
+        let length = after
+            .find(|c: char| c.is_ascii_whitespace())
+            .unwrap_or(after.len());
+        Some(Declared::parse(self.0.get(start..at + length)?))
     }
 
     /// The words that are no flags, in a list that holds both.
@@ -130,20 +135,33 @@ impl<'a> Declared<'a> {
     }
 
     /// The list of a class also holds globs for operands.
-    pub fn is_listed_in(&self, class: FlagRole) -> bool {
-        self.names.starts_with('-') || !matches!(class, FlagRole::Adds(_))
+    pub fn is_listed_in(&self, role: FlagRole) -> bool {
+        self.names.starts_with('-') || !matches!(role, FlagRole::Adds(_))
     }
 
     pub fn is_for_any_value(&self) -> bool {
         self.values.is_empty()
     }
 
-    pub fn values(&self) -> impl Iterator<Item = wildcard::Glob> + use<'a> {
-        self.values.split(',').map(wildcard::Glob::new)
+    pub fn is_for(&self, value: &str) -> bool {
+        self.is_for_any_value()
+            || self
+                .values
+                .split(',')
+                .any(|glob| wildcard::matches(glob, value))
+    }
+
+    /// True also when a hole in `value` could make it one of the listed ones.
+    pub fn may_be_for(&self, value: &str) -> bool {
+        self.is_for_any_value()
+            || self
+                .values
+                .split(',')
+                .any(|glob| Glob::new(glob).could_match(value))
     }
 }
 
-/// The list that a flag stands in.
+/// What a flag does: the name of the list that it stands in. `Program` explains each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FlagRole {
     Safe,

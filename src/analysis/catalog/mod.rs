@@ -25,6 +25,7 @@ use tool::Tool;
 
 use crate::rule::{ToolName, tool_name};
 
+/// All that is known about tools and programs. The default holds the packaged entries alone.
 #[derive(Debug, Default)]
 pub struct Catalog {
     tools: Overlay<Tool>,
@@ -40,10 +41,11 @@ struct Overlay<T> {
 
 impl<T: DeserializeOwned> Overlay<T> {
     fn name<'a>(&'a self, table: &Table, spelling: &str) -> Option<&'a str> {
-        self.added
-            .get(spelling)
-            .map(|(name, _)| name.as_str())
-            .or_else(|| table.find(spelling).map(|(name, _)| name))
+        if let Some((name, _)) = self.added.get(spelling) {
+            return Some(name);
+        }
+        let (name, _) = table.find(spelling)?;
+        Some(name)
     }
 
     fn get(&self, table: &Table, name: &str) -> Option<Arc<T>> {
@@ -68,30 +70,32 @@ impl Catalog {
     /// Adds a file's entries in front of all that is known so far.
     pub fn add(&mut self, tools: IndexMap<String, Tool>, commands: IndexMap<String, RawProgram>) {
         for (spelling, more) in tools {
-            let name = self.tool_name(&spelling);
-            let mut tool = self
-                .tool(&name)
-                .map(|known| (*known).clone())
-                .unwrap_or_default();
-            tool.extend(more);
-            let tool = Arc::new(tool);
-            for alias in tool
-                .aliases
-                .iter()
-                .chain(tool.implies.keys())
-                .chain([&name.to_string()])
-            {
-                self.tools
-                    .added
-                    .insert(tool_name(alias), (name.to_string(), tool.clone()));
-            }
+            self.add_tool(&spelling, more);
         }
         for (key, RawProgram(program)) in commands {
             let program = Arc::new(program);
-            let names = keys::expand(&key).into_iter();
-            self.programs
+            for (spelling, name) in keys::expand(&key) {
+                self.programs
+                    .added
+                    .insert(spelling, (name, program.clone()));
+            }
+        }
+    }
+
+    fn add_tool(&mut self, spelling: &str, more: Tool) {
+        let name = self.tool_name(spelling).to_string();
+        let mut tool = Tool::clone(&self.tool(&name).unwrap_or_default());
+        tool.extend(more);
+        let tool = Arc::new(tool);
+        for alias in tool
+            .aliases
+            .iter()
+            .chain(tool.implies.keys())
+            .chain([&name])
+        {
+            self.tools
                 .added
-                .extend(names.map(|(spelling, name)| (spelling, (name, program.clone()))));
+                .insert(tool_name(alias), (name.clone(), tool.clone()));
         }
     }
 
@@ -122,11 +126,12 @@ impl Catalog {
         self.programs.name(&COMMANDS, spelling).unwrap_or(spelling)
     }
 
-    /// A command that only has subcommands gets an entry that vouches for nothing.
+    /// A command that only has subcommands gets an empty entry, which calls nothing harmless.
     pub fn program(&self, name: &str) -> Option<Arc<Program>> {
-        self.programs
-            .get(&COMMANDS, name)
-            .or_else(|| self.has_subcommands(name).then(Arc::default))
+        match self.programs.get(&COMMANDS, name) {
+            None if self.has_subcommands(name) => Some(Arc::default()),
+            found => found,
+        }
     }
 
     /// The one subcommand whose name starts with `spelling`.
@@ -135,9 +140,12 @@ impl Catalog {
         let mut names = COMMANDS
             .names_from(spelling)
             .filter(|name| name.matches(' ').count() == depth);
-        names
-            .next()
-            .filter(|first| names.all(|name| name == *first))
+        let first = names.next()?;
+        if names.all(|name| name == first) {
+            Some(first)
+        } else {
+            None
+        }
     }
 
     pub fn knows(&self, spelling: &str) -> bool {
@@ -146,13 +154,13 @@ impl Catalog {
 
     pub fn has_subcommands(&self, name: &str) -> bool {
         let prefix = format!("{name} ");
-        COMMANDS.has_prefix(&prefix)
-            || self
-                .programs
-                .added
-                .range(prefix.clone()..)
-                .next()
-                .is_some_and(|(key, _)| key.starts_with(&prefix))
+        let next_added = self.programs.added.range(prefix.clone()..).next();
+        COMMANDS.has_prefix(&prefix) || next_added.is_some_and(|(key, _)| key.starts_with(&prefix))
+    }
+
+    /// The entry for a tool under any of its names. An unknown tool gets an empty one.
+    pub fn tool_or_default(&self, spelling: &str) -> Arc<Tool> {
+        self.tool(&self.tool_name(spelling)).unwrap_or_default()
     }
 }
 

@@ -1,13 +1,15 @@
 //! The kinds of a program's operands.
 
 use serde::Deserialize;
+use serde::de::value::StrDeserializer;
 
+/// What a program does with one operand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Operand {
     /// Harmless text.
     Text,
-    /// Something that the entry does not vouch for.
+    /// Something that the entry does not describe.
     #[serde(alias = "none")]
     Other,
     /// Text that may name a file, as a Git revision may.
@@ -63,18 +65,15 @@ impl TryFrom<String> for Operands {
     type Error = serde::de::value::Error;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let kind = |word: &str| {
-            Operand::deserialize(serde::de::value::StrDeserializer::new(
-                word.trim_end_matches("..."),
-            ))
-        };
-        let kinds: Vec<_> = text
-            .split_whitespace()
-            .map(kind)
-            .collect::<Result<_, Self::Error>>()?;
-        let repeating = text
-            .split_whitespace()
-            .position(|word| word.ends_with("..."));
+        let mut kinds = Vec::new();
+        let mut repeating = None;
+        for word in text.split_whitespace() {
+            if word.ends_with("...") {
+                repeating.get_or_insert(kinds.len());
+            }
+            let name = StrDeserializer::<Self::Error>::new(word.trim_end_matches("..."));
+            kinds.push(Operand::deserialize(name)?);
+        }
         Ok(Self {
             repeating: repeating.unwrap_or(kinds.len().saturating_sub(1)),
             kinds,

@@ -1,5 +1,7 @@
 //! One entry of the command catalog. `docs/catalog.md` is the guide for people who write them.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
 
@@ -14,26 +16,29 @@ use crate::rule::does::Does;
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Program {
-    /// Its classes. Left out, they follow from `effect`: `reads` if it is read-only, else `unknown`.
+    /// Its classes. Left out, they follow from `effect`: `reads` if it is read-only, else
+    /// `unknown`.
     pub does: Option<Does>,
     /// The flags, and globs for operands, that add each class.
     pub adds: IndexMap<Does, WordList>,
-    /// For a family such as `aws`: globs for the verbs of each class, as `verb` or `group:verb`. The first that fits holds.
+    /// For a family such as `aws`: globs for the verbs of each class, as `verb` or `group:verb`.
+    /// The first that fits holds.
     pub verbs: IndexMap<Does, WordList>,
     /// The kind of place in which it runs its command: `ssh`, `docker` or `kube`.
     pub place: Option<String>,
     /// Spellings of its first operand, joined by `|`.
     pub synonyms: WordList,
-    /// What it does besides what its flags and operands say. Left out, it is read-only if `operands` is given and
-    /// nothing is `risky`, else ordinary.
+    /// What it does besides what its flags and operands say. Left out, it is read-only if
+    /// `operands` is given and nothing is `risky`, else ordinary.
     pub effect: Option<Effect>,
     #[cfg_attr(feature = "cli", schemars(with = "Option<String>"))]
     pub operands: Option<Operands>,
     /// The operand that counts when no file is named, such as `.`.
     pub implicit: Option<String>,
-    /// Flags that keep its class. `*` is any flag, `-#` any number, and `--*` a long flag that names no program.
+    /// Flags that keep its class. `*` is any flag, `-#` any number, and `--*` a long flag that
+    /// names no program.
     pub safe: WordList,
-    /// Flags that it is not vouched for with, listed for their spellings and values.
+    /// Flags that are not known to be harmless, listed for their spellings and values.
     pub known: WordList,
     /// Flags that destroy or publish more than the plain command.
     pub risky: WordList,
@@ -95,9 +100,11 @@ pub struct Program {
     pub known_operands: WordList,
     /// Globs for operands that are risky.
     pub risky_operands: WordList,
-    /// Flags, or globs for operands, that are another way to say some flags: `-D: --delete --force`.
+    /// Flags, or globs for operands, that are another way to say some flags: `-D: --delete
+    /// --force`.
     pub means: IndexMap<String, WordList>,
-    /// Other forms, each under the flags that select it, `-a+-b` for two together, or `#0` for a count of operands.
+    /// Other forms, each under the flags that select it, `-a+-b` for two together, or `#0` for a
+    /// count of operands.
     pub when: IndexMap<String, Form>,
     pub style: Style,
     pub language: Option<Language>,
@@ -106,6 +113,7 @@ pub struct Program {
     pub traits: Vec<Trait>,
 }
 
+/// Another way in which a program works, which some flags or a number of operands select.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -127,6 +135,7 @@ pub struct Form {
     pub offer: Option<Breadth>,
 }
 
+/// How much a command may change, as `@effect` names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -215,7 +224,7 @@ impl Language {
 impl Effect {
     /// `edits` is read-only here, since the files that it writes are parts of their own.
     pub fn of(does: Does) -> Self {
-        if does.has(Does::GRAVE) {
+        if does.intersects(Does::GRAVE) {
             Self::Risky
         } else if does.is_only(Does::LOOKS | Does::EDITS) {
             Self::ReadOnly
@@ -276,73 +285,84 @@ impl Program {
 
     /// What is wrong with the entry, if anything.
     pub fn fault(&self) -> Option<String> {
-        let mut seen = std::collections::HashMap::new();
-        for (class, list) in self.flag_lists() {
-            for flag in list.flags().filter(|flag| flag.is_listed_in(class)) {
+        let mut seen = HashMap::new();
+        for (role, list) in self.flag_lists() {
+            for flag in list.flags().filter(|flag| flag.is_listed_in(role)) {
                 for spelling in flag.spellings() {
-                    if spelling.is_empty() || (spelling.contains(',') && spelling != ",") {
-                        return Some(format!(
-                            "`{spelling}` is not a flag: put spaces between flags, and `|` between spellings"
-                        ));
-                    } else if class.needs_value() && flag.takes == Takes::Nothing {
-                        return Some(format!(
-                            "`{spelling}` takes a value here, so it needs a `=` after it"
-                        ));
-                    } else if seen
-                        .insert(spelling, flag.takes)
-                        .is_some_and(|takes| takes != flag.takes)
-                    {
-                        return Some(format!(
-                            "`{spelling}` is listed both with and without a value"
-                        ));
+                    let earlier = seen.insert(spelling, flag.takes);
+                    if let Some(fault) = fault_of_flag(spelling, role, flag.takes, earlier) {
+                        return Some(format!("`{spelling}` {fault}"));
                     }
                 }
             }
         }
-        let unlisted = self
-            .when
-            .keys()
-            .flat_map(|flags| flags.split([' ', '+']))
-            .find(|flag| !flag.starts_with('#') && !seen.contains_key(flag));
-        let has_inline = self
-            .operands
-            .as_ref()
-            .is_some_and(|operands| operands.kinds().contains(&Operand::Inline));
-        match unlisted {
-            Some(flag) => Some(format!(
-                "`when` names `{flag}`, which no list of flags holds"
-            )),
-            None if self.language.is_none() && (has_inline || !self.script.is_empty()) => {
-                Some("a script needs a `language`".to_owned())
+        for flag in self.when.keys().flat_map(|flags| flags.split([' ', '+'])) {
+            if !flag.starts_with('#') && !seen.contains_key(flag) {
+                return Some(format!(
+                    "`when` names `{flag}`, which no list of flags holds"
+                ));
             }
-            None => None,
         }
+        let takes_a_script =
+            self.operand_kinds().contains(&Operand::Inline) || !self.script.is_empty();
+        if takes_a_script && self.language.is_none() {
+            return Some("a script needs a `language`".to_owned());
+        }
+        None
+    }
+
+    pub fn operand_kinds(&self) -> &[Operand] {
+        self.operands.as_ref().map_or(&[], Operands::kinds)
+    }
+
+    /// True for an entry such as `git` or `wrangler secret`, which leaves all to the words after
+    /// it.
+    pub fn is_only_a_group(&self) -> bool {
+        self.does.is_none() && self.operands.is_none()
     }
 
     pub fn has(&self, wanted: Trait) -> bool {
         self.traits.contains(&wanted)
     }
 
+    /// Its effect before any flag or operand is weighed.
     pub fn base_effect(&self) -> Effect {
-        let vouched_for =
-            self.operands.is_some() && self.risky.is_empty() && self.risky_operands.is_empty();
-        self.effect
-            .or(self.does.map(Effect::of))
-            .unwrap_or(if vouched_for {
-                Effect::ReadOnly
-            } else {
-                Effect::Ordinary
-            })
+        if let Some(effect) = self.effect.or(self.does.map(Effect::of)) {
+            return effect;
+        }
+        if self.operands.is_some() && self.risky.is_empty() && self.risky_operands.is_empty() {
+            Effect::ReadOnly
+        } else {
+            Effect::Ordinary
+        }
     }
 
     pub fn has_risky_forms(&self) -> bool {
         !self.risky.is_empty()
             || !self.risky_operands.is_empty()
-            || self.adds.keys().any(|does| does.has(Does::GRAVE))
+            || self.adds.keys().any(|does| does.intersects(Does::GRAVE))
             || self.language.is_some_and(|language| language.can_write())
             || self
                 .when
                 .values()
                 .any(|form| form.effect == Some(Effect::Risky))
+    }
+}
+
+/// `earlier` is what the same spelling takes in another list.
+fn fault_of_flag(
+    spelling: &str,
+    role: FlagRole,
+    takes: Takes,
+    earlier: Option<Takes>,
+) -> Option<&'static str> {
+    if spelling.is_empty() || (spelling.contains(',') && spelling != ",") {
+        Some("is not a flag: put spaces between flags, and `|` between spellings")
+    } else if role.needs_value() && takes == Takes::Nothing {
+        Some("takes a value here, so it needs a `=` after it")
+    } else if earlier.is_some_and(|earlier| earlier != takes) {
+        Some("is listed both with and without a value")
+    } else {
+        None
     }
 }

@@ -7,13 +7,14 @@ use serde::{Deserialize, de};
 use super::program::Program;
 use crate::rule::does::Does;
 
+/// A [`Program`] that YAML may also give as one word, such as `destroys`.
 #[derive(Debug)]
 pub struct RawProgram(pub Program);
 
 /// An untagged enum would lose the place and the cause of an error inside the entry.
-struct Either;
+struct ClassesOrKeys;
 
-impl<'de> de::Visitor<'de> for Either {
+impl<'de> de::Visitor<'de> for ClassesOrKeys {
     type Value = Program;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -38,7 +39,7 @@ impl<'de> de::Visitor<'de> for Either {
 
 impl<'de> Deserialize<'de> for RawProgram {
     fn deserialize<D: de::Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        value.deserialize_any(Either).map(Self)
+        value.deserialize_any(ClassesOrKeys).map(Self)
     }
 }
 

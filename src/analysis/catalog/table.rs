@@ -1,4 +1,4 @@
-//! The packaged profiles, as `build.rs` indexed them.
+//! The packaged tools, programs and word lists, as `build.rs` indexed them.
 
 use serde::de::DeserializeOwned;
 
@@ -6,7 +6,8 @@ use crate::rule::wildcard;
 
 type Span = [u32; 2];
 
-/// Sorted spellings that lead to JSON entries. It holds offsets, not pointers, so start-up relocates nothing.
+/// Sorted spellings that lead to JSON entries. It holds offsets, not pointers, so start-up
+/// relocates nothing.
 pub struct Table {
     text: &'static str,
     /// A spelling, the name that it stands for, and its place in `entries`.
@@ -26,24 +27,27 @@ impl Table {
             .unwrap_or_default()
     }
 
+    /// The first spelling that is not before `spelling`, with its name and its entry.
     fn first_from(&self, spelling: &str) -> Option<(&'static str, &'static str, usize)> {
-        let is_before = |&([start, end], ..): &(Span, Span, u32)| {
-            self.text
-                .as_bytes()
-                .get(start as usize..end as usize)
-                .unwrap_or_default()
-                .iter()
-                .lt(spelling.as_bytes())
-        };
-        let (key, name, entry) = self.keys.get(self.keys.partition_point(is_before))?;
+        let (key, name, entry) = self.keys.get(self.place_of(spelling))?;
         Some((self.slice(*key), self.slice(*name), *entry as usize))
+    }
+
+    fn place_of(&self, spelling: &str) -> usize {
+        self.keys.partition_point(|&([start, end], ..)| {
+            let key = self.text.as_bytes().get(start as usize..end as usize);
+            key.unwrap_or_default().iter().lt(spelling.as_bytes())
+        })
     }
 
     /// The name that `spelling` stands for, and the number of its entry.
     pub fn find(&self, spelling: &str) -> Option<(&'static str, usize)> {
-        self.first_from(spelling)
-            .filter(|(key, ..)| *key == spelling)
-            .map(|(_, name, entry)| (name, entry))
+        let (key, name, entry) = self.first_from(spelling)?;
+        if key == spelling {
+            Some((name, entry))
+        } else {
+            None
+        }
     }
 
     pub fn has_prefix(&self, prefix: &str) -> bool {
@@ -53,14 +57,9 @@ impl Table {
 
     /// The names that the spellings which start with `prefix` stand for.
     pub fn names_from<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'static str> + 'a {
-        let from = self
-            .keys
-            .partition_point(|(key, ..)| self.slice(*key) < prefix);
-        self.keys
-            .iter()
-            .skip(from)
-            .take_while(move |(key, ..)| self.slice(*key).starts_with(prefix))
-            .map(|(_, name, _)| self.slice(*name))
+        let later = self.keys.iter().skip(self.place_of(prefix));
+        let begun = later.take_while(move |(key, ..)| self.slice(*key).starts_with(prefix));
+        begun.map(|(_, name, _)| self.slice(*name))
     }
 
     pub fn decode<T: DeserializeOwned>(&self, entry: usize) -> serde_json::Result<T> {
@@ -74,8 +73,10 @@ impl Table {
 
 impl Words {
     pub fn contains(&self, word: &str) -> bool {
-        self.0
-            .split_ascii_whitespace()
-            .any(|glob| wildcard::matches(glob, word))
+        self.iter().any(|glob| wildcard::matches(glob, word))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.0.split_ascii_whitespace()
     }
 }

@@ -3,6 +3,8 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use crate::analysis::catalog::table::VOLATILE_FIELDS;
+
 /// A tool's other names, the kinds of its fields, and what may be saved for it.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
@@ -21,6 +23,7 @@ pub struct Tool {
     pub prose: bool,
 }
 
+/// One field of a tool's input.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -32,6 +35,7 @@ pub struct ToolField {
     pub default: Option<String>,
 }
 
+/// What a field holds, which decides how it is read and matched.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -64,26 +68,23 @@ pub enum FieldKind {
 impl Tool {
     /// The field that `name` stands for, with its kind.
     pub fn field<'a>(&'a self, name: &'a str) -> (&'a str, FieldKind) {
-        let is_it = |(own, field): &(&String, &ToolField)| {
-            own.eq_ignore_ascii_case(name)
-                || field
-                    .aliases
-                    .iter()
-                    .any(|alias| alias.eq_ignore_ascii_case(name))
-        };
-        self.fields
-            .iter()
-            .find(is_it)
-            .map_or((name, FieldKind::Text), |(own, field)| {
-                (own.as_str(), field.kind)
-            })
+        for (own, field) in &self.fields {
+            let mut spellings = [own].into_iter().chain(&field.aliases);
+            if spellings.any(|spelling| spelling.eq_ignore_ascii_case(name)) {
+                return (own, field.kind);
+            }
+        }
+        (name, FieldKind::Text)
     }
 
-    pub fn field_of_kind(&self, wanted: impl Fn(FieldKind) -> bool) -> Option<(&str, &ToolField)> {
-        self.fields
-            .iter()
-            .find(|(_, field)| wanted(field.kind))
-            .map(|(name, field)| (name.as_str(), field))
+    pub fn kind_of(&self, field: &str) -> FieldKind {
+        self.field(field).1
+    }
+
+    /// The name of the first field of that kind.
+    pub fn field_of_kind(&self, kind: FieldKind) -> Option<&str> {
+        let (name, _) = self.fields.iter().find(|(_, field)| field.kind == kind)?;
+        Some(name)
     }
 
     /// The fields that calling the tool by this name fixes.
@@ -94,11 +95,10 @@ impl Tool {
             .flat_map(|(_, fields)| fields)
     }
 
+    /// True for a field, such as a file's content, that stays out of rules and the ledger.
     pub fn is_volatile(&self, field: &str) -> bool {
-        let is_known_kind = !matches!(self.field(field).1, FieldKind::Text | FieldKind::Env);
-        !is_known_kind
-            && (self.volatile.iter().any(|name| name == field)
-                || super::table::VOLATILE_FIELDS.contains(field))
+        matches!(self.kind_of(field), FieldKind::Text | FieldKind::Env)
+            && (self.volatile.iter().any(|name| name == field) || VOLATILE_FIELDS.contains(field))
     }
 
     /// Adds what a user's file says about this tool.
@@ -108,10 +108,11 @@ impl Tool {
         self.volatile.extend(more.volatile);
         self.breadth.extend(more.breadth);
         for (name, field) in more.fields {
-            self.fields
-                .entry(name)
-                .and_modify(|known| known.aliases.extend(field.aliases.clone()))
-                .or_insert(field);
+            if let Some(known) = self.fields.get_mut(&name) {
+                known.aliases.extend(field.aliases);
+            } else {
+                self.fields.insert(name, field);
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+/// Something about a program that no list of flags can say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]

@@ -1,11 +1,14 @@
 //! One argument, after expansion.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use crate::analysis::catalog::table::HARMLESS_ASSIGNMENTS;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::assignment;
-use crate::text::shell_quoted;
+use crate::text::{shell_quoted, up_to};
 
+/// One word of a command as the program will get it, as far as that is known before the line runs.
 #[derive(Debug, Clone, Default)]
 pub struct Arg {
     /// It has a hole for each stretch that is only known at run time.
@@ -90,62 +93,91 @@ impl Arg {
 
     /// True when it may turn out to be a flag that the gate cannot see.
     pub fn may_be_flag(&self) -> bool {
-        let name = self.text.split('=').next().unwrap_or_default();
+        let name = up_to(&self.text, &['=']);
         let starts_unknown = self.text.starts_with(HOLE) && self.under.is_empty();
-        !self.is_number
-            && (self.splits || starts_unknown || (name.starts_with('-') && name.contains(HOLE)))
+        let is_partly_known_flag = name.starts_with('-') && name.contains(HOLE);
+        !self.is_number && (self.splits || starts_unknown || is_partly_known_flag)
+    }
+
+    /// True for a `NAME=value` that changes nothing of note, such as `CI=1`.
+    pub fn is_harmless_assignment(&self) -> bool {
+        HARMLESS_ASSIGNMENTS.contains(&self.text)
     }
 }
 
-/// The arguments as a person would write them: resolved where that is certain, with globs left as globs.
+/// The arguments as a person would write them: resolved where that is certain, with globs left as
+/// globs.
 pub fn shown<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
     shown_words(args).join(" ")
 }
 
 /// As `shown`, with `~` for the home folder, so that a saved rule holds on another machine.
 pub fn shown_from<'a>(args: impl IntoIterator<Item = &'a Arg>, home: Option<&Path>) -> String {
-    let with_tilde = |word: &str| {
-        Some(format!(
-            "~/{}",
-            word.strip_prefix(home?.to_str()?)?.strip_prefix('/')?
-        ))
-    };
-    shown_words(args)
-        .iter()
-        .map(|word| with_tilde(word).unwrap_or_else(|| word.to_string()))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-fn shown_words<'a>(args: impl IntoIterator<Item = &'a Arg>) -> Vec<std::borrow::Cow<'a, str>> {
-    let mut words = Vec::<std::borrow::Cow<'_, str>>::new();
-    let (mut last_glob, mut is_shown_raw) = (None, false);
-    for arg in args {
-        let is_further_match = arg.raw.is_empty() && arg.glob.is_some() && arg.glob == last_glob;
-        last_glob.clone_from(&arg.glob);
-        is_shown_raw = if arg.raw.is_empty() {
-            is_shown_raw
-        } else {
-            !arg.is_known()
-        };
-        match &arg.glob {
-            _ if is_further_match => {}
-            // A later result of a word that has been shown as it was written is part of that.
-            _ if !arg.is_known() && arg.raw.is_empty() => {
-                words.extend((!is_shown_raw).then_some("…".into()))
-            }
-            _ if !arg.is_known() => words.push(arg.raw.as_str().into()),
-            Some(glob) if arg.is_computed || arg.raw.is_empty() || arg.raw.contains('{') => {
-                words.push(glob.replace(' ', "\\ ").into())
-            }
-            Some(_) => words.push(arg.raw.as_str().into()),
-            None => words.push(
-                match assignment(&arg.text).filter(|(_, value)| !value.is_empty()) {
-                    Some((name, value)) => format!("{name}={}", shell_quoted(value)).into(),
-                    None => shell_quoted(&arg.text),
-                },
-            ),
+    let home = home.and_then(Path::to_str).map(|home| format!("{home}/"));
+    let mut words = shown_words(args);
+    for word in &mut words {
+        if let Some(home) = &home
+            && let Some(rest) = word.strip_prefix(home)
+        {
+            *word = format!("~/{rest}").into();
         }
     }
+    words.join(" ")
+}
+
+fn shown_words<'a>(args: impl IntoIterator<Item = &'a Arg>) -> Vec<Cow<'a, str>> {
+    let mut words = Vec::new();
+    let mut last_glob = None;
+    let mut is_shown_as_written = false;
+    for arg in args {
+        let is_further_result = arg.raw.is_empty();
+        let is_further_match =
+            is_further_result && arg.glob.is_some() && arg.glob.as_ref() == last_glob;
+        last_glob = arg.glob.as_ref();
+        if !is_further_result {
+            is_shown_as_written = !arg.is_known();
+        }
+        // A later result of a word that has been shown as it was written is part of that.
+        let is_shown_already =
+            is_further_match || (is_further_result && !arg.is_known() && is_shown_as_written);
+        if !is_shown_already {
+            words.push(shown_word(arg));
+        }
+    }
+    words
+}
+
+fn shown_word(arg: &Arg) -> Cow<'_, str> {
+    if !arg.is_known() {
+        return if arg.raw.is_empty() {
+            "…".into()
+        } else {
+            arg.raw.as_str().into()
+        };
+    }
+    if let Some(glob) = &arg.glob {
+        let raw_hides_the_glob = arg.is_computed || arg.raw.is_empty() || arg.raw.contains('{');
+        return if raw_hides_the_glob {
+            glob.replace(' ', "\\ ").into()
+        } else {
+            arg.raw.as_str().into()
+        };
+    }
+    match assignment(&arg.text) {
+        Some((name, value)) if !value.is_empty() => {
+            format!("{name}={}", shell_quoted(value)).into()
+        }
+        _ => shell_quoted(&arg.text),
+    }
+}
+
+pub fn texts(args: &[Arg]) -> Vec<&str> {
+    args.iter().map(|arg| arg.text.as_str()).collect()
+}
+
+/// `args` with another program in front.
+pub fn with_program(program: &str, args: &[Arg]) -> Vec<Arg> {
+    let mut words = vec![Arg::literal(program)];
+    words.extend(args.iter().skip(1).cloned());
     words
 }

@@ -1,6 +1,7 @@
-//! The arguments of the shells' builtins: the variables that they set, and what one shell or another evaluates.
+//! The arguments of the shells' builtins: the variables that they set, and what one shell or
+//! another evaluates.
 
-use super::arg::Arg;
+use super::arg::{Arg, texts};
 use super::inner::is_unseen;
 use crate::analysis::catalog::table::PLAIN_SHELL_OPTIONS;
 use crate::analysis::doubt::Doubt;
@@ -11,79 +12,57 @@ pub const DECLARERS: &[&str] = &["export", "declare", "typeset", "local", "reado
 
 /// The leading flags as one text, and the words after them.
 pub fn flags_and_operands(words: &[Arg]) -> (String, &[Arg]) {
-    let count = words
-        .iter()
-        .take_while(|word| {
-            word.text.len() > 1 && word.text.starts_with(['-', '+']) && word.text != "--"
-        })
-        .count();
-    let (flags, rest) = words.split_at(count);
-    let operands = rest
-        .split_first()
-        .filter(|(first, _)| first.text == "--")
-        .map_or(rest, |(_, operands)| operands);
-    (
-        flags.iter().map(|flag| flag.text.as_str()).collect(),
-        operands,
-    )
+    let is_flag =
+        |word: &&Arg| word.text.len() > 1 && word.text.starts_with(['-', '+']) && word.text != "--";
+    let (flags, rest) = words.split_at(words.iter().take_while(is_flag).count());
+    let operands = match rest {
+        [dashes, operands @ ..] if dashes.text == "--" => operands,
+        operands => operands,
+    };
+    (texts(flags).concat(), operands)
 }
 
 /// zsh takes any builtin's number for arithmetic, which assigns, and runs `$(...)` in a subscript.
 pub fn doubt_about(builtin: &str, words: &[Arg]) -> Option<Doubt> {
+    const NUMBER: Doubt = Doubt::Evaluates("a value that stands for a number");
+    const OPTION: Doubt = Doubt::Unsupported("this shell option");
     let (flags, operands) = flags_and_operands(words);
     let has_only = |letters: &str| {
         flags
             .chars()
             .all(|c| "-+".contains(c) || letters.contains(c))
     };
-    let number = Doubt::Evaluates("a value that stands for a number");
-    let (is_plain, doubt) = match builtin {
-        "exit" | "return" | "shift" | "break" | "continue" => {
-            (words.iter().all(Arg::is_plain_number), number)
+    let is_about_globs = |option: &Arg| option.text.contains("glob") && option.is_known();
+    let is_a_name = |word: &Arg| word.is_known() && !word.text.contains('=');
+    let doubt = match builtin {
+        "exit" | "return" | "shift" | "break" | "continue"
+            if !words.iter().all(Arg::is_plain_number) =>
+        {
+            NUMBER
         }
-        "printf" => (prints_plain_numbers(words), number),
-        "test" | "[" => (
-            !pairs(words).any(|(operator, next)| evaluates_in_test(&operator.text, next)),
-            number,
-        ),
-        "read" => (
-            reads_plainly(words),
-            Doubt::ShellsDiffer("these flags of `read`"),
-        ),
-        "set" => (
-            has_only("aeuxvfCEo") && sets_plain_options(words),
-            Doubt::Unsupported("this shell option"),
-        ),
-        "shopt" => {
-            let is_about_globs = |option: &Arg| option.text.contains("glob") && option.is_known();
-            (
-                operands.iter().all(is_about_globs) && has_only("suq"),
-                Doubt::Unsupported("this shell option"),
-            )
+        "printf" if !prints_plain_numbers(words) => NUMBER,
+        "test" | "[" if pairs(words).any(|(first, next)| evaluates_in_test(&first.text, next)) => {
+            NUMBER
         }
-        "source" | "." => (
-            !operands.first().is_some_and(is_unseen),
-            Doubt::RunTime("the code that `source` runs"),
-        ),
-        "trap" | "eval" => (
-            ["", "-p", "-l"].contains(&flags.as_str()),
-            Doubt::ShellsDiffer("code that starts like a flag"),
-        ),
-        "unset" => (has_only("vf"), Doubt::Unsupported("these flags of `unset`")),
-        "alias" | "hash" => (
-            has_only("r")
-                && operands
-                    .iter()
-                    .all(|name| name.is_known() && !name.text.contains('=')),
-            Doubt::Unsupported("a new meaning for a command's name"),
-        ),
-        _ if DECLARERS.contains(&builtin) => (
-            builtin != "readonly" && has_only("xgpfF"),
-            Doubt::Unsupported("a variable's attributes"),
-        ),
+        "read" if !reads_plainly(words) => Doubt::ShellsDiffer("these flags of `read`"),
+        "set" if !has_only("aeuxvfCEo") || !sets_plain_options(words) => OPTION,
+        "shopt" if !has_only("suq") || !operands.iter().all(is_about_globs) => OPTION,
+        "source" | "." if operands.first().is_some_and(is_unseen) => {
+            Doubt::RunTime("the code that `source` runs")
+        }
+        "trap" | "eval" if !["", "-p", "-l"].contains(&flags.as_str()) => {
+            Doubt::ShellsDiffer("code that starts like a flag")
+        }
+        "unset" if !has_only("vf") => Doubt::Unsupported("these flags of `unset`"),
+        "alias" | "hash" if !has_only("r") || !operands.iter().all(is_a_name) => {
+            Doubt::Unsupported("a new meaning for a command's name")
+        }
+        _ if builtin == "readonly" || (DECLARERS.contains(&builtin) && !has_only("xgpfF")) => {
+            Doubt::Unsupported("a variable's attributes")
+        }
         _ => return None,
     };
-    (!is_plain).then_some(doubt)
+    Some(doubt)
 }
 
 fn pairs(words: &[Arg]) -> impl Iterator<Item = (&Arg, &Arg)> {
@@ -107,27 +86,23 @@ pub fn is_plain_test(words: &[Arg]) -> bool {
 }
 
 fn sets_plain_options(words: &[Arg]) -> bool {
-    let own = words
-        .split(|word| word.text == "--")
-        .next()
-        .unwrap_or_default();
-    let names_option = |flag: &Arg| flag.text.starts_with(['-', '+']) && flag.text.contains('o');
-    let is_option = |at: usize| {
-        at.checked_sub(1)
-            .and_then(|before| own.get(before))
-            .is_some_and(names_option)
-    };
-    own.iter()
-        .enumerate()
-        .all(|(at, word)| match word.text.strip_prefix(['-', '+']) {
-            _ if is_option(at) => PLAIN_SHELL_OPTIONS.contains(&word.text),
-            Some(letters) => letters
-                .strip_suffix('o')
-                .unwrap_or(letters)
-                .chars()
-                .all(|c| "aeuxvfCE".contains(c)),
-            None => !word.may_be_flag(),
-        })
+    let mut is_an_options_name = false;
+    for word in words.iter().take_while(|word| word.text != "--") {
+        let letters = word.text.strip_prefix(['-', '+']);
+        let is_plain = if is_an_options_name {
+            PLAIN_SHELL_OPTIONS.contains(&word.text)
+        } else if let Some(letters) = letters {
+            let switches = letters.strip_suffix('o').unwrap_or(letters);
+            switches.chars().all(|c| "aeuxvfCE".contains(c))
+        } else {
+            !word.may_be_flag()
+        };
+        if !is_plain {
+            return false;
+        }
+        is_an_options_name = letters.is_some_and(|letters| letters.contains('o'));
+    }
+    true
 }
 
 /// The flags that mean the same to both shells, or take a plain number.
@@ -151,40 +126,42 @@ fn reads_plainly(words: &[Arg]) -> bool {
     true
 }
 
+/// False when `printf` may take a value for arithmetic.
 fn prints_plain_numbers(words: &[Arg]) -> bool {
-    let skipped = words.first().map_or(0, |first| match first.text.as_str() {
-        "-v" => 2,
-        text => usize::from(text == "--" || text.starts_with("-v")),
-    });
-    let Some((format, values)) = words.get(skipped..).and_then(<[_]>::split_first) else {
+    let skipped = match words.first().map(|first| first.text.as_str()) {
+        Some("-v") => 2,
+        Some(first) if first == "--" || first.starts_with("-v") => 1,
+        _ => 0,
+    };
+    let Some([format, values @ ..]) = words.get(skipped..) else {
         return true;
     };
     let text = format.text.replace("%%", "");
-    let specifiers = text
-        .split('%')
-        .skip(1)
-        .map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.'".contains(c)));
-    let takes_text: Vec<_> = specifiers
-        .map(|rest| rest.starts_with(['s', 'b', 'q', 'c']))
-        .collect();
-    if format.is_known()
-        && format.glob.is_none()
-        && format.text != "--"
-        && takes_text.iter().all(|is_text| *is_text)
-    {
+    let takes_text: Vec<_> = text.split('%').skip(1).map(specifier_takes_text).collect();
+    let is_certain = format.is_known() && format.text != "--";
+    if is_certain && format.glob.is_none() && !takes_text.contains(&false) {
         return true;
     }
-    // Values are matched with specifiers by their place, unless the format or a value could shift that.
-    let is_in_step = format.is_known()
+    // Values are matched with specifiers by their place, unless the format or a value could shift
+    // that.
+    let is_in_step = is_certain
         && !text.contains(['*', '$'])
         && !format.text.contains("\\%")
-        && format.text != "--"
         && words.iter().all(|word| !word.splits && word.glob.is_none());
+    let mut specifiers = takes_text.iter().cycle();
+    for value in values {
+        let is_text = specifiers.next() == Some(&true) && is_in_step;
+        if !is_text && !value.is_plain_number() {
+            return false;
+        }
+    }
     !format.splits
-        && values.iter().enumerate().all(|(at, value)| {
-            value.is_plain_number()
-                || (is_in_step && takes_text.get(at % takes_text.len().max(1)) == Some(&true))
-        })
+}
+
+/// `after` is what follows a `%`.
+fn specifier_takes_text(after: &str) -> bool {
+    let letter = after.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.'".contains(c));
+    letter.starts_with(['s', 'b', 'q', 'c'])
 }
 
 /// The variables that a builtin sets. An empty name stands for one that cannot be told.
@@ -197,35 +174,9 @@ pub fn assigned_names<'w>(builtin: &str, words: &'w [Arg]) -> Option<Vec<&'w str
         "getopts" | "unset" => ("", ""),
         _ => return None,
     };
-    let (mut names, mut rest) = (Vec::new(), words.iter().peekable());
-    while let Some(flags) = rest.next_if(|word| word.text.starts_with('-') && word.text != "--") {
-        let Some(at) = flags
-            .text
-            .find(|c| with_value.contains(c) || with_name.contains(c) || c == HOLE)
-        else {
-            continue;
-        };
-        let (flag, attached) = flags
-            .text
-            .get(at..)
-            .and_then(|rest| rest.split_at_checked(1))
-            .unwrap_or_default();
-        let value = if attached.is_empty() {
-            rest.next().map_or("", |value| value.text.as_str())
-        } else {
-            attached
-        };
-        if !with_value.contains(flag) {
-            // What mapfile's -C names is code, and no name.
-            names.push(if flag == "C" || flag == "\0" {
-                ""
-            } else {
-                value
-            });
-        }
-    }
-    let has_dashes = rest.next_if(|word| word.text == "--").is_some();
-    let operands: Vec<_> = rest.collect();
+    let (mut names, rest) = names_in_flags(words, with_value, with_name);
+    let has_dashes = rest.first().is_some_and(|word| word.text == "--");
+    let operands = rest.get(usize::from(has_dashes)..).unwrap_or_default();
     match (builtin, operands.first()) {
         ("printf", Some(format))
             if (format.may_be_flag() && !has_dashes) || sets_a_count(&format.text) =>
@@ -234,24 +185,60 @@ pub fn assigned_names<'w>(builtin: &str, words: &'w [Arg]) -> Option<Vec<&'w str
         }
         ("printf" | "wait", _) => {}
         _ if words.iter().any(|word| word.splits) => names.push(""),
-        ("getopts", _) => names.extend(
-            operands
-                .get(1)
-                .map(|name| name.text.as_str())
-                .into_iter()
-                .chain(["OPTARG"]),
-        ),
+        ("getopts", _) => {
+            if let Some(name) = operands.get(1) {
+                names.push(&name.text);
+            }
+            names.push("OPTARG");
+        }
         ("read", None) => names.push("REPLY"),
         (_, None) => names.push("MAPFILE"),
-        _ => names.extend(operands.iter().map(|name| name.text.as_str())),
+        _ => names.extend(texts(operands)),
     }
     Some(names)
 }
 
+/// The variables that the leading flags name, and the words after those flags. `with_value` and
+/// `with_name` are the letters that take a plain value, and a variable's name.
+fn names_in_flags<'w>(
+    words: &'w [Arg],
+    with_value: &str,
+    with_name: &str,
+) -> (Vec<&'w str>, &'w [Arg]) {
+    let takes_something = |c| with_value.contains(c) || with_name.contains(c) || c == HOLE;
+    let mut names = Vec::new();
+    let mut rest = words;
+    while let [flags, after @ ..] = rest
+        && flags.text.starts_with('-')
+        && flags.text != "--"
+    {
+        rest = after;
+        let from_flag = flags.text.trim_start_matches(|c| !takes_something(c));
+        let Some((flag, mut value)) = from_flag.split_at_checked(1) else {
+            continue;
+        };
+        if value.is_empty()
+            && let [next, after @ ..] = rest
+        {
+            value = &next.text;
+            rest = after;
+        }
+        // What mapfile's -C names is code, and no name.
+        if flag == "C" || flag.contains(HOLE) {
+            names.push("");
+        } else if with_name.contains(flag) {
+            names.push(value);
+        }
+    }
+    (names, rest)
+}
+
 /// `%n` assigns to the variable that its value names.
 fn sets_a_count(format: &str) -> bool {
-    format.replace("%%", "").split('%').skip(1).any(|rest| {
-        rest.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.'*$lhLjzt".contains(c))
-            .starts_with('n')
-    })
+    let is_modifier = |c: char| c.is_ascii_digit() || "-+ #.'*$lhLjzt".contains(c);
+    let format = format.replace("%%", "");
+    format
+        .split('%')
+        .skip(1)
+        .any(|after| after.trim_start_matches(is_modifier).starts_with('n'))
 }

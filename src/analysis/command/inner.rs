@@ -1,13 +1,18 @@
 //! The commands that a command runs.
 
-use super::arg::{Arg, shown};
+use super::arg::{Arg, shown, texts};
 use super::options::{Flag, Options};
 use crate::analysis::catalog::program::{FlagRole, Operand, Style, Trait};
-use crate::analysis::catalog::table::{ALIAS_SETTINGS, COMMAND_SETTINGS, FREE_PATHS};
+use crate::analysis::catalog::table::{
+    ALIAS_SETTINGS, COMMAND_SETTINGS, FILE_PLACEHOLDERS, FREE_PATHS, IN_FOLDER_FLAGS,
+};
 use crate::analysis::doubt::Doubt;
+use crate::analysis::place::Place;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::base_name;
+use crate::text::up_to;
 
+/// One way in which a command is handed another to run.
 pub enum Inner {
     /// A shell line, and its `$1`, `$2` and so on.
     Line { text: String, arguments: Vec<Arg> },
@@ -23,7 +28,8 @@ pub enum Inner {
         words: Vec<Arg>,
         placeholder: Option<String>,
     },
-    /// A command in which `{}` is each file that is found. With `moves` it runs in that file's folder.
+    /// A command in which `{}` is each file that is found. With `moves` it runs in that file's
+    /// folder.
     Each { words: Vec<Arg>, moves: bool },
     /// Shell code on standard input.
     ShellInput,
@@ -33,6 +39,7 @@ pub enum Inner {
     Setting(String),
 }
 
+/// What was found inside a command.
 #[derive(Default)]
 pub struct Opened {
     pub inner: Vec<Inner>,
@@ -42,63 +49,66 @@ pub struct Opened {
 }
 
 pub fn open(args: &[Arg], options: &Options) -> Opened {
-    let mut opened = Opened::default();
-    opened
-        .inner
-        .extend(options.values(FlagRole::Runs).map(|line| Inner::Line {
-            text: line.text.clone(),
-            arguments: Vec::new(),
-        }));
-    opened.inner.extend(
-        options
-            .flags
-            .iter()
-            .filter(|flag| flag.is(FlagRole::Execs))
-            .map(|flag| each(flag, args, options)),
-    );
-    opened.inner.extend(
-        options
-            .values(FlagRole::Spelled)
-            .filter_map(|setting| in_flag(setting, args, options))
-            .map(Inner::Setting),
-    );
+    let mut opened = Opened {
+        inner: in_flags(args, options),
+        ..Opened::default()
+    };
     let (at, kind) = options.rest().unwrap_or((args.len(), Operand::Script));
     let words = args.get(at..).unwrap_or_default();
-    match kind {
-        _ if options.has(Trait::Shell) => opened.shell(words, options),
-        Operand::Command | Operand::Environment => opened.words(at, kind, words, options),
-        Operand::Line => {
-            opened.doubt = words
-                .iter()
-                .any(|word| word.glob.is_some())
-                .then_some(Doubt::Evaluates("the names of files"));
-            let text = words
-                .iter()
-                .map(|word| word.text.as_str())
-                .collect::<Vec<_>>()
-                .join(" ");
-            opened.inner.push(Inner::Line {
-                text,
-                arguments: Vec::new(),
-            });
+    if options.has(Trait::Shell) {
+        opened.read_shell(words, options);
+    } else if matches!(kind, Operand::Command | Operand::Environment) {
+        opened.read_words(at, kind, words, options);
+    } else if kind == Operand::Line {
+        if words.iter().any(|word| word.glob.is_some()) {
+            opened.doubt = Some(Doubt::Evaluates("the names of files"));
         }
-        _ if place(args, options).is_some() => opened.inner.push(Inner::ShellInput),
-        _ => {
-            let has_script = words
-                .first()
-                .is_some_and(|script| script.text != "-" && !FREE_PATHS.contains(&script.text));
-            let reads_code = options.has(Trait::Interactive)
-                && options.flag(FlagRole::Code).is_none()
-                && !has_script
-                && options.form(|form| form.does).is_none();
-            opened.inner.extend(reads_code.then_some(Inner::OtherInput));
-        }
+        opened.inner.push(Inner::Line {
+            text: texts(words).join(" "),
+            arguments: Vec::new(),
+        });
+    } else if place(args, options).is_some() {
+        opened.inner.push(Inner::ShellInput);
+    } else if reads_code_from_input(words, options) {
+        opened.inner.push(Inner::OtherInput);
     }
     opened
 }
 
+fn in_flags(args: &[Arg], options: &Options) -> Vec<Inner> {
+    let mut inner = Vec::new();
+    for line in options.values(FlagRole::Runs) {
+        inner.push(Inner::Line {
+            text: line.text.clone(),
+            arguments: Vec::new(),
+        });
+    }
+    for flag in &options.flags {
+        if flag.is(FlagRole::Execs) {
+            inner.push(for_each_file(flag, args, options));
+        }
+    }
+    for setting in options.values(FlagRole::Spelled) {
+        if let Some(line) = line_in_setting(setting, args, options) {
+            inner.push(Inner::Setting(line));
+        }
+    }
+    inner
+}
+
+/// True for an interpreter that is given neither a script nor code.
+fn reads_code_from_input(words: &[Arg], options: &Options) -> bool {
+    let has_script = words
+        .first()
+        .is_some_and(|script| script.text != "-" && !FREE_PATHS.contains(&script.text));
+    options.has(Trait::Interactive)
+        && options.flag(FlagRole::Code).is_none()
+        && !has_script
+        && options.form(|form| form.does).is_none()
+}
+
 impl Opened {
-    fn shell(&mut self, words: &[Arg], options: &Options) {
+    fn read_shell(&mut self, words: &[Arg], options: &Options) {
         match words.first() {
             Some(first)
                 if first.text.starts_with('+') || (first.text == "-" && words.len() > 1) =>
@@ -106,21 +116,23 @@ impl Opened {
                 self.doubt = Some(Doubt::Unsupported("these flags of a shell"));
             }
             Some(line) if options.has_flag("-c") => {
-                self.doubt = line
-                    .glob
-                    .as_ref()
-                    .map(|_| Doubt::Evaluates("the names of files"));
+                if line.glob.is_some() {
+                    self.doubt = Some(Doubt::Evaluates("the names of files"));
+                }
+                let arguments = words.get(2..).unwrap_or_default().to_vec();
                 self.inner.push(Inner::Line {
                     text: line.text.clone(),
-                    arguments: words.get(2..).unwrap_or_default().to_vec(),
+                    arguments,
                 });
                 // dash goes on to read its input.
-                self.inner
-                    .extend(options.has_flag("-s").then_some(Inner::ShellInput));
+                if options.has_flag("-s") {
+                    self.inner.push(Inner::ShellInput);
+                }
             }
             Some(script) if !options.has_flag("-s") && script.text != "-" => {
-                self.doubt =
-                    is_unseen(script).then_some(Doubt::RunTime("the code that a shell reads"));
+                if is_unseen(script) {
+                    self.doubt = Some(Doubt::RunTime("the code that a shell reads"));
+                }
                 self.runs_more = true;
             }
             _ => self.inner.push(Inner::ShellInput),
@@ -132,120 +144,102 @@ impl Opened {
         }
     }
 
-    fn words(&mut self, at: usize, kind: Operand, words: &[Arg], options: &Options) {
-        let is_setting = |word: &&Arg| {
-            !word.splits
-                && word
-                    .text
-                    .split(HOLE)
-                    .next()
-                    .is_some_and(|known| known.contains('='))
+    fn read_words(&mut self, at: usize, kind: Operand, words: &[Arg], options: &Options) {
+        let is_setting = |word: &&Arg| !word.splits && up_to(&word.text, &[HOLE]).contains('=');
+        let count = if kind == Operand::Environment {
+            words.iter().take_while(is_setting).count()
+        } else {
+            0
         };
-        let count = words
-            .iter()
-            .take_while(|_| kind == Operand::Environment)
-            .take_while(is_setting)
-            .count();
         let (settings, words) = words.split_at(count);
-        let (start, settings, words) = (at + count, settings.to_vec(), words.to_vec());
+        let start = at + count;
         if words.is_empty() {
             self.runs_more = true;
         } else if options.has(Trait::FeedsInput) {
-            let placeholder = |flag: &Flag| {
-                flag.value
-                    .as_ref()
-                    .map_or("{}".to_owned(), |value| value.text.clone())
-            };
+            let placeholder = options
+                .flag(FlagRole::Replace)
+                .map(|flag| match &flag.value {
+                    Some(value) => value.text.clone(),
+                    None => "{}".to_owned(),
+                });
             self.inner.push(Inner::Fed {
                 start,
-                words,
-                placeholder: options.flag(FlagRole::Replace).map(placeholder),
+                words: words.to_vec(),
+                placeholder,
             });
         } else {
             self.inner.push(Inner::Words {
                 start,
-                settings,
-                words,
+                settings: settings.to_vec(),
+                words: words.to_vec(),
             });
         }
     }
 }
 
-fn each(flag: &Flag, args: &[Arg], options: &Options) -> Inner {
+/// The command of `find -exec` or `fd -x`.
+fn for_each_file(flag: &Flag, args: &[Arg], options: &Options) -> Inner {
     let mut words = args
         .get(flag.span.start + 1..flag.span.end)
         .unwrap_or_default()
         .to_vec();
-    let is_find = options
+    let is_in_finds_style = options
         .entry()
         .is_some_and(|entry| entry.style == Style::Words);
-    words.pop_if(|end| end.text == ";" || (is_find && end.text == "+"));
+    words.pop_if(|end| end.text == ";" || (is_in_finds_style && end.text == "+"));
     words.extend(flag.value.clone());
-    // fd has more placeholders than find, and adds the file when there is none.
-    if !is_find {
+    // Others have more placeholders than find, and add the file when there is none.
+    if !is_in_finds_style {
         let has_placeholder = words.iter().any(|word| word.text.contains('{'));
-        ["{/}", "{//}", "{.}", "{/.}"]
-            .iter()
-            .for_each(|mark| fill(&mut words, mark, &Arg::unknown(mark)));
-        words.extend((!has_placeholder).then(|| Arg::literal("{}")));
+        for placeholder in FILE_PLACEHOLDERS.iter() {
+            fill(&mut words, placeholder, &Arg::unknown(placeholder));
+        }
+        if !has_placeholder {
+            words.push(Arg::literal("{}"));
+        }
     }
     Inner::Each {
         words,
-        moves: flag.names.iter().any(|name| name.ends_with("dir")),
+        moves: flag.names.iter().any(|name| IN_FOLDER_FLAGS.contains(name)),
     }
 }
 
-/// Where the inner command runs, as `@on` spells it, if that is not here.
-pub fn place(args: &[Arg], options: &Options) -> Option<String> {
-    let kind = options.entry()?.place.as_ref()?;
-    let name = options
+/// Where the inner command runs, if that is not here.
+pub fn place(args: &[Arg], options: &Options) -> Option<Place> {
+    let kind = options.entry()?.place.as_deref()?;
+    let (address, _) = options
         .given(args)
-        .find(|(_, kind)| *kind == Operand::Place)?
-        .0
-        .text
-        .as_str();
-    let name = name
-        .trim_start_matches("ssh://")
-        .trim_start_matches("pods/")
-        .trim_start_matches("pod/");
-    let name = name.rsplit('@').next()?.split(':').next()?;
-    // Host names ignore case.
-    Some(format!(
-        "{kind}:{}",
-        if kind == "ssh" {
-            name.to_lowercase()
-        } else {
-            name.to_owned()
-        }
-    ))
+        .find(|(_, kind)| *kind == Operand::Place)?;
+    Some(Place::at(kind, &address.text))
 }
 
 /// The line in a variable or setting that holds a command, such as `GIT_SSH_COMMAND`.
 pub fn command_in_setting<'v>(name: &str, value: &'v str) -> Option<&'v str> {
-    COMMAND_SETTINGS
-        .contains(name)
-        .then(|| value.trim_start_matches('!'))
+    if COMMAND_SETTINGS.contains(name) {
+        Some(value.trim_start_matches('!'))
+    } else {
+        None
+    }
 }
 
-/// The names of Git's settings ignore case.
-fn in_flag(setting: &Arg, args: &[Arg], options: &Options) -> Option<String> {
+/// The line that a flag such as Git's `-c alias.x=...` makes the command run.
+fn line_in_setting(setting: &Arg, args: &[Arg], options: &Options) -> Option<String> {
     let (name, value) = setting.text.split_once('=')?;
-    if !ALIAS_SETTINGS.contains(&name.to_lowercase()) {
-        return command_in_setting(&name.to_lowercase(), value).map(str::to_owned);
+    // The names of Git's settings ignore case.
+    let name = name.to_lowercase();
+    if !ALIAS_SETTINGS.contains(&name) {
+        return command_in_setting(&name, value).map(str::to_owned);
     }
-    let after = options
+    let start = match value.strip_prefix('!') {
+        Some(line) => line.to_owned(),
+        None => format!("{} {value}", base_name(&args.first()?.text)),
+    };
+    let after_alias = options
         .operands
         .first()
-        .and_then(|(alias, _)| args.get(alias + 1..))
-        .unwrap_or_default();
-    let start = value.strip_prefix('!').map_or(
-        format!("{} {value}", base_name(&args.first()?.text)),
-        str::to_owned,
-    );
-    Some(format!(
-        "{start} {}",
-        shown(after.iter().filter(|word| word.is_known()))
-    ))
+        .map_or(args.len(), |(alias, _)| alias + 1);
+    let words = args.iter().skip(after_alias).filter(|word| word.is_known());
+    Some(format!("{start} {}", shown(words)))
 }
 
 /// True for a script that is a stream, or whose name is only known at run time.
@@ -259,16 +253,15 @@ pub fn is_unseen(script: &Arg) -> bool {
 
 /// Puts `input` where the placeholder is a whole word, and a hole where it is part of one.
 pub fn fill(words: &mut [Arg], placeholder: &str, input: &Arg) {
-    for word in words
-        .iter_mut()
-        .filter(|word| word.text.contains(placeholder) || placeholder.contains(HOLE))
-    {
-        let raw = if word.raw.is_empty() {
-            placeholder
-        } else {
-            &word.raw
+    for word in words {
+        if !word.text.contains(placeholder) && !placeholder.contains(HOLE) {
+            continue;
         }
-        .to_owned();
+        let raw = if word.raw.is_empty() {
+            placeholder.to_owned()
+        } else {
+            word.raw.clone()
+        };
         *word = if word.text == placeholder {
             Arg {
                 raw,

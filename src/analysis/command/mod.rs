@@ -5,10 +5,12 @@ pub mod builtins;
 pub mod effect;
 pub mod files;
 pub mod inner;
+pub mod invocation;
 pub mod names;
 pub mod options;
 mod scripts;
 pub mod verbs;
+pub mod weight;
 
 use arg::Arg;
 use effect::Assessment;
@@ -21,7 +23,8 @@ use crate::analysis::catalog::program::{Effect, Operand, Trait};
 use crate::analysis::doubt::Doubt;
 use crate::rule::does::Does;
 
-/// Callers resolve the files and walk the inner commands.
+/// What the catalog says about one command. The shell's walk then finds the files on disk, and
+/// follows the inner commands.
 pub struct Reading {
     pub options: Options,
     pub assessment: Assessment,
@@ -33,13 +36,14 @@ pub struct Reading {
 pub fn read(args: &[Arg], catalog: &Catalog) -> Reading {
     let options = Options::read(args, catalog);
     let mut assessment = effect::assess(args, &options, catalog);
-    if assessment.is_about {
+    let doubt = doubt_about(args, &options);
+    if assessment.only_prints_help {
         return Reading {
-            doubt: doubt_about(args, &options),
             options,
             assessment,
             files: Vec::new(),
             inner: Vec::new(),
+            doubt,
         };
     }
     let opened = inner::open(args, &options);
@@ -54,44 +58,37 @@ pub fn read(args: &[Arg], catalog: &Catalog) -> Reading {
             };
         }
     }
-    let doubt = opened.doubt.or_else(|| doubt_about(args, &options));
     Reading {
         files: files::named(args, &options),
         inner: opened.inner,
-        doubt,
+        doubt: opened.doubt.or(doubt),
         options,
         assessment,
     }
 }
 
 fn doubt_about(args: &[Arg], options: &Options) -> Option<Doubt> {
-    let takes_files = options
-        .operand_kinds()
-        .is_some_and(|kinds| kinds.kinds().iter().any(|kind| kind.is_file()));
+    if !args.first()?.is_known() {
+        return Some(Doubt::RunTime("the program"));
+    }
+    if options.has(Trait::Unfollowed) {
+        return Some(Doubt::Unsupported("this builtin"));
+    }
+    if options.any_entry_has(Trait::Chains) && args.iter().any(|arg| arg.text.ends_with(';')) {
+        return Some(Doubt::Unsupported("a chain of this program's commands"));
+    }
     let own_words = options.rest().map_or(args.len(), |(at, _)| at);
-    let splits = args.iter().take(own_words).any(|arg| arg.splits);
-    let wraps = options
+    let may_split = args.iter().take(own_words).any(|arg| arg.splits);
+    if may_split && options.operand_kinds().iter().any(|kind| kind.is_file()) {
+        return Some(Doubt::RunTime("a word that may name files"));
+    }
+    let wraps_a_command = options
         .rest()
         .is_some_and(|(_, kind)| kind != Operand::Script || options.has(Trait::Shell));
-    if !args.first()?.is_known() {
-        Some(Doubt::RunTime("the program"))
-    } else if options.has(Trait::Unfollowed) {
-        Some(Doubt::Unsupported("this builtin"))
-    } else if options.entries.iter().any(|entry| entry.has(Trait::Chains))
-        && args.iter().any(|arg| arg.text.ends_with(';'))
-    {
-        Some(Doubt::Unsupported("a chain of this program's commands"))
-    } else if takes_files && splits {
-        Some(Doubt::RunTime("a word that may name files"))
-    } else if wraps
-        && (splits
-            || options.has_hidden_flags
-            || options.flags.iter().any(|flag| flag.may_take_next()))
-    {
-        Some(Doubt::Unclear(
+    if wraps_a_command && (may_split || options.may_be_misread()) {
+        return Some(Doubt::Unclear(
             "an unknown flag or a run-time word hides where the inner command starts",
-        ))
-    } else {
-        None
+        ));
     }
+    None
 }

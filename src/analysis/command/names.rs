@@ -1,11 +1,13 @@
 //! A command's other names.
 
-use super::arg::Arg;
-use super::options::Options;
+use super::arg::{Arg, texts};
+use super::invocation::without_version;
+use super::options::{Flag, Options};
 use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::program::{FlagRole, Operand, Trait};
-use crate::analysis::catalog::table::{AKIN, SAME};
+use crate::analysis::catalog::table::{ALSO_DENIED_AS, EQUIVALENT};
 use crate::rule::words::base_name;
+use crate::text::{cut_at, up_to};
 
 type Words = Vec<Arg>;
 
@@ -20,59 +22,60 @@ fn joined(start: &str, rest: &[Arg]) -> Words {
 /// With each subcommand under its own name.
 pub fn canonical(args: &[Arg], options: &Options) -> Words {
     let mut words = args.to_vec();
+    if options.is_guessed {
+        return words;
+    }
     for (at, name) in options
         .subcommands
         .iter()
         .zip(options.name.split(' ').skip(1))
-        .filter(|_| !options.is_guessed)
     {
-        words
-            .get_mut(*at)
-            .into_iter()
-            .for_each(|word| *word = Arg::literal(name));
+        if let Some(word) = words.get_mut(*at) {
+            *word = Arg::literal(name);
+        }
     }
     words
 }
 
 /// Each line of `table` holds the starts that stand for one another.
 fn respelt(table: &str, words: &[Arg]) -> Vec<Words> {
-    let Some(program) = words
-        .first()
-        .filter(|program| table.contains(&program.text))
-    else {
-        return Vec::new();
-    };
-    let rest_after = |start: &str| {
-        let count = start.split(' ').count();
-        words
-            .get(..count)
-            .filter(|own| {
-                own.iter()
-                    .map(|word| word.text.as_str())
-                    .eq(start.split(' '))
-            })
-            .and(words.get(count..))
-    };
     let mut found = Vec::new();
+    let Some(program) = words.first() else {
+        return found;
+    };
+    if !table.contains(&program.text) {
+        return found;
+    }
     for line in table.lines().filter(|line| line.contains(&program.text)) {
-        if let Some((own, rest)) = line
-            .split(" = ")
-            .find_map(|start| Some((start, rest_after(start)?)))
-        {
-            found.extend(
-                line.split(" = ")
-                    .filter(|start| *start != own)
-                    .map(|start| joined(start, rest)),
-            );
+        let starts: Vec<_> = line.split(" = ").collect();
+        let Some((own, rest)) = starts
+            .iter()
+            .find_map(|start| Some((start, after(start, words)?)))
+        else {
+            continue;
+        };
+        for start in starts.iter().filter(|start| *start != own) {
+            found.push(joined(start, rest));
         }
     }
     found
 }
 
+/// The rest of `words`, if they begin with `start`.
+fn after<'w>(start: &str, words: &'w [Arg]) -> Option<&'w [Arg]> {
+    let start: Vec<_> = start.split(' ').collect();
+    let (own, rest) = words.split_at_checked(start.len())?;
+    if texts(own) == start {
+        Some(rest)
+    } else {
+        None
+    }
+}
+
 /// The other ways to write what certainly runs the same.
-pub fn same(args: &[Arg], options: &Options, catalog: &Catalog) -> Vec<Words> {
+pub fn equivalents(args: &[Arg], options: &Options, catalog: &Catalog) -> Vec<Words> {
     let words = canonical(args, options);
-    let mut found = respelt(SAME, &words);
+    let mut found = respelt(EQUIVALENT, &words);
     found.extend(as_task(&words, options, catalog));
     found.extend(as_script(args, options));
     if words
@@ -87,23 +90,21 @@ pub fn same(args: &[Arg], options: &Options, catalog: &Catalog) -> Vec<Words> {
 
 /// `pnpm lint` is `pnpm run lint`, unless pnpm has a `lint` of its own.
 fn as_task(words: &[Arg], options: &Options, catalog: &Catalog) -> Option<Words> {
-    options
-        .entries
-        .first()
-        .filter(|program| program.has(Trait::RunsTasks))?;
-    let (at, _) = options
-        .operands
-        .first()
-        .filter(|(_, kind)| *kind == Operand::Task)?;
-    let program = options.name.split(' ').next()?;
+    if !options.entries.first()?.has(Trait::RunsTasks) {
+        return None;
+    }
+    let &(task, Operand::Task) = options.operands.first()? else {
+        return None;
+    };
+    let program = up_to(&options.name, &[' ']);
     let mut words = words.to_vec();
     match options.subcommands.as_slice() {
-        [] => words.insert(*at, Arg::literal("run")),
-        [run]
-            if options.name.ends_with(" run")
-                && !catalog.knows(&format!("{program} {}", words.get(*at)?.text)) =>
-        {
-            drop(words.remove(*run))
+        [] => words.insert(task, Arg::literal("run")),
+        [run] if options.name.ends_with(" run") => {
+            if catalog.knows(&format!("{program} {}", words.get(task)?.text)) {
+                return None;
+            }
+            words.remove(*run);
         }
         _ => return None,
     }
@@ -112,136 +113,105 @@ fn as_task(words: &[Arg], options: &Options, catalog: &Catalog) -> Option<Words>
 
 /// `bash x.sh` is `./x.sh`.
 fn as_script(args: &[Arg], options: &Options) -> Vec<Words> {
-    let is_handed = options.has(Trait::Shell) && options.rest() == Some((1, Operand::Script));
-    let Some((script, rest)) = args
-        .get(usize::from(is_handed)..)
-        .and_then(<[_]>::split_first)
-    else {
+    let is_handed_to_a_shell = options.has(Trait::Shell) && options.script() == Some(1);
+    let Some([script, rest @ ..]) = args.get(usize::from(is_handed_to_a_shell)..) else {
         return Vec::new();
     };
-    if !script.text.ends_with(".sh")
-        || script.text.contains(' ')
-        || !(is_handed || script.text.contains('/'))
-    {
+    let is_a_file = is_handed_to_a_shell || script.text.contains('/');
+    if !is_a_file || !script.text.ends_with(".sh") || script.text.contains(' ') {
         return Vec::new();
     }
     let name = script.text.trim_start_matches("./");
-    let paths = if name.starts_with('/') {
-        vec![name.to_owned()]
-    } else {
-        vec![name.to_owned(), format!("./{name}")]
-    };
-    let starts = paths.into_iter().flat_map(|path| {
-        [
-            Some(format!("bash {path}")),
-            Some(format!("sh {path}")),
-            path.contains('/').then_some(path),
-        ]
-    });
-    starts.flatten().map(|start| joined(&start, rest)).collect()
-}
-
-/// What a deny or ask also takes the command for.
-pub fn also_denied_as(args: &[Arg], options: &Options, catalog: &Catalog) -> Vec<Words> {
-    let Some((program, rest)) = args.split_first() else {
-        return Vec::new();
-    };
-    let name = base_name(&program.text);
+    let mut paths = vec![name.to_owned()];
+    if !name.starts_with('/') {
+        paths.push(format!("./{name}"));
+    }
     let mut found = Vec::new();
-    if options.entries.is_empty() {
-        // `RM`, `tool@2`, `git.exe` and `git-push`.
-        let plain = name
-            .split_once('@')
-            .filter(|(name, _)| !name.is_empty())
-            .map_or(name, |(name, _)| name)
-            .to_lowercase();
-        let plain = plain.trim_end_matches(".exe");
-        let names = [plain.to_owned(), plain.replacen('-', " ", 1)];
-        found.extend(
-            names
-                .iter()
-                .find(|name| catalog.knows(name))
-                .map(|name| joined(name, rest)),
-        );
-    }
-    let is_own = |at: &usize| {
-        !options
-            .flags
-            .iter()
-            .any(|flag| flag.span.contains(at) && !flag.is(FlagRole::Rehearses))
-    };
-    let after = options.after_subcommands();
-    let operands: Words = (after..args.len())
-        .filter(is_own)
-        .filter_map(|at| args.get(at).cloned())
-        .collect();
-    found.extend(
-        options
-            .form(|form| form.also_denied_as.as_deref())
-            .map(|start| joined(start, &operands)),
-    );
-
-    let own_words = args.get(after..).unwrap_or_default();
-    let bare = joined(&options.name, own_words);
-    found.extend(respelt(AKIN, &bare));
-    if after > options.subcommands.len() + 1 || name != program.text {
-        found.extend(respelt(SAME, &bare));
-    }
-    found.extend(with_synonyms(args, options));
-
-    // An unknown flag may take the word that seemed to end the subcommands.
-    if let Some((at, _)) = options
-        .operands
-        .first()
-        .filter(|_| options.operands.len() > 1 && catalog.has_subcommands(&options.name))
-    {
-        let flag = options
-            .flags
-            .iter()
-            .find(|flag| flag.span.end == *at && flag.may_take_next());
-        let without = |start: usize| {
-            [
-                args.get(..start).unwrap_or_default(),
-                args.get(at + 1..).unwrap_or_default(),
-            ]
-            .concat()
-        };
-        found.extend(flag.map(|flag| without(flag.span.start)));
+    for path in paths {
+        found.push(joined(&format!("bash {path}"), rest));
+        found.push(joined(&format!("sh {path}"), rest));
+        if path.contains('/') {
+            found.push(joined(&path, rest));
+        }
     }
     found
 }
 
-/// `kubectl delete ns/a` is `kubectl delete namespace a`.
-fn with_synonyms(args: &[Arg], options: &Options) -> Vec<Words> {
-    let spellings = || {
-        let (at, _) = options.operands.first()?;
-        let text = &args.get(*at)?.text;
-        let (kind, name) = text
-            .split_once('/')
-            .map_or((text.as_str(), None), |(kind, name)| (kind, Some(name)));
-        let mut groups = options.entry()?.synonyms.words();
-        let group =
-            groups.find(|group| group.split('|').any(|own| own.eq_ignore_ascii_case(kind)))?;
-        let (before, after) = (args.get(..*at)?, args.get(at + 1..)?);
-        let with = |kind| {
-            [
-                before,
-                &[Some(kind), name]
-                    .into_iter()
-                    .flatten()
-                    .map(Arg::literal)
-                    .collect::<Words>(),
-                after,
-            ]
-            .concat()
-        };
-        Some(
-            group
-                .split('|')
-                .filter(|own| own != text)
-                .map(with)
-                .collect(),
-        )
+/// What a deny or ask also takes the command for.
+pub fn also_denied_as(args: &[Arg], options: &Options, catalog: &Catalog) -> Vec<Words> {
+    let Some(program) = args.first() else {
+        return Vec::new();
     };
-    spellings().unwrap_or_default()
+    let mut found = Vec::new();
+    if options.entries.is_empty() {
+        found.extend(as_a_known_program(args, catalog));
+    }
+    if let Some(start) = options.form(|form| form.also_denied_as.as_deref()) {
+        found.push(joined(start, &without_flags(args, options)));
+    }
+    let after = options.after_subcommands();
+    let bare = joined(&options.name, args.get(after..).unwrap_or_default());
+    found.extend(respelt(ALSO_DENIED_AS, &bare));
+    let has_global_flags = after > options.subcommands.len() + 1;
+    if has_global_flags || program.text.contains('/') {
+        found.extend(respelt(EQUIVALENT, &bare));
+    }
+    found.extend(with_synonyms(args, options).unwrap_or_default());
+    found.extend(without_an_unknown_flag(args, options, catalog));
+    found
+}
+
+/// For `RM`, `tool@2`, `git.exe` and `git-push`.
+fn as_a_known_program(args: &[Arg], catalog: &Catalog) -> Option<Words> {
+    let (program, rest) = args.split_first()?;
+    let plain = without_version(base_name(&program.text)).to_lowercase();
+    let plain = plain.trim_end_matches(".exe");
+    let names = [plain.to_owned(), plain.replacen('-', " ", 1)];
+    let name = names.iter().find(|name| catalog.knows(name))?;
+    Some(joined(name, rest))
+}
+
+/// The words after the subcommands, without any flag but one that rehearses.
+fn without_flags(args: &[Arg], options: &Options) -> Words {
+    let mut words = Vec::new();
+    for (at, arg) in args.iter().enumerate().skip(options.after_subcommands()) {
+        let is_dropped = |flag: &Flag| flag.span.contains(&at) && !flag.is(FlagRole::Rehearses);
+        if !options.flags.iter().any(is_dropped) {
+            words.push(arg.clone());
+        }
+    }
+    words
+}
+
+/// An unknown flag may take the word that seemed to end the subcommands.
+fn without_an_unknown_flag(args: &[Arg], options: &Options, catalog: &Catalog) -> Option<Words> {
+    if options.operands.len() < 2 || !catalog.has_subcommands(&options.name) {
+        return None;
+    }
+    let (at, _) = options.operands.first()?;
+    let flag = options
+        .flags
+        .iter()
+        .find(|flag| flag.span.end == *at && flag.may_take_next())?;
+    Some([args.get(..flag.span.start)?, args.get(at + 1..)?].concat())
+}
+
+/// `kubectl delete ns/a` is `kubectl delete namespace a`.
+fn with_synonyms(args: &[Arg], options: &Options) -> Option<Vec<Words>> {
+    let (at, _) = options.operands.first()?;
+    let (before, [operand, after @ ..]) = args.split_at_checked(*at)? else {
+        return None;
+    };
+    let (kind, name) = cut_at(&operand.text, '/');
+    let mut groups = options.entry()?.synonyms.words();
+    let group = groups.find(|group| group.split('|').any(|own| own.eq_ignore_ascii_case(kind)))?;
+    let mut found = Vec::new();
+    for synonym in group.split('|').filter(|own| *own != operand.text) {
+        let mut words = before.to_vec();
+        words.push(Arg::literal(synonym));
+        words.extend(name.map(Arg::literal));
+        words.extend_from_slice(after);
+        found.push(words);
+    }
+    Some(found)
 }

@@ -1,87 +1,133 @@
 //! Proving that a sed, awk or jq script only reads. What cannot be followed is not proven.
 
 use crate::analysis::catalog::program::Language;
-use crate::text::Cursor;
+use crate::text::{Cursor, up_to};
 
 pub fn only_reads(language: Language, script: &str) -> bool {
     match language {
-        Language::Sed => sed(&mut Cursor::new(script)).is_some(),
+        Language::Sed => sed(&mut Cursor::new(script)),
         Language::Awk => awk(script),
         Language::Jq => jq(script),
         Language::Yq => jq(script) && yq(script),
     }
 }
 
-fn sed(script: &mut Cursor<'_>) -> Option<()> {
+fn sed(script: &mut Cursor<'_>) -> bool {
     loop {
         script.take_while(|c| {
             c.is_ascii_whitespace() || c.is_ascii_digit() || ";{},$~+!".contains(c)
         });
-        match script.next_char() {
-            None => return Some(()),
-            Some(c @ ('/' | '\\')) => {
-                let delimiter = if c == '/' { c } else { script.next_char()? };
-                sed_text(script, delimiter, true)?;
-                script.take_while(|c| "IM".contains(c));
-            }
-            Some(c @ ('s' | 'y')) => {
-                let delimiter = script.next_char()?;
-                sed_text(script, delimiter, c == 's')?;
-                sed_text(script, delimiter, false)?;
-                script.take_while(|c| c.is_ascii_digit() || "gpiImM \t".contains(c));
-                (script.rest.is_empty() || script.rest.starts_with([';', '\n', '}']))
-                    .then_some(())?;
-            }
-            Some('#') => drop(script.take_while(|c| c != '\n')),
-            Some(':' | 'b' | 't' | 'T') => {
-                script.take_while(|c| c == ' ');
-                script.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
-                (script.rest.is_empty() || script.rest.starts_with([';', '\n', '}']))
-                    .then_some(())?;
-            }
-            Some('a' | 'i' | 'c') => {
-                // `a\\` followed by a line is read differently by different seds.
-                (!script.rest.trim_start().starts_with("\\\\")).then_some(())?;
-                while let Some(c) = script.next_char().filter(|c| *c != '\n') {
-                    if c == '\\' {
-                        script.next_char();
-                    }
-                }
-            }
-            Some(c) if "pPdDnNgGhHxl=qQzF".contains(c) => {}
-            Some(_) => return None,
+        let Some(command) = script.next_char() else {
+            return true;
+        };
+        if sed_command(command, script) != Some(true) {
+            return false;
         }
     }
 }
 
-/// Reads a regex or a replacement, through its closing delimiter.
-fn sed_text(script: &mut Cursor<'_>, delimiter: char, is_regex: bool) -> Option<()> {
-    (delimiter.is_ascii_punctuation() && !"\\[]".contains(delimiter)).then_some(())?;
+/// Reads the rest of a command or an address, and says whether it is harmless. `None` where it
+/// cannot be read.
+fn sed_command(command: char, script: &mut Cursor<'_>) -> Option<bool> {
+    let is_at_its_end =
+        |script: &Cursor<'_>| script.rest.is_empty() || script.rest.starts_with([';', '\n', '}']);
+    match command {
+        '/' | '\\' => {
+            let delimiter = if command == '/' {
+                command
+            } else {
+                script.next_char()?
+            };
+            skip_sed_text(script, delimiter, SedText::Regex)?;
+            script.take_while(|c| "IM".contains(c));
+            Some(true)
+        }
+        's' | 'y' => {
+            let delimiter = script.next_char()?;
+            let first = if command == 's' {
+                SedText::Regex
+            } else {
+                SedText::Plain
+            };
+            skip_sed_text(script, delimiter, first)?;
+            skip_sed_text(script, delimiter, SedText::Plain)?;
+            script.take_while(|c| c.is_ascii_digit() || "gpiImM \t".contains(c));
+            Some(is_at_its_end(script))
+        }
+        '#' => {
+            script.take_while(|c| c != '\n');
+            Some(true)
+        }
+        ':' | 'b' | 't' | 'T' => {
+            script.take_while(|c| c == ' ');
+            script.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
+            Some(is_at_its_end(script))
+        }
+        // `a\\` followed by a line is read differently by different seds.
+        'a' | 'i' | 'c' if script.rest.trim_start().starts_with("\\\\") => None,
+        'a' | 'i' | 'c' => {
+            skip_past(script, '\n');
+            Some(true)
+        }
+        _ => Some("pPdDnNgGhHxl=qQzF".contains(command)),
+    }
+}
+
+/// In a regex, a delimiter between brackets does not end the text.
+#[derive(PartialEq)]
+enum SedText {
+    Regex,
+    Plain,
+}
+
+/// Moves past the closing delimiter.
+fn skip_sed_text(script: &mut Cursor<'_>, delimiter: char, kind: SedText) -> Option<()> {
+    if !delimiter.is_ascii_punctuation() || "\\[]".contains(delimiter) {
+        return None;
+    }
     loop {
         match script.next_char()? {
             c if c == delimiter => return Some(()),
-            '\\' => drop(script.next_char()?),
-            '[' if is_regex => {
-                script.eat("^");
-                script.eat("]");
-                while !script.eat("]") {
-                    if script.eat("[:") {
-                        script.take_while(|c| c.is_ascii_lowercase());
-                        script.eat(":]").then_some(())?;
-                    } else {
-                        (!script.rest.starts_with("[.") && !script.rest.starts_with("[="))
-                            .then_some(())?;
-                        script.next_char()?;
-                    }
-                }
+            '\\' => {
+                script.next_char()?;
             }
+            '[' if kind == SedText::Regex => skip_brackets(script)?,
             _ => {}
         }
     }
 }
 
+fn skip_brackets(script: &mut Cursor<'_>) -> Option<()> {
+    script.eat("^");
+    script.eat("]");
+    while !script.eat("]") {
+        if script.eat("[:") {
+            script.take_while(|c| c.is_ascii_lowercase());
+            if !script.eat(":]") {
+                return None;
+            }
+        } else if script.eat("[.") || script.eat("[=") {
+            return None;
+        } else {
+            script.next_char()?;
+        }
+    }
+    Some(())
+}
+
+/// Moves past the next `end` that has no backslash before it.
+fn skip_past(script: &mut Cursor<'_>, end: char) {
+    while let Some(c) = script.next_char()
+        && c != end
+    {
+        if c == '\\' {
+            script.next_char();
+        }
+    }
+}
+
 fn awk(script: &str) -> bool {
-    let reaches_out = [
+    const REACHING_OUT: [&str; 10] = [
         "system",
         "getline",
         "ENVIRON",
@@ -93,76 +139,77 @@ fn awk(script: &str) -> bool {
         "\\\n",
         "\\\r",
     ];
+    const MOST_PRINTS: usize = 256;
+    if REACHING_OUT.iter().any(|word| script.contains(word))
+        || script.matches("print").count() > MOST_PRINTS
+    {
+        return false;
+    }
     // Each `print` is followed alone, so a quote misread elsewhere cannot hide its redirect.
-    let prints = script
+    !script
         .match_indices("print")
-        .map(|(at, _)| script.get(at..).unwrap_or_default());
-    !reaches_out.iter().any(|word| script.contains(word))
-        && prints.clone().count() <= 256
-        && !prints.into_iter().any(may_redirect)
+        .any(|(at, _)| may_redirect(script.get(at..).unwrap_or_default()))
 }
 
 fn may_redirect(statement: &str) -> bool {
-    let mut chars = statement.chars();
-    while let Some(c) = chars.next() {
+    let mut statement = Cursor::new(statement);
+    while let Some(c) = statement.next_char() {
         match c {
             '>' | '|' => return true,
             ';' | '}' => return false,
             // A regex or a comment may hold a false end.
-            '/' | '#' => return chars.as_str().contains(['>', '|']),
-            '"' => {
-                while let Some(c) = chars.next().filter(|c| *c != '"') {
-                    if c == '\\' {
-                        chars.next();
-                    }
-                }
-            }
+            '/' | '#' => return statement.rest.contains(['>', '|']),
+            '"' => skip_past(&mut statement, '"'),
             _ => {}
         }
     }
     false
 }
 
+/// Names such as `env` and paths such as `.a.b`.
+fn jq_words(script: &str) -> impl Iterator<Item = &str> {
+    script.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.')
+}
+
 /// jq and its kin cannot write, but they can print the environment and read other files.
 fn jq(script: &str) -> bool {
-    let reaches_out = |word: &str| {
-        [
-            "env",
-            "ENV",
-            "strenv",
-            "envsubst",
-            "import",
-            "include",
-            "eval",
-            "system",
-            "modulemeta",
-        ]
-        .contains(&word)
-            || word.starts_with("load")
-            || word.ends_with("load")
-    };
-    let words = script.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.');
-    !words
-        .filter_map(|path| path.split('.').next())
-        .any(reaches_out)
+    const REACHING_OUT: [&str; 9] = [
+        "env",
+        "ENV",
+        "strenv",
+        "envsubst",
+        "import",
+        "include",
+        "eval",
+        "system",
+        "modulemeta",
+    ];
+    for word in jq_words(script) {
+        let name = up_to(word, &['.']);
+        if REACHING_OUT.contains(&name) || name.starts_with("load") || name.ends_with("load") {
+            return false;
+        }
+    }
+    true
 }
 
 /// yq needs no gap between operators, and runs the content of a `.yq` file.
 fn yq(script: &str) -> bool {
-    let words = script.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.');
-    let operators = words.filter_map(|word| {
-        if word.starts_with(|c: char| c.is_ascii_digit()) {
-            Some(word)
+    for word in jq_words(script) {
+        let is_after_a_number = word.starts_with(|c: char| c.is_ascii_digit());
+        let operator = if is_after_a_number {
+            word
         } else {
-            word.split('.').next()
+            up_to(word, &['.'])
+        };
+        if ["env", "load", "eval", "system"]
+            .iter()
+            .any(|name| operator.contains(name))
+        {
+            return false;
         }
-    });
+    }
     !script.ends_with(".yq")
-        && !operators.into_iter().any(|word| {
-            ["env", "load", "eval", "system"]
-                .iter()
-                .any(|name| word.contains(name))
-        })
 }
 
 #[cfg(test)]

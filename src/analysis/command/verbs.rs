@@ -1,15 +1,18 @@
-//! Classes that follow from a name: a family's verb, a task, an unknown subcommand, a statement for a database.
+//! Classes that follow from a name: a family's verb, a task, an unknown subcommand, a statement for
+//! a database.
+
+use indexmap::IndexMap;
 
 use super::arg::Arg;
 use super::options::Options;
-use crate::analysis::catalog::Catalog;
+use crate::analysis::catalog::flags::WordList;
 use crate::analysis::catalog::program::{Operand, Trait};
-use crate::analysis::catalog::table::{
-    Words, {self},
-};
+use crate::analysis::catalog::table::Words;
+use crate::analysis::catalog::{Catalog, table};
 use crate::rule::does::Does;
 use crate::rule::wildcard;
 use crate::rule::words::base_name;
+use crate::text::up_to;
 
 /// Words that may name a group before the verb comes.
 pub const DEEPEST_VERB: usize = 4;
@@ -17,7 +20,8 @@ const LONGEST_NAME: usize = 64;
 
 /// `db:dropAll` is `-db-drop-all-`.
 pub fn pieces(name: &str) -> String {
-    let (mut pieces, mut last) = (String::from("-"), '-');
+    let mut pieces = String::from("-");
+    let mut last = '-';
     for c in name.chars().take(LONGEST_NAME).chain(['-']) {
         let starts_piece = !c.is_alphanumeric() || (c.is_uppercase() && last.is_lowercase());
         if starts_piece && !pieces.ends_with('-') {
@@ -29,11 +33,19 @@ pub fn pieces(name: &str) -> String {
     pieces
 }
 
-fn classes(pieces: &str, lists: &[(Words, Does)]) -> Does {
-    lists
-        .iter()
-        .map(|(list, does)| does.when(list.contains(pieces)))
-        .sum()
+/// The class of each list that has the name, unless it is among the `harmless` ones.
+fn classes(name: &str, harmless: Words, lists: &[(Words, Does)]) -> Does {
+    let pieces = pieces(name);
+    let mut found = Does::empty();
+    if harmless.contains(&pieces) {
+        return found;
+    }
+    for (list, does) in lists {
+        if list.contains(&pieces) {
+            found |= *does;
+        }
+    }
+    found
 }
 
 /// For a subcommand or an MCP tool that the catalog does not know.
@@ -42,9 +54,7 @@ pub fn of_verb(name: &str) -> Does {
         (table::DESTROYING_VERBS, Does::DESTROYS),
         (table::RELEASING_VERBS, Does::RELEASES),
     ];
-    Some(pieces(name))
-        .filter(|pieces| !table::LOOKING_NAMES.contains(pieces))
-        .map_or(Does::NOTHING, |pieces| classes(&pieces, &lists))
+    classes(name, table::LOOKING_NAMES, &lists)
 }
 
 /// For the name of a task or a script.
@@ -55,30 +65,19 @@ pub fn of_task(name: &str) -> Does {
         (table::SHARING_TASKS, Does::SHARES),
         (table::UNCLEAR_TASKS, Does::UNKNOWN),
     ];
-    let pieces = pieces(name);
-    if table::CHECKING_TASKS.contains(&pieces) {
-        Does::NOTHING
-    } else {
-        classes(&pieces, &lists)
-    }
+    classes(name, table::CHECKING_TASKS, &lists)
 }
 
 /// A script's own name, and the subcommand that it is given.
 pub fn of_script(words: &[Arg]) -> Does {
     let Some((script, rest)) = words.split_first() else {
-        return Does::NOTHING;
+        return Does::empty();
     };
-    let stem = base_name(&script.text)
-        .split('.')
-        .next()
-        .unwrap_or_default();
-    of_task(stem)
-        | rest
-            .iter()
-            .take(2)
-            .take_while(|word| is_subcommand(word))
-            .map(|word| of_task(&word.text))
-            .sum()
+    let mut does = of_task(up_to(base_name(&script.text), &['.']));
+    for word in rest.iter().take(2).take_while(|word| is_subcommand(word)) {
+        does |= of_task(&word.text);
+    }
+    does
 }
 
 pub fn is_subcommand(word: &Arg) -> bool {
@@ -90,116 +89,121 @@ pub fn is_subcommand(word: &Arg) -> bool {
             .all(|byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte))
 }
 
-/// A guess may tighten, and never loosens.
+/// The classes that a command's names suggest. A guess may tighten, and never loosens.
 pub fn guess(args: &[Arg], options: &Options, catalog: &Catalog) -> Does {
-    let operands = options.given(args);
-    let tasks = operands
-        .clone()
-        .filter(|(task, kind)| *kind == Operand::Task && !task.text.contains('='));
-    let script = options
-        .rest()
-        .filter(|(_, kind)| *kind == Operand::Script && !options.has_flag("-c"));
-    let mut does = tasks.map(|(task, _)| of_task(&task.text)).sum::<Does>()
-        | script
-            .and_then(|(at, _)| args.get(at..))
-            .map_or(Does::NOTHING, of_script);
-
-    let lacks_subcommand = |entry: &crate::analysis::catalog::program::Program| {
-        entry.operands.is_none()
-            && entry.does.is_none()
-            && (catalog.has_subcommands(&options.name) || !entry.adds.is_empty())
-    };
-    if options.entry().is_none_or(lacks_subcommand) && of_family(args, options).is_none() {
-        let words = operands
-            .map(|(word, _)| word)
-            .filter(|word| is_subcommand(word))
-            .take(DEEPEST_VERB);
-        let words = words.take_while(|word| !table::PLAIN_VERBS.contains(&word.text));
-        does |= words.map(|word| of_verb(&word.text)).sum();
+    let mut does = Does::empty();
+    let mut operands = Vec::new();
+    for (word, kind) in options.given(args) {
+        operands.push(word);
+        if kind == Operand::Task && !word.text.contains('=') {
+            does |= of_task(&word.text);
+        }
     }
-    if options.has(Trait::Uploads) {
-        let is_remote = |(word, _): (&Arg, _)| {
-            word.text
-                .split('/')
-                .next()
-                .is_some_and(|start| start.contains(':'))
-        };
-        let operands = options.given(args);
-        does |= Does::EXPOSES.when(
-            operands.clone().last().is_some_and(is_remote) && !operands.into_iter().all(is_remote),
-        );
+    if let Some(at) = options.script_file() {
+        does |= of_script(args.get(at..).unwrap_or_default());
+    }
+    if has_an_unknown_subcommand(args, options, catalog) {
+        does |= of_subcommands(&operands);
+    }
+    if options.has(Trait::Uploads) && sends_files_away(&operands) {
+        does |= Does::EXPOSES;
     }
     if options.has(Trait::Database) {
-        does |= args
-            .iter()
-            .skip(1)
-            .map(|word| of_statements(&word.text))
-            .sum();
-        does |= of_statements(
-            &options
-                .given(args)
-                .map(|(word, _)| word.text.as_str())
-                .collect::<Vec<_>>()
-                .join(" "),
-        );
+        for word in args.iter().skip(1) {
+            does |= of_statements(&word.text);
+        }
+        let statement: Vec<_> = operands.iter().map(|word| word.text.as_str()).collect();
+        does |= of_statements(&statement.join(" "));
     }
     does
+}
+
+fn has_an_unknown_subcommand(args: &[Arg], options: &Options, catalog: &Catalog) -> bool {
+    let Some(entry) = options.entry() else {
+        return true;
+    };
+    let expects_one = catalog.has_subcommands(&options.name) || !entry.adds.is_empty();
+    entry.is_only_a_group() && expects_one && of_family(args, options).is_none()
+}
+
+fn of_subcommands(operands: &[&Arg]) -> Does {
+    let mut does = Does::empty();
+    for word in operands
+        .iter()
+        .filter(|word| is_subcommand(word))
+        .take(DEEPEST_VERB)
+    {
+        if table::PLAIN_VERBS.contains(&word.text) {
+            break;
+        }
+        does |= of_verb(&word.text);
+    }
+    does
+}
+
+/// True when the destination is `host:path`, and some source is not.
+fn sends_files_away(operands: &[&Arg]) -> bool {
+    let is_remote = |word: &&Arg| up_to(&word.text, &['/']).contains(':');
+    operands.last().is_some_and(is_remote) && !operands.iter().all(is_remote)
 }
 
 /// Where the verb of `aws`, `gcloud` and their kin stands, and its class.
 pub fn of_family(args: &[Arg], options: &Options) -> Option<(usize, Does)> {
     let verbs = &options.entries.first()?.verbs;
-    if verbs.is_empty()
-        || options
-            .entry()
-            .is_some_and(|entry| entry.does.is_some() || entry.operands.is_some())
-    {
+    if verbs.is_empty() || !options.entry()?.is_only_a_group() {
         return None;
     }
-    let places = options
+    let operands = options.operands.iter().map(|(at, _)| at);
+    let mut places = options
         .subcommands
         .iter()
-        .copied()
-        .chain(options.operands.iter().map(|(at, _)| *at));
-    let words: Vec<_> = places
-        .take(2 * DEEPEST_VERB)
-        .filter_map(|at| Some((at, args.get(at)?)))
-        .collect();
-    words
-        .iter()
-        .zip(words.iter().skip(1))
-        .find_map(|((_, group), (at, verb))| {
-            let both = format!("{}:{}", group.text, verb.text);
-            let fits = |glob: &str| {
-                wildcard::matches(
-                    glob,
-                    if glob.contains(':') {
-                        &both
-                    } else {
-                        &verb.text
-                    },
-                )
-            };
-            let (does, _) = verbs.iter().find(|(_, globs)| globs.words().any(fits))?;
+        .chain(operands)
+        .take(2 * DEEPEST_VERB);
+    let mut group = args.get(*places.next()?)?;
+    let mut are_all_names = is_subcommand(group);
+    for &at in places {
+        let verb = args.get(at)?;
+        are_all_names &= is_subcommand(verb);
+        if let Some(does) = class_of_verb(verbs, &group.text, &verb.text) {
             // After an unknown flag or a run-time word, it may be a value and no verb.
-            let is_sure = words
+            let follows_an_unknown_flag = options
+                .flags
                 .iter()
-                .take_while(|(own, _)| own <= at)
-                .all(|(_, word)| is_subcommand(word))
-                && !options
-                    .flags
-                    .iter()
-                    .any(|flag| flag.span.start < *at && flag.may_take_next());
-            (is_sure || !does.has(Does::EVERYDAY)).then_some((*at, *does))
-        })
+                .any(|flag| flag.span.start < at && flag.may_take_next());
+            let is_sure = are_all_names && !follows_an_unknown_flag;
+            if is_sure || !does.intersects(Does::EVERYDAY) {
+                return Some((at, does));
+            }
+        }
+        group = verb;
+    }
+    None
+}
+
+fn class_of_verb(verbs: &IndexMap<Does, WordList>, group: &str, verb: &str) -> Option<Does> {
+    let both = format!("{group}:{verb}");
+    for (does, globs) in verbs {
+        for glob in globs.words() {
+            let name = if glob.contains(':') { &both } else { verb };
+            if wildcard::matches(glob, name) {
+                return Some(*does);
+            }
+        }
+    }
+    None
 }
 
 pub fn of_statements(text: &str) -> Does {
-    let words = text
-        .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty());
-    let text = words.fold(String::from("-"), |text, word| {
-        text + &word.to_lowercase() + "-"
-    });
-    Does::DESTROYS.when(table::DESTROYING_STATEMENTS.contains(&text))
+    let mut pieces = String::from("-");
+    for word in text.split(|c: char| !c.is_alphanumeric() && c != '_') {
+        if !word.is_empty() {
+            pieces.push_str(&word.to_lowercase());
+            pieces.push('-');
+        }
+    }
+    if table::DESTROYING_STATEMENTS.contains(&pieces) {
+        Does::DESTROYS
+    } else {
+        Does::empty()
+    }
 }

@@ -13,19 +13,20 @@ use command::Command;
 use path::PathValue;
 use url::UrlValue;
 
+use super::place::Place;
 use crate::analysis::doubt::Doubt;
 use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
-use crate::world::git::{
-    Branch, {self},
-};
+use crate::world::Branch;
+use crate::world::view::CallView;
 
 /// What it takes for a part to pass.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// An allow must cover it.
+    /// An allow must match it.
     Needed,
-    /// A file or URL that a command names. It needs cover only when its command is transparent and has none.
+    /// A file or URL that a command names. It needs an allow of its own only when the command has
+    /// none that extends to its files.
     Operand,
     /// Only a deny or ask counts.
     Watched,
@@ -35,6 +36,7 @@ pub enum Role {
     Mention,
 }
 
+/// A field of a part, read as what it is.
 #[derive(Debug, Clone)]
 pub enum Value {
     Text(String),
@@ -48,27 +50,54 @@ pub enum Value {
     },
 }
 
+/// One thing that a call would do: run a command, read or write a file, fetch a URL, or call a
+/// tool.
+///
+/// `cat a > b` has three parts. Each meets the rules alone, and the strictest verdict is the
+/// call's.
 #[derive(Debug, Clone)]
 pub struct Part {
     pub tool: ToolName,
-    /// The fields that the gate has read or worked out. They hide the call's own fields of the same name.
+    /// The fields that the gate has read or worked out. They hide the call's own fields of the same
+    /// name.
     pub fields: Vec<(String, Value)>,
-    /// True when the part belongs to the tool that was called, so that the call's other fields hold for it.
+    /// True when the part belongs to the tool that was called, so that the call's other fields
+    /// count for it.
     pub is_own: bool,
     pub role: Role,
-    /// The command that names this file or wraps this command.
+    /// The number of the command that names this file or wraps this command.
     pub parent: Option<usize>,
     pub doubt: Option<Doubt>,
-    /// Resolved; `None` when it is only known at run time.
+    /// The working directory, resolved. `None` when it is only known at run time.
     pub dir: Option<PathBuf>,
-    /// The host, container or pod, as `@on` spells it. `None` is this machine.
-    pub on: Option<Rc<str>>,
-    /// The line's last change of branch before this part.
-    pub switch: Option<Rc<Switch>>,
+    pub place: Place,
+    pub checkout: Checkout,
 }
 
-/// A work tree and the branch that is checked out in it, or nothing where that cannot be told.
-pub type Switch = Option<(PathBuf, String)>;
+/// What the earlier commands of a line have done to the branch that is checked out.
+#[derive(Debug, Clone, Default)]
+pub enum Checkout {
+    #[default]
+    Untouched,
+    Switched {
+        work_tree: PathBuf,
+        branch: String,
+    },
+    Unknown,
+}
+
+impl Checkout {
+    /// The branch that is checked out at `path` by now.
+    pub fn branch_at(&self, path: &Path, view: &CallView) -> Branch {
+        match self {
+            Self::Untouched => view.branch(path),
+            Self::Switched { work_tree, branch } if view.work_tree(path) == Some(work_tree) => {
+                Branch::Named(branch.clone())
+            }
+            _ => Branch::Unknown,
+        }
+    }
+}
 
 impl Role {
     /// True for a part that is only worth showing when a rule stops it.
@@ -79,26 +108,42 @@ impl Role {
 
 impl Part {
     pub fn new(tool: ToolName, field: &str, value: Value, role: Role, dir: Option<&Path>) -> Self {
-        let fields = vec![(field.to_owned(), value)];
         Self {
             tool,
-            fields,
+            fields: vec![(field.to_owned(), value)],
             is_own: false,
             role,
             parent: None,
             doubt: None,
             dir: dir.map(Path::to_owned),
-            on: None,
-            switch: None,
+            place: Place::Local,
+            checkout: Checkout::Untouched,
         }
     }
 
+    pub fn of_command(command: Command, dir: Option<&Path>) -> Self {
+        Self::new(
+            ToolName::Exec,
+            "command",
+            Value::Command(Rc::new(command)),
+            Role::Needed,
+            dir,
+        )
+    }
+
+    /// A file that is opened. A path that is only known at run time is doubt.
     pub fn file(tool: ToolName, path: PathValue, role: Role, dir: Option<&Path>) -> Self {
-        let doubt = (!path.is_known()).then_some(Doubt::RunTime("the path"));
-        Self {
-            doubt,
-            ..Self::new(tool, "path", Value::Path(path), role, dir)
+        let is_known = path.is_known();
+        let mut part = Self::possible_file(tool, path, role, dir);
+        if !is_known {
+            part.doubt = Some(Doubt::RunTime("the path"));
         }
+        part
+    }
+
+    /// A file that may never be opened, so its path raises no doubt.
+    pub fn possible_file(tool: ToolName, path: PathValue, role: Role, dir: Option<&Path>) -> Self {
+        Self::new(tool, "path", Value::Path(path), role, dir)
     }
 
     /// The same part, in a list that has `count` more in front.
@@ -119,67 +164,76 @@ impl Part {
     }
 
     pub fn command(&self) -> Option<&Command> {
-        self.values().find_map(|value| {
-            if let Value::Command(command) = value {
-                Some(&**command)
-            } else {
-                None
-            }
+        self.values().find_map(|value| match value {
+            Value::Command(command) => Some(&**command),
+            _ => None,
         })
     }
 
     pub fn path(&self) -> Option<&PathValue> {
-        self.values().find_map(|value| {
-            if let Value::Path(path) = value {
-                Some(path)
-            } else {
-                None
-            }
+        self.values().find_map(|value| match value {
+            Value::Path(path) => Some(path),
+            _ => None,
         })
     }
 
-    pub fn members(&self) -> Option<Range<usize>> {
-        self.values().find_map(|value| {
-            if let Value::Line { members, .. } = value {
-                Some(members.clone())
-            } else {
-                None
-            }
+    pub fn url(&self) -> Option<&UrlValue> {
+        self.values().find_map(|value| match value {
+            Value::Url(url) => Some(url),
+            _ => None,
         })
+    }
+
+    /// For the text of several commands, the numbers of the parts that came from it.
+    pub fn members(&self) -> Option<Range<usize>> {
+        self.values().find_map(|value| match value {
+            Value::Line { members, .. } => Some(members.clone()),
+            _ => None,
+        })
+    }
+
+    pub fn has_field(&self, name: &str) -> bool {
+        self.fields.iter().any(|(own, _)| own == name)
+    }
+
+    /// Its file, or else its working directory. `None` when that is only known at run time.
+    pub fn acts_at(&self) -> Option<&Path> {
+        match self.path() {
+            Some(path) => path.known(),
+            None => self.dir.as_deref(),
+        }
     }
 
     /// The branch that is checked out where the part acts.
-    pub fn branch(&self) -> Branch {
-        let place = self.path().map_or(self.dir.as_deref(), PathValue::known);
-        let is_redirected = self.command().is_some_and(Command::names_a_repository);
-        match (
-            place.filter(|_| self.on.is_none() && !is_redirected),
-            self.switch.as_deref(),
-        ) {
-            (Some(place), None) => git::branch(place),
-            (Some(place), Some(Some((tree, name)))) if git::work_tree(place) == Some(tree) => {
-                Branch::Named(name.clone())
+    pub fn branch(&self, view: &CallView) -> Branch {
+        let is_redirected = self
+            .command()
+            .is_some_and(|command| command.typed.names_a_repository());
+        match self.acts_at() {
+            Some(path) if !self.place.is_remote() && !is_redirected => {
+                self.checkout.branch_at(path, view)
             }
             _ => Branch::Unknown,
         }
     }
 
-    /// What a scope is tested against: the files that the part is known to name, else its directory.
-    pub fn places(&self) -> Vec<Option<&Path>> {
-        let mut places = Vec::new();
+    /// What a scope is tested against: the files that the part is known to name, else its
+    /// directory.
+    pub fn scoped_paths(&self) -> Vec<Option<&Path>> {
+        let mut scoped_paths = Vec::new();
         for value in self.values() {
             match value {
-                Value::Path(path) => places.push(path.known()),
+                Value::Path(path) => scoped_paths.push(path.known()),
                 Value::Command(command) => {
-                    places.extend(command.files.iter().map(|(_, path)| path.known()))
+                    scoped_paths.extend(command.files.iter().map(|(_, path)| path.known()))
                 }
                 _ => {}
             }
         }
-        if places.is_empty() {
+        if scoped_paths.is_empty() {
             vec![self.dir.as_deref()]
         } else {
-            places
+            scoped_paths
         }
     }
 }
@@ -188,14 +242,9 @@ impl Value {
     pub fn shown(&self) -> String {
         match self {
             Self::Text(text) => text.clone(),
-            Self::Path(path) => if path.is_known() {
-                &path.resolved
-            } else {
-                &path.typed
-            }
-            .replace(HOLE, "…"),
+            Self::Path(path) => path.shown(),
             Self::Url(url) => url.normalised().replace(HOLE, "…"),
-            Self::Command(command) => command.shown(),
+            Self::Command(command) => command.typed.shown(),
             Self::Line { spellings, .. } => spellings.first().cloned().unwrap_or_default(),
         }
     }

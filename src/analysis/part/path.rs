@@ -23,6 +23,7 @@ pub enum Reach {
     All,
 }
 
+/// A path as a call gives it, and where that leads on this disk.
 #[derive(Debug, Clone)]
 pub struct PathValue {
     pub typed: String,
@@ -48,59 +49,19 @@ pub enum Opens {
 impl PathValue {
     /// `typed` has had `~` expanded. `dir` is `None` when it is only known at run time.
     pub fn new(typed: &str, dir: Option<&Path>, view: &CallView) -> Self {
-        let mut value = Self {
+        let (resolved, aliases) = match spellings(typed, dir, view) {
+            Some(spellings) => spellings,
+            None if typed.starts_with(HOLE) => (typed.to_owned(), Vec::new()),
+            None => (format!("{HOLE}/{typed}"), Vec::new()),
+        };
+        Self {
             typed: typed.to_owned(),
-            resolved: String::new(),
-            aliases: Vec::new(),
+            resolved,
+            aliases,
             reach: Reach::Itself,
             opens: Opens::Content,
             filter: None,
-        };
-        let (known, unknown) = match typed.find(HOLE) {
-            Some(hole) => typed.split_at_checked(
-                typed
-                    .get(..hole)
-                    .and_then(|start| start.rfind('/'))
-                    .map_or(0, |slash| slash + 1),
-            ),
-            None => Some((typed, "")),
         }
-        .unwrap_or_default();
-        let absolute = if known.starts_with('/') {
-            Some(PathBuf::from(known))
-        } else {
-            dir.map(|dir| dir.join(known))
-        };
-        let absolute =
-            absolute.filter(|_| typed.len() <= limits::PATH_BYTES && !typed.starts_with(HOLE));
-        let Some((absolute, resolved)) =
-            absolute.and_then(|path| view.resolve(&path).map(|resolved| (path, resolved)))
-        else {
-            value.resolved = if typed.starts_with(HOLE) {
-                typed.to_owned()
-            } else {
-                format!("{HOLE}/{typed}")
-            };
-            return value;
-        };
-        let text = |path: &Path| {
-            if unknown.is_empty() {
-                path.to_owned()
-            } else {
-                path.join(unknown)
-            }
-            .to_string_lossy()
-            .into_owned()
-        };
-        value.resolved = text(&resolved.path);
-        value.aliases = resolved
-            .via
-            .iter()
-            .chain([&tidy(&absolute)])
-            .map(|path| text(path))
-            .collect();
-        value.aliases.retain(|alias| *alias != value.resolved);
-        value
     }
 
     /// A file has nothing under it, so only a folder, or a name that may become one, gets a reach.
@@ -124,7 +85,19 @@ impl PathValue {
     }
 
     pub fn known(&self) -> Option<&Path> {
-        self.is_known().then(|| Path::new(&self.resolved))
+        if self.is_known() {
+            Some(Path::new(&self.resolved))
+        } else {
+            None
+        }
+    }
+
+    pub fn shown(&self) -> String {
+        if self.is_known() {
+            self.resolved.clone()
+        } else {
+            self.typed.replace(HOLE, "…")
+        }
     }
 
     /// True for what lies in a temporary folder, or is a build's output or a cache of the project.
@@ -138,17 +111,21 @@ impl PathValue {
         else {
             return view.is_temporary(path);
         };
-        let names = || inside.iter().map(|name| name.to_str().unwrap_or_default());
-        let is_scratch = self.reach == Reach::Itself
-            && names()
-                .next_back()
+        let names: Vec<_> = inside
+            .iter()
+            .map(|name| name.to_str().unwrap_or_default())
+            .collect();
+        let is_scratch_file = self.reach == Reach::Itself
+            && names
+                .last()
                 .is_some_and(|name| SCRATCH_FILES.contains(name));
         // `src/build` is more likely a module than a build's output.
-        is_scratch
-            || names().any(|name| CACHE_FOLDERS.contains(name))
-            || names()
-                .take_while(|name| !SOURCE_FOLDERS.contains(name))
-                .any(|name| BUILD_FOLDERS.contains(name))
+        let mut outside_sources = names
+            .iter()
+            .take_while(|name| !SOURCE_FOLDERS.contains(name));
+        is_scratch_file
+            || names.iter().any(|name| CACHE_FOLDERS.contains(name))
+            || outside_sources.any(|name| BUILD_FOLDERS.contains(name))
     }
 
     pub fn absolute_spellings(&self) -> impl Iterator<Item = &str> {
@@ -159,6 +136,41 @@ impl PathValue {
     }
 }
 
+/// The resolved path and its other absolute spellings. `None` when not even its start is known.
+fn spellings(typed: &str, dir: Option<&Path>, view: &CallView) -> Option<(String, Vec<String>)> {
+    if typed.len() > limits::PATH_BYTES || typed.starts_with(HOLE) {
+        return None;
+    }
+    let (known, unknown) = split_before_hole(typed);
+    let absolute = if known.starts_with('/') {
+        PathBuf::from(known)
+    } else {
+        dir?.join(known)
+    };
+    let found = view.resolve(&absolute)?;
+    let completed = |start: &Path| {
+        let path = if unknown.is_empty() {
+            start.to_owned()
+        } else {
+            start.join(unknown)
+        };
+        path.to_string_lossy().into_owned()
+    };
+    let resolved = completed(&found.path);
+    let mut aliases: Vec<_> = found.via.iter().map(|path| completed(path)).collect();
+    aliases.push(completed(&tidy(&absolute)));
+    aliases.retain(|alias| *alias != resolved);
+    Some((resolved, aliases))
+}
+
+/// The folders that are known, and the rest from the name that holds the first hole.
+fn split_before_hole(typed: &str) -> (&str, &str) {
+    let Some((start, _)) = typed.split_once(HOLE) else {
+        return (typed, "");
+    };
+    typed.split_at(start.rfind('/').map_or(0, |slash| slash + 1))
+}
+
 /// True for a path whose opening touches no file.
 pub fn is_free(path: &str) -> bool {
     path.starts_with("/dev/") && FREE_PATHS.contains(path)
@@ -166,14 +178,11 @@ pub fn is_free(path: &str) -> bool {
 
 /// True for a word that is shaped like a path, or names something in `dir`.
 pub fn may_name_a_file(word: &str, dir: Option<&Path>, view: &CallView) -> bool {
-    if word.is_empty()
-        || word.len() > limits::PATH_BYTES
-        || word.contains('\n')
-        || (word.contains("://") && !word.starts_with("file:"))
-    {
+    let is_url = word.contains("://") && !word.starts_with("file:");
+    if word.is_empty() || word.len() > limits::PATH_BYTES || word.contains('\n') || is_url {
         return false;
     }
     word.starts_with(['/', '.', '~'])
         || (word.contains('/') && !word.contains(' '))
-        || dir.is_some_and(|dir| view.exists(&dir.join(word)))
+        || view.exists_in(dir, word)
 }

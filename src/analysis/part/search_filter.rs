@@ -3,9 +3,13 @@
 use std::path::Path;
 
 use crate::rule::wildcard;
-use crate::world::git;
+use crate::rule::wildcard::HOLE;
+use crate::rule::words::base_name;
+use crate::world::GitIgnores;
+use crate::world::view::CallView;
 
-#[derive(Debug, Default)]
+/// What a search's program and flags say about the files that it opens.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct SearchFilter {
     pub skips_hidden: bool,
     pub skips_ignored: bool,
@@ -14,90 +18,95 @@ pub struct SearchFilter {
     pub excludes: Vec<String>,
 }
 
+/// A filter at work in one folder.
+pub struct Search<'a> {
+    filter: &'a SearchFilter,
+    top: &'a Path,
+    is_at_the_root: bool,
+    ignores: GitIgnores<'a>,
+}
+
 impl SearchFilter {
-    /// `!glob` excludes.
-    pub fn filtered<'g>(mut self, globs: impl Iterator<Item = &'g str>) -> Self {
-        for glob in globs {
-            match glob.strip_prefix('!') {
-                Some(glob) => self.excludes.push(glob.to_owned()),
-                None => self
-                    .includes
-                    .extend(choices(glob.rsplit('/').next().unwrap_or(glob))),
-            }
+    /// A search that only passes over what Git ignores.
+    pub fn like_git() -> Self {
+        Self {
+            skips_ignored: true,
+            ..Self::default()
         }
-        self
     }
 
-    /// A test for an entry's folder, name and being a folder itself, in a search of `top`.
-    pub fn skipping<'a>(&'a self, top: &'a Path) -> impl Fn(&Path, &str, bool) -> bool + 'a {
-        let ignored = if self.skips_ignored {
-            git::ignore_lines(top)
-        } else {
-            Vec::new()
-        };
-        let is_root = git::work_tree(top) == Some(top);
-        move |folder, name, is_dir| {
-            let fits = |line: &str| {
-                let line = if is_dir {
-                    line.trim_end_matches('/')
-                } else {
-                    line
-                }
-                .trim_start_matches("**/");
-                wildcard::matches(
-                    line.strip_prefix('/')
-                        .filter(|_| is_root && folder == top)
-                        .unwrap_or(line),
-                    name,
-                )
-            };
-            let is_kept = |line: &String| {
-                line.strip_prefix('!').is_some_and(|line| {
-                    fits(
-                        line.trim_end_matches('/')
-                            .rsplit('/')
-                            .next()
-                            .unwrap_or(line),
-                    )
-                })
-            };
-            let is_included = self
-                .includes
-                .iter()
-                .any(|glob| wildcard::matches(glob, name));
-            let is_passed_over = (self.skips_hidden && name.starts_with('.'))
-                || (ignored.iter().any(|line| fits(line)) && !ignored.iter().any(is_kept))
-                || self
-                    .excludes
-                    .iter()
-                    .any(|glob| fits(glob.trim_end_matches("/**")))
-                || (!is_dir && !self.includes.is_empty());
-            // A glob that names a file overrides all the rest.
-            is_passed_over && !is_included
+    /// `!glob` excludes.
+    pub fn add_glob(&mut self, glob: &str) {
+        match glob.strip_prefix('!') {
+            Some(glob) => self.excludes.push(glob.to_owned()),
+            None => self.includes.extend(choices(base_name(glob))),
         }
+    }
+
+    pub fn search<'a>(&'a self, top: &'a Path, view: &'a CallView) -> Search<'a> {
+        Search {
+            filter: self,
+            top,
+            is_at_the_root: view.work_tree(top) == Some(top),
+            ignores: GitIgnores::new(view),
+        }
+    }
+}
+
+impl Search<'_> {
+    /// True when the search neither opens nor enters `path`.
+    pub fn skips(&self, path: &Path, is_dir: bool) -> bool {
+        let filter = self.filter;
+        let Some(name) = path.file_name().and_then(|name| name.to_str()) else {
+            return false;
+        };
+        // A glob that names a file overrides all the rest.
+        if filter
+            .includes
+            .iter()
+            .any(|glob| wildcard::matches(glob, name))
+        {
+            return false;
+        }
+        (filter.skips_hidden && name.starts_with('.'))
+            || (!is_dir && !filter.includes.is_empty())
+            || self.excludes(path, name, is_dir)
+            || (filter.skips_ignored && self.ignores.skips(path, is_dir))
+    }
+
+    fn excludes(&self, path: &Path, name: &str, is_dir: bool) -> bool {
+        for glob in &self.filter.excludes {
+            let mut glob = glob.trim_end_matches("/**");
+            if is_dir {
+                glob = glob.trim_end_matches('/');
+            }
+            glob = glob.trim_start_matches("**/");
+            if self.is_at_the_root && path.parent() == Some(self.top) {
+                glob = glob.strip_prefix('/').unwrap_or(glob);
+            }
+            if wildcard::matches(glob, name) {
+                return true;
+            }
+        }
+        false
     }
 }
 
 /// `*.{js,ts}` is two globs. Anything harder matches every name.
 fn choices(glob: &str) -> Vec<String> {
-    let braces = glob
-        .split_once('{')
-        .and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
-    let globs = match braces {
-        Some((start, (inside, end))) => inside
+    let mut globs = vec![glob.to_owned()];
+    if let Some((start, rest)) = glob.split_once('{')
+        && let Some((inside, end)) = rest.split_once('}')
+    {
+        globs = inside
             .split(',')
             .map(|choice| format!("{start}{choice}{end}"))
-            .collect(),
-        None => vec![glob.to_owned()],
-    };
+            .collect();
+    }
+    for glob in &mut globs {
+        if glob.contains(['{', '}', ',', ' ', '\\', HOLE]) {
+            *glob = "*".to_owned();
+        }
+    }
     globs
-        .into_iter()
-        .map(|glob| {
-            if glob.contains(['{', '}', ',', ' ', '\\', '\0']) {
-                "*".to_owned()
-            } else {
-                glob
-            }
-        })
-        .collect()
 }

@@ -4,7 +4,9 @@ use url::Url;
 
 use crate::analysis::doubt::Doubt;
 use crate::rule::wildcard::HOLE;
+use crate::text::up_to;
 
+/// A URL as a call gives it, and its pieces as a client will read them.
 #[derive(Debug, Clone, Default)]
 pub struct UrlValue {
     pub typed: String,
@@ -20,58 +22,41 @@ pub struct UrlValue {
 
 impl UrlValue {
     pub fn new(typed: &str) -> Self {
-        let doubtful = |doubt| Self {
-            typed: typed.to_owned(),
-            doubt: Some(doubt),
-            ..Self::default()
-        };
-        let text = typed.trim();
-        let has_scheme = text
-            .split_once(':')
-            .is_some_and(|(scheme, rest)| rest.starts_with('/') && !scheme.contains('/'));
-        let text = if has_scheme {
-            text.to_owned()
-        } else {
-            format!("http://{text}")
-        };
+        let text = with_scheme(typed.trim());
         let Ok(url) = Url::parse(&text) else {
-            return doubtful(if text.contains(HOLE) {
+            let doubt = if text.contains(HOLE) {
                 Doubt::RunTime("the host")
             } else {
                 Doubt::Unclear("the URL is not understood")
-            });
+            };
+            return Self {
+                typed: typed.to_owned(),
+                doubt: Some(doubt),
+                ..Self::default()
+            };
         };
-        let query = url
-            .query()
-            .map(|query| format!("?{query}"))
-            .unwrap_or_default();
         let path = if url.path().is_empty() {
             "/"
         } else {
             url.path()
         };
-        let before_query = text.split(['?', '#']).next().unwrap_or_default();
-        let doubt = if text.contains(HOLE) {
-            Some(Doubt::RunTime("the URL"))
-        } else if before_query.contains(|c: char| c == '\\' || c.is_control())
-            || decoded(path).split('/').any(|step| step == "..")
-        {
-            Some(Doubt::Unclear("clients read this URL in different ways"))
-        } else {
-            None
+        let rest = match url.query() {
+            Some(query) => format!("{path}?{query}"),
+            None => path.to_owned(),
         };
+        let host = url.host_str().unwrap_or_default();
         Self {
             typed: typed.to_owned(),
             scheme: url.scheme().to_owned(),
-            host: url
-                .host_str()
-                .unwrap_or_default()
-                .trim_end_matches('.')
-                .to_lowercase(),
+            host: host.trim_end_matches('.').to_lowercase(),
             port: url.port(),
-            rest: format!("{path}{query}"),
-            doubt,
+            rest,
+            doubt: doubt_about(&text, path),
         }
+    }
+
+    pub fn path(&self) -> &str {
+        up_to(&self.rest, &['?'])
     }
 
     pub fn origin(&self) -> String {
@@ -102,9 +87,33 @@ impl UrlValue {
         rest
     }
 
+    /// The file that a `file:` URL names.
     pub fn file(&self) -> Option<String> {
-        (self.scheme == "file").then(|| decoded(self.rest.split('?').next().unwrap_or_default()))
+        if self.scheme == "file" {
+            Some(decoded(self.path()))
+        } else {
+            None
+        }
     }
+}
+
+fn with_scheme(text: &str) -> String {
+    match text.split_once(':') {
+        Some((scheme, rest)) if rest.starts_with('/') && !scheme.contains('/') => text.to_owned(),
+        _ => format!("http://{text}"),
+    }
+}
+
+fn doubt_about(text: &str, path: &str) -> Option<Doubt> {
+    if text.contains(HOLE) {
+        return Some(Doubt::RunTime("the URL"));
+    }
+    let has_odd_character =
+        up_to(text, &['?', '#']).contains(|c: char| c == '\\' || c.is_control());
+    if has_odd_character || decoded(path).split('/').any(|step| step == "..") {
+        return Some(Doubt::Unclear("clients read this URL in different ways"));
+    }
+    None
 }
 
 fn decoded(text: &str) -> String {
@@ -114,18 +123,19 @@ fn decoded(text: &str) -> String {
 }
 
 /// The URLs in a piece of prose.
-pub fn find_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split_whitespace().flat_map(|word| {
-        word.match_indices("://")
-            .take(16)
-            .filter_map(move |(at, _)| {
-                let before = word
-                    .get(..at)?
-                    .trim_end_matches(|c: char| c.is_ascii_alphabetic());
-                Some(
-                    word.get(before.len()..)?
-                        .trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>', '"', '\'']),
-                )
-            })
-    })
+pub fn find_in(text: &str) -> Vec<&str> {
+    const MOST_IN_A_WORD: usize = 16;
+    const PUNCTUATION: [char; 11] = ['.', ',', ';', ':', '!', '?', ')', ']', '>', '"', '\''];
+    let mut urls = Vec::new();
+    for word in text.split_whitespace() {
+        for (at, _) in word.match_indices("://").take(MOST_IN_A_WORD) {
+            let (before, _) = word.split_at(at);
+            let start = before
+                .trim_end_matches(|c: char| c.is_ascii_alphabetic())
+                .len();
+            let (_, url) = word.split_at(start);
+            urls.push(url.trim_end_matches(PUNCTUATION));
+        }
+    }
+    urls
 }

@@ -1,5 +1,7 @@
 //! Secrets in a call's fields.
 
+use std::mem;
+
 use serde_json::{Map, Value};
 
 use super::lexer::{Command, Word};
@@ -10,44 +12,26 @@ use crate::limits;
 
 /// The secrets of one call, to be kept out of whatever is made from it.
 #[derive(Default)]
-pub struct Hidden(Vec<String>);
+pub struct Secrets(Vec<String>);
 
 /// Masks the input of a call to `tool`.
 pub fn mask_fields(tool: &str, fields: &mut Map<String, Value>) {
-    Hidden::default().take_fields(fields, tool);
+    Secrets::default().take_fields(fields, tool);
 }
 
-impl Hidden {
+impl Secrets {
     const MOST: usize = 64;
 
     pub fn in_call(call: &Call) -> Self {
-        let mut hidden = Self::default();
-        // The rest of a long text, such as a file's content, reaches no message and no offer.
-        let head = |value: &Value| {
-            value.as_str().map_or_else(
-                || value.clone(),
-                |text| {
-                    text.get(..text.floor_char_boundary(limits::PATTERN_BYTES))
-                        .into()
-                },
-            )
-        };
-        hidden.take_fields(
-            &mut call
-                .input
-                .iter()
-                .take(Self::MOST)
-                .map(|(name, value)| (name.clone(), head(value)))
-                .collect(),
-            &call.tool,
-        );
-        // A plain short word, as in `TOKEN=test`, is all over harmless text.
-        hidden.0.retain(|secret| {
-            secret.len() >= 10
-                || (secret.len() >= 4 && !secret.chars().all(|c| c.is_ascii_lowercase()))
-        });
-        hidden.0.truncate(Self::MOST);
-        hidden
+        let mut input = Map::new();
+        for (name, value) in call.input.iter().take(Self::MOST) {
+            input.insert(name.clone(), head_of(value));
+        }
+        let mut secrets = Self::default();
+        secrets.take_fields(&mut input, &call.tool);
+        secrets.0.retain(|secret| is_distinctive(secret));
+        secrets.0.truncate(Self::MOST);
+        secrets
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -55,58 +39,68 @@ impl Hidden {
     }
 
     pub fn mask(&self, text: &str) -> String {
-        self.0
-            .iter()
-            .fold(super::mask(text).into_owned(), |text, secret| {
-                text.replace(secret, MASK)
-            })
+        let mut masked = super::mask(text).into_owned();
+        for secret in &self.0 {
+            masked = masked.replace(secret, MASK);
+        }
+        masked
     }
 
+    /// `owner` is the tool or the field that holds these fields.
     fn take_fields(&mut self, fields: &mut Map<String, Value>, owner: &str) {
-        let is_label = |(name, value): (&String, &Value)| {
-            ["name", "key"]
-                .iter()
-                .any(|end| name.to_ascii_lowercase().ends_with(end))
-                && value.as_str().is_some_and(is_secret_name)
+        let has_secret_values =
+            owner.to_ascii_lowercase().contains("secret") || fields.iter().any(labels_a_secret);
+        let program = match fields.get("command") {
+            Some(Value::String(program)) if fields.values().any(Value::is_array) => program.clone(),
+            _ => String::new(),
         };
-        let holds_a_pair = fields
-            .keys()
-            .any(|name| name.to_ascii_lowercase().ends_with("value"))
-            && (owner.to_ascii_lowercase().contains("secret") || fields.iter().any(is_label));
-        let program = fields
-            .get("command")
-            .and_then(Value::as_str)
-            .filter(|_| fields.values().any(Value::is_array))
-            .unwrap_or_default()
-            .to_owned();
         for (name, value) in fields {
-            let is_secret = is_secret_name(name)
-                || name == "secrets"
-                || (holds_a_pair && name.to_ascii_lowercase().ends_with("value"));
-            self.take(value, name, is_secret, &program);
+            let is_a_value = name.to_ascii_lowercase().ends_with("value");
+            if is_secret_name(name) || name == "secrets" || (has_secret_values && is_a_value) {
+                self.take_whole(value);
+            } else {
+                self.take_from(value, name, &program);
+            }
         }
     }
 
-    fn take(&mut self, value: &mut Value, name: &str, is_secret: bool, program: &str) {
+    /// Masks all that a secret field holds.
+    fn take_whole(&mut self, value: &mut Value) {
         match value {
-            Value::Object(fields) if is_secret => fields
-                .values_mut()
-                .for_each(|value| self.take(value, name, true, "")),
-            Value::Object(fields) => self.take_fields(fields, name),
-            Value::Array(items) if !is_secret && items.iter().all(Value::is_string) => {
-                self.take_argv(items, program)
+            Value::Object(fields) => {
+                for value in fields.values_mut() {
+                    self.take_whole(value);
+                }
             }
-            Value::Array(items) => items
-                .iter_mut()
-                .for_each(|item| self.take(item, name, is_secret, "")),
-            Value::Number(number) if is_secret => {
+            Value::Array(items) => {
+                for item in items {
+                    self.take_whole(item);
+                }
+            }
+            Value::Number(number) => {
                 self.0.push(number.to_string());
                 *value = MASK.into();
             }
-            Value::String(text)
-                if is_secret && (may_be_value(text) || text.starts_with(['{', '[', '(', '<'])) =>
-            {
-                self.0.push(std::mem::replace(text, MASK.to_owned()))
+            Value::String(text) if may_be_value(text) || text.starts_with(['{', '[', '(', '<']) => {
+                self.0.push(mem::replace(text, MASK.to_owned()))
+            }
+            Value::String(text) => self.take_spans(&find(text), text),
+            _ => {}
+        }
+    }
+
+    /// Masks the secrets inside an ordinary field. A list of texts may be the arguments of
+    /// `program`.
+    fn take_from(&mut self, value: &mut Value, name: &str, program: &str) {
+        match value {
+            Value::Object(fields) => self.take_fields(fields, name),
+            Value::Array(items) if items.iter().all(Value::is_string) => {
+                self.take_argv(items, program)
+            }
+            Value::Array(items) => {
+                for item in items {
+                    self.take_from(item, name, "");
+                }
             }
             Value::String(text) => self.take_spans(&find(text), text),
             _ => {}
@@ -114,52 +108,60 @@ impl Hidden {
     }
 
     fn take_spans(&mut self, spans: &[Span], text: &mut String) {
-        if !spans.is_empty() {
-            self.0.extend(
-                spans
-                    .iter()
-                    .filter_map(|span| text.get(span.clone()))
-                    .map(str::to_owned),
-            );
-            *text = replace(text, spans).into_owned();
+        if spans.is_empty() {
+            return;
         }
+        for span in spans {
+            self.0.extend(text.get(span.clone()).map(str::to_owned));
+        }
+        *text = replace(text, spans).into_owned();
     }
 
     /// The items are read as the words of one command, each at a place of its own.
     fn take_argv(&mut self, items: &mut [Value], program: &str) {
-        let (mut words, mut end) = (Vec::new(), 0);
-        for text in Some(program)
-            .filter(|program| !program.is_empty())
-            .into_iter()
-            .chain(items.iter().filter_map(Value::as_str))
-        {
-            words.push(Word::plain(text, end));
+        let mut command = Command::default();
+        let mut end = 0;
+        if !program.is_empty() {
+            command.words.push(Word::plain(program, 0));
+            end = program.len() + 1;
+        }
+        for text in items.iter().filter_map(Value::as_str) {
+            command.words.push(Word::plain(text, end));
             end += text.len() + 1;
         }
-        let mut spans = commands::find_in(
-            &[Command {
-                words,
-                ..Command::default()
-            }],
-            &[],
-            0,
-        );
+        let mut spans = commands::find_in(&[command], &[], 0);
         merge(&mut spans);
-        for text in items.iter_mut().rev().filter_map(|item| {
-            if let Value::String(text) = item {
-                Some(text)
-            } else {
-                None
-            }
-        }) {
-            end -= text.len() + 1;
-            let own = spans.split_off(spans.partition_point(|span| span.start < end));
-            self.take_spans(
-                &own.into_iter()
-                    .map(|span| span.start - end..span.end - end)
-                    .collect::<Vec<_>>(),
-                text,
-            );
+        for item in items.iter_mut().rev() {
+            let Value::String(text) = item else { continue };
+            let start = end - text.len() - 1;
+            let own = spans.split_off(spans.partition_point(|span| span.start < start));
+            let own: Vec<_> = own
+                .iter()
+                .map(|span| span.start - start..span.end - start)
+                .collect();
+            self.take_spans(&own, text);
+            end = start;
         }
     }
+}
+
+/// The rest of a long text, such as a file's content, reaches no message and no offer.
+fn head_of(value: &Value) -> Value {
+    match value {
+        Value::String(text) => text
+            .get(..text.floor_char_boundary(limits::PATTERN_BYTES))
+            .into(),
+        other => other.clone(),
+    }
+}
+
+/// A plain short word, as in `TOKEN=test`, is all over harmless text.
+fn is_distinctive(secret: &str) -> bool {
+    secret.len() >= 10 || (secret.len() >= 4 && !secret.chars().all(|c| c.is_ascii_lowercase()))
+}
+
+/// True for the first field of `{"name": "API_KEY", "value": ...}`.
+fn labels_a_secret((name, value): (&String, &Value)) -> bool {
+    let name = name.to_ascii_lowercase();
+    (name.ends_with("name") || name.ends_with("key")) && value.as_str().is_some_and(is_secret_name)
 }

@@ -5,6 +5,7 @@
 use super::Span;
 use crate::text::Cursor;
 
+/// One word, and where each of its characters stands in the text.
 #[derive(Default)]
 pub struct Word {
     /// Without quotes and escapes. Expansions stand as they were written.
@@ -13,6 +14,7 @@ pub struct Word {
     places: Vec<Option<Span>>,
 }
 
+/// The words between two operators.
 #[derive(Default)]
 pub struct Command {
     pub words: Vec<Word>,
@@ -33,7 +35,12 @@ impl Word {
         }
     }
 
-    /// Where the literal characters of `part` were written. Quotes lie between the spans, so masking keeps them paired.
+    pub fn is_flag(&self) -> bool {
+        self.text.starts_with('-')
+    }
+
+    /// Where the literal characters of `part` were written. Quotes lie between the spans, so
+    /// masking keeps them paired.
     pub fn written(&self, part: Span) -> Vec<Span> {
         let mut spans = self
             .places
@@ -78,39 +85,31 @@ impl Lexer<'_> {
     }
 
     fn line(&mut self) {
-        let (mut command, mut heredocs) = (Command::default(), Vec::new());
+        let mut command = Command::default();
+        let mut heredocs = Vec::new();
         while let Some(c) = self.cursor.peek() {
-            if self.cursor.eat("\\\n")
-                || self.cursor.eat("\\\r\n")
-                || !self.cursor.take_while(|c| " \t\r".contains(c)).is_empty()
-            {
-            } else if self.cursor.eat("<<<") {
+            if self.skip_blanks() {
+                continue;
+            }
+            if self.cursor.eat("<<<") {
                 command.input.push(self.word());
             } else if self.cursor.eat("<<-") || self.cursor.eat("<<") {
                 heredocs.push((self.commands.len(), self.word().text));
-            } else if "<>".contains(c) {
-                command
-                    .words
-                    .pop_if(|word| word.text.len() == 1 && word.text.starts_with(['1', '2']));
-                self.cursor.take_while(|c| "<>&".contains(c));
-                command
-                    .outputs
-                    .extend(Some(self.word()).filter(|_| c == '>'));
+            } else if c == '<' || c == '>' {
+                self.redirect(c, &mut command);
             } else if "\n;&|()".contains(c) {
                 self.cursor.next_char();
-                let is_piped = (c == '|' && !self.cursor.eat("|"))
-                    || (command.is_piped && command.words.is_empty());
-                self.commands.push(std::mem::replace(
-                    &mut command,
-                    Command {
-                        is_piped,
-                        ..Command::default()
-                    },
-                ));
+                let is_pipe = c == '|' && !self.cursor.eat("|");
+                let is_piped = is_pipe || (command.is_piped && command.words.is_empty());
+                self.commands.push(command);
+                command = Command {
+                    is_piped,
+                    ..Command::default()
+                };
                 if c == '\n' {
-                    heredocs
-                        .drain(..)
-                        .for_each(|(owner, end)| self.heredoc(owner, &end));
+                    for (owner, end) in heredocs.drain(..) {
+                        self.heredoc(owner, &end);
+                    }
                 }
             } else {
                 command.words.push(self.word());
@@ -119,51 +118,69 @@ impl Lexer<'_> {
         self.commands.push(command);
     }
 
+    /// True if there were any.
+    fn skip_blanks(&mut self) -> bool {
+        self.cursor.eat("\\\n")
+            || self.cursor.eat("\\\r\n")
+            || !self.cursor.take_while(|c| " \t\r".contains(c)).is_empty()
+    }
+
+    fn redirect(&mut self, direction: char, command: &mut Command) {
+        command
+            .words
+            .pop_if(|descriptor| descriptor.text == "1" || descriptor.text == "2");
+        self.cursor.take_while(|c| "<>&".contains(c));
+        let file = self.word();
+        if direction == '>' {
+            command.outputs.push(file);
+        }
+    }
+
     fn heredoc(&mut self, owner: usize, end: &str) {
-        let (start, rest) = (self.at(), self.cursor.rest);
-        let length = rest
-            .split_inclusive('\n')
+        let start = self.at();
+        let lines = self.cursor.rest.split_inclusive('\n');
+        let length = lines
             .take_while(|line| line.trim() != end)
             .map(str::len)
             .sum();
-        let (body, after) = rest.split_at_checked(length).unwrap_or_default();
+        let (body, after) = self
+            .cursor
+            .rest
+            .split_at_checked(length)
+            .unwrap_or_default();
         self.cursor.rest = after;
-        self.commands
-            .get_mut(owner)
-            .into_iter()
-            .for_each(|owner| owner.input.push(Word::plain(body.trim_end(), start)));
+        if let Some(owner) = self.commands.get_mut(owner) {
+            owner.input.push(Word::plain(body.trim_end(), start));
+        }
     }
 
     fn word(&mut self) -> Word {
         self.cursor.take_while(|c| c == ' ');
-        let (mut word, mut quote) = (Word::default(), None);
-        while let Some(c) = self
-            .cursor
-            .peek()
-            .filter(|c| quote.is_some() || !" \t\r\n;&|()<>".contains(*c))
-        {
-            let start = self.at();
+        let mut word = Word::default();
+        // `$` stands for the quotes of `$'...'`.
+        let mut quote = None;
+        while let Some(c) = self.cursor.peek() {
+            if quote.is_none() && " \t\r\n;&|()<>".contains(c) {
+                break;
+            }
             if quote.is_none() && self.cursor.eat("$'") {
                 quote = Some('$');
                 continue;
-            } else if matches!(quote, None | Some('"')) && self.expansion(&mut word) {
+            }
+            if matches!(quote, None | Some('"')) && self.expansion(&mut word) {
                 continue;
             }
+            let start = self.at();
             self.cursor.next_char();
             match (quote, c) {
                 (None, '\'' | '"') => quote = Some(c),
                 (Some('\'' | '$'), '\'') | (Some('"'), '"') => quote = None,
-                (None | Some('"' | '$'), '\\')
-                    if quote != Some('"')
-                        || self.cursor.rest.starts_with(['"', '\\', '$', '`', '\n']) =>
-                {
-                    let escaped = self
-                        .cursor
-                        .next_char()
-                        .filter(|c| *c != '\n')
-                        .map(String::from)
-                        .unwrap_or_default();
-                    word.push(&escaped, Some(start..self.at()));
+                (_, '\\') if self.is_an_escape(quote) => {
+                    if let Some(escaped) = self.cursor.next_char()
+                        && escaped != '\n'
+                    {
+                        word.push(&escaped.to_string(), Some(start..self.at()));
+                    }
                 }
                 _ => word.push(c.encode_utf8(&mut [0; 4]), Some(start..self.at())),
             }
@@ -171,28 +188,30 @@ impl Lexer<'_> {
         word
     }
 
+    /// Whether the backslash that has just been read escapes what follows.
+    fn is_an_escape(&self, quote: Option<char>) -> bool {
+        match quote {
+            Some('\'') => false,
+            Some('"') => self.cursor.rest.starts_with(['"', '\\', '$', '`', '\n']),
+            _ => true,
+        }
+    }
+
+    /// Reads a variable or a substitution, if one starts here.
     fn expansion(&mut self, word: &mut Word) -> bool {
-        let (start, rest) = (self.at(), self.cursor.rest);
+        let start = self.at();
+        let rest = self.cursor.rest;
+        let starts_a_name =
+            |name: &str| name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
         if self.cursor.eat("$(") || self.cursor.eat("${") {
-            let mut depth = 1;
-            let length = self.cursor.rest.find(|c| {
-                depth += i32::from("({".contains(c)) - i32::from(")}".contains(c));
-                depth == 0
-            });
-            let (body, after) = self
-                .cursor
-                .rest
-                .split_at(length.unwrap_or(self.cursor.rest.len()));
+            let (body, after) = self.cursor.rest.split_at(closing_bracket(self.cursor.rest));
             self.inner.push(Word::plain(body, start + 2));
             self.cursor.rest = after.get(1..).unwrap_or_default();
         } else if self.cursor.eat("`") {
-            self.inner
-                .push(Word::plain(self.cursor.take_while(|c| c != '`'), start + 1));
+            let body = self.cursor.take_while(|c| c != '`');
+            self.inner.push(Word::plain(body, start + 1));
             self.cursor.eat("`");
-        } else if rest
-            .strip_prefix('$')
-            .is_some_and(|name| name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))
-        {
+        } else if rest.strip_prefix('$').is_some_and(starts_a_name) {
             self.cursor.eat("$");
             self.cursor
                 .take_while(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -202,4 +221,18 @@ impl Lexer<'_> {
         word.push(self.cursor.since(rest), None);
         true
     }
+}
+
+/// The byte that closes a bracket which was opened before `text`, or else the end.
+fn closing_bracket(text: &str) -> usize {
+    let mut depth = 1_usize;
+    for (at, c) in text.char_indices() {
+        match c {
+            '(' | '{' => depth += 1,
+            ')' | '}' if depth == 1 => return at,
+            ')' | '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    text.len()
 }

@@ -1,15 +1,17 @@
 //! Finding and masking secrets. A hook runs this on every call, so it uses no regex.
 
+mod after_name;
 mod commands;
 mod fields;
 mod lexer;
 mod names;
+mod places;
 mod text;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use fields::{Hidden, mask_fields};
+pub use fields::{Secrets, mask_fields};
 pub use names::is_secret_name;
 
 /// Stands for a secret. It is one plain shell word, so a masked line keeps its shape.
@@ -24,14 +26,17 @@ fn find(text: &str) -> Vec<Span> {
     spans
 }
 
+/// Sorts the spans, and joins those that touch.
 fn merge(spans: &mut Vec<Span>) {
-    spans.retain(|span| !span.is_empty());
     spans.sort_by_key(|span| span.start);
-    spans.dedup_by(|next, kept| {
-        (next.start <= kept.end)
-            .then(|| kept.end = kept.end.max(next.end))
-            .is_some()
-    });
+    let mut merged = Vec::<Span>::new();
+    for span in spans.drain(..).filter(|span| !span.is_empty()) {
+        match merged.last_mut() {
+            Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+            _ => merged.push(span),
+        }
+    }
+    *spans = merged;
 }
 
 pub fn holds_secret(text: &str) -> bool {
@@ -43,17 +48,16 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 }
 
 fn replace<'t>(text: &'t str, spans: &[Span]) -> Cow<'t, str> {
-    let Some(last) = spans.last() else {
+    if spans.is_empty() {
         return Cow::Borrowed(text);
-    };
-    let starts = [0].into_iter().chain(spans.iter().map(|span| span.end));
-    let kept = starts
-        .zip(spans)
-        .map(|(start, span)| text.get(start..span.start))
-        .chain([text.get(last.end..)]);
-    Cow::Owned(
-        kept.map(Option::unwrap_or_default)
-            .collect::<Vec<_>>()
-            .join(MASK),
-    )
+    }
+    let mut masked = String::new();
+    let mut start = 0;
+    for span in spans {
+        masked.push_str(text.get(start..span.start).unwrap_or_default());
+        masked.push_str(MASK);
+        start = span.end;
+    }
+    masked.push_str(text.get(start..).unwrap_or_default());
+    Cow::Owned(masked)
 }

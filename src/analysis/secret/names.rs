@@ -1,29 +1,34 @@
 //! Names that announce a secret, and values that cannot be one.
 
+use std::mem;
+
 use crate::analysis::catalog::table::{
     ABOUT_WORDS, BLANK_VALUES, LAST_WORDS, PLAIN_KINDS, SECRET_WORDS, SWITCH_WORDS,
 };
 
-/// Every word of `SECRET_WORDS` and `LAST_WORDS` has one of these, so most names need no closer look.
+/// Every word of `SECRET_WORDS` and `LAST_WORDS` has one of these, so most names need no closer
+/// look.
 const ROOTS: [&str; 16] = [
     "pass", "secret", "token", "key", "cred", "auth", "cookie", "pw", "mnemonic", "pat", "jwt",
     "dsn", "sig", "psk", "pin", "otp",
 ];
 
+/// `dbPassword_2` is `db` and `password`.
 fn words_of(name: &str) -> Vec<String> {
-    let (mut words, mut before) = (vec![String::new()], ' ');
-    for c in name.chars() {
-        if !c.is_ascii_alphabetic() || (c.is_ascii_uppercase() && before.is_ascii_lowercase()) {
-            words.push(String::new());
+    let mut words = Vec::new();
+    let mut word = String::new();
+    let mut before = ' ';
+    for c in name.chars().chain([' ']) {
+        let ends_word =
+            !c.is_ascii_alphabetic() || (c.is_ascii_uppercase() && before.is_ascii_lowercase());
+        if ends_word && !word.is_empty() {
+            words.push(mem::take(&mut word));
         }
-        words
-            .last_mut()
-            .into_iter()
-            .filter(|_| c.is_ascii_alphabetic())
-            .for_each(|word| word.push(c.to_ascii_lowercase()));
+        if c.is_ascii_alphabetic() {
+            word.push(c.to_ascii_lowercase());
+        }
         before = c;
     }
-    words.retain(|word| !word.is_empty());
     words
 }
 
@@ -33,20 +38,24 @@ pub fn is_secret_name(name: &str) -> bool {
         return false;
     }
     let words = words_of(name);
-    let says_so = match words.as_slice() {
+    match words.as_slice() {
         [first, _, ..] if SWITCH_WORDS.contains(first) => return false,
-        [only] => ["pass", "auth", "jwt", "psk"].contains(&only.as_str()),
-        [.., kind, last] => LAST_WORDS.contains(last) && !PLAIN_KINDS.contains(kind),
-        [] => false,
-    };
-    let last_named = words.iter().rposition(|word| SECRET_WORDS.contains(word));
-    says_so
-        || last_named.is_some_and(|at| {
-            !words
-                .iter()
-                .skip(at + 1)
-                .any(|word| ABOUT_WORDS.contains(word))
-        })
+        [only] if ["pass", "auth", "jwt", "psk"].contains(&only.as_str()) => return true,
+        [.., kind, last] if LAST_WORDS.contains(last) && !PLAIN_KINDS.contains(kind) => {
+            return true;
+        }
+        _ => {}
+    }
+    // `token_file` is about a secret, and is not one.
+    for word in words.iter().rev() {
+        if SECRET_WORDS.contains(word) {
+            return true;
+        }
+        if ABOUT_WORDS.contains(word) {
+            return false;
+        }
+    }
+    false
 }
 
 fn may_be_secret(name: &str) -> bool {
@@ -55,24 +64,39 @@ fn may_be_secret(name: &str) -> bool {
 
 /// False for a reference, a placeholder, a pattern, a path and a word such as `true`.
 pub fn may_be_value(value: &str) -> bool {
-    let is_reference = value.strip_prefix('$').is_some_and(|rest| {
-        rest.starts_with(['{', '('])
-            || rest
-                .chars()
-                .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
-    });
-    let is_path = value
-        .strip_prefix('/')
-        .and_then(|rest| rest.split_once('/'))
-        .is_some_and(|(top, _)| top == "Users" || top.chars().all(|c| c.is_ascii_lowercase()));
-    let stands_in = [
+    const PLACEHOLDER_STARTS: [&str; 17] = [
         "./", "../", "~/", "{", "<", "[", "(", "|", "\\", ".*", ".+", "%s", "`", "...", "env:",
         "file:", "op://",
-    ]
-    .iter()
-    .any(|start| value.starts_with(start));
+    ];
+    let is_placeholder = PLACEHOLDER_STARTS
+        .iter()
+        .any(|start| value.starts_with(start));
     let is_blank = value.len() < 10 && BLANK_VALUES.contains(&value.to_ascii_lowercase());
-    value.contains(char::is_alphanumeric) && !(is_reference || is_path || stands_in || is_blank)
+    value.contains(char::is_alphanumeric)
+        && !is_placeholder
+        && !is_blank
+        && !is_reference(value)
+        && !is_absolute_path(value)
+}
+
+fn is_reference(value: &str) -> bool {
+    let Some(rest) = value.strip_prefix('$') else {
+        return false;
+    };
+    rest.starts_with(['{', '('])
+        || rest
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+}
+
+fn is_absolute_path(value: &str) -> bool {
+    let Some((top, _)) = value
+        .strip_prefix('/')
+        .and_then(|rest| rest.split_once('/'))
+    else {
+        return false;
+    };
+    top == "Users" || top.chars().all(|c| c.is_ascii_lowercase())
 }
 
 #[cfg(test)]

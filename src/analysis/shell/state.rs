@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::dialect::Dialect;
+
 /// Beyond these, the directory and further variables count as unknown.
 const MOST_DIRS: usize = 8;
 const MOST_VARIABLES: usize = 256;
@@ -11,21 +13,13 @@ const MOST_VARIABLES: usize = 256;
 /// How many changes of branch a state is sure to come after. No shell variable has this name.
 pub const SWITCHES: &str = "@switches";
 
+/// The value of a variable, as far as it is known.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Variable {
     /// It may have holes.
     Text(Rc<str>),
     Number,
     Unknown,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    Bash,
-    /// It neither splits nor globs a variable's value.
-    Zsh,
-    /// It may be dash, which lacks bash's own syntax.
-    Sh,
 }
 
 /// What a line has done to its shell that bears on how later commands are read.
@@ -36,6 +30,8 @@ pub enum Change {
     Exported(String),
 }
 
+/// The shell's directory, variables and functions at one point of a line. Where two paths meet,
+/// only what is true of both is kept.
 #[derive(Debug, Clone)]
 pub struct State {
     /// Every directory that the shell may be in. `None` is one that is only known at run time.
@@ -50,23 +46,19 @@ pub struct State {
     pub dialect: Dialect,
 }
 
-impl Dialect {
-    /// Any program but a shell is taken to hand its line to a plain `sh`.
-    pub fn of(program: &str) -> Self {
-        match program {
-            "bash" | "ksh" | "mksh" => Self::Bash,
-            "zsh" => Self::Zsh,
-            _ => Self::Sh,
-        }
-    }
-}
-
 impl Variable {
     pub fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self {
             Some(text)
         } else {
             None
+        }
+    }
+
+    pub fn from_text(text: Option<&str>) -> Self {
+        match text {
+            Some(text) => Self::Text(text.into()),
+            None => Self::Unknown,
         }
     }
 
@@ -81,12 +73,11 @@ impl Variable {
 
 impl State {
     pub fn new(dir: Option<PathBuf>, dialect: Dialect) -> Self {
-        let (variables, functions, changes) = Default::default();
         Self {
             dirs: vec![dir],
-            variables,
-            functions,
-            changes,
+            variables: Rc::default(),
+            functions: Rc::default(),
+            changes: Rc::default(),
             is_over: false,
             dialect,
         }
@@ -158,16 +149,34 @@ impl State {
         if Rc::ptr_eq(&self.variables, &other.variables) {
             return;
         }
-        let either = |name: &String| match (self.get(name), other.get(name)) {
-            (Some(left), Some(right)) if left == right => left.clone(),
-            (Some(left), Some(right)) if left.is_number() && right.is_number() => Variable::Number,
-            _ => Variable::Unknown,
-        };
-        let names = self.variables.keys().chain(other.variables.keys());
-        self.variables = Rc::new(names.map(|name| (name.clone(), either(name))).collect());
+        let mut merged = BTreeMap::new();
+        for name in self.variables.keys().chain(other.variables.keys()) {
+            let value = match (self.get(name), other.get(name)) {
+                (Some(left), Some(right)) if left == right => left.clone(),
+                (Some(left), Some(right)) if left.is_number() && right.is_number() => {
+                    Variable::Number
+                }
+                _ => Variable::Unknown,
+            };
+            merged.insert(name.clone(), value);
+        }
+        self.variables = Rc::new(merged);
     }
 
-    /// What holds whichever of the two paths was taken.
+    fn merge_functions(&mut self, other: &Self) {
+        if Rc::ptr_eq(&self.functions, &other.functions) {
+            return;
+        }
+        let mut merged = BTreeMap::new();
+        for name in self.functions.keys().chain(other.functions.keys()) {
+            let is_certain =
+                self.functions.get(name) == Some(&true) && other.functions.get(name) == Some(&true);
+            merged.insert(name.clone(), is_certain);
+        }
+        self.functions = Rc::new(merged);
+    }
+
+    /// What is true whichever of the two paths was taken.
     pub fn merge(mut self, other: &Self) -> Self {
         if self.is_over != other.is_over {
             return if self.is_over { other.clone() } else { self };
@@ -181,37 +190,32 @@ impl State {
             self.dirs = vec![None];
         }
         self.merge_variables(other);
+        self.merge_functions(other);
         if !Rc::ptr_eq(&self.changes, &other.changes) {
-            self.changes = Rc::new(&*self.changes | &*other.changes);
-        }
-        if !Rc::ptr_eq(&self.functions, &other.functions) {
-            let is_certain = |name| {
-                [&self, other]
-                    .iter()
-                    .all(|state| state.functions.get(name) == Some(&true))
-            };
-            let names = self.functions.keys().chain(other.functions.keys());
-            self.functions = Rc::new(names.map(|name| (name.clone(), is_certain(name))).collect());
+            self.changes = Rc::new(self.changes.union(&other.changes).cloned().collect());
         }
         self
     }
 
-    /// True when nothing has been assigned since, not even the value that it had. `cd` assigns `OLDPWD`.
+    /// True when nothing has been assigned since, not even the value that it had. `cd` assigns
+    /// `OLDPWD`.
     pub fn is_untouched_copy_of(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.variables, &other.variables)
     }
 
-    /// True when a command would be read the same in both, as far as the variables that `counts` go.
+    /// True when a command would be read the same in both, as far as the variables that `counts`
+    /// go.
     pub fn knows_the_same(&self, other: &Self, counts: impl Fn(&str, &Variable) -> bool) -> bool {
-        let tells =
+        let matters =
             |(name, value): &(&String, &Variable)| steers_the_shell(name) || counts(name, value);
-        (&self.dirs, &self.functions, &self.changes)
-            == (&other.dirs, &other.functions, &other.changes)
+        self.dirs == other.dirs
+            && self.functions == other.functions
+            && self.changes == other.changes
             && self
                 .variables
                 .iter()
-                .filter(tells)
-                .eq(other.variables.iter().filter(tells))
+                .filter(matters)
+                .eq(other.variables.iter().filter(matters))
     }
 }
 

@@ -2,14 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use serde_json::{Map, json};
 
-use super::grant;
-use crate::cli::{Shared, output, time};
+use crate::cli::flags::Shared;
+use crate::cli::{output, time};
 use crate::error::Result;
 use crate::policy::entry::Entry;
-use crate::policy::scope::from_home;
+use crate::store::grants;
+use crate::store::service::revoking::Selection;
 use crate::text::visible;
+use crate::verdict::Audience;
+use crate::world::from_home;
+
+/// The grants, by audience and then by tool.
+type Listing<'a> = BTreeMap<Audience, BTreeMap<String, Vec<&'a Entry>>>;
 
 #[derive(Default, clap::Args)]
 pub struct Options {
@@ -25,38 +31,27 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    let policy = shared
-        .store()?
-        .of_session(options.session.as_deref())
-        .policy()?;
-    let mut audiences = BTreeMap::<_, BTreeMap<_, Vec<&Entry>>>::new();
-    for entry in grant::select(&policy, shared.audience, options.tool.as_deref()) {
-        let tool = options.tool.clone().unwrap_or(entry.tool.to_string());
-        audiences
-            .entry(grant::audience(entry))
+    let selection = Selection {
+        session: options.session.as_deref(),
+        audience: shared.audience,
+        tool: options.tool.as_deref(),
+    };
+    let policy = shared.service()?.saved_grants(selection.session)?;
+    let selected = selection.among(&policy);
+    let mut listing = Listing::new();
+    for grant in &selected {
+        let tool = options.tool.clone().unwrap_or(grant.tool.to_string());
+        listing
+            .entry(grants::audience(grant))
             .or_default()
             .entry(tool)
             .or_default()
-            .push(entry);
+            .push(grant);
     }
     if options.json {
-        let tools = |tools: BTreeMap<String, Vec<&Entry>>| {
-            tools
-                .into_iter()
-                .map(|(tool, entries)| (tool, entries.into_iter().map(to_json).collect()))
-                .collect::<serde_json::Map<_, _>>()
-        };
-        let audiences: BTreeMap<_, _> = audiences
-            .into_iter()
-            .map(|(audience, own)| (audience, tools(own)))
-            .collect();
-        say!(
-            "{}",
-            output::pretty_json(&json!({"version": output::VERSION, "audiences": audiences}))?
-        );
-        return Ok(());
+        return print_json(listing);
     }
-    if audiences.is_empty() {
+    if listing.is_empty() {
         say!(
             "No saved approvals{}.",
             if policy.grants.entries.is_empty() {
@@ -66,31 +61,47 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
             }
         );
     }
-    for (audience, tools) in audiences {
-        for (tool, entries) in tools {
-            let row = |entry: &&Entry| {
-                let age = entry.added.map_or("age unknown".to_owned(), |added| {
-                    format!("added {}", time::relative(added))
-                });
-                [grant::label(entry), age]
-                    .into_iter()
-                    .chain(grant::expiry(entry))
-                    .collect()
-            };
+    for (audience, tools) in listing {
+        for (tool, grants) in tools {
+            let rows: Vec<_> = grants.into_iter().map(row).collect();
             say!(
                 "{audience} / {}\n{}",
                 visible(&tool),
-                output::table("  ", &entries.iter().map(row).collect::<Vec<_>>())
+                output::table("  ", &rows)
             );
         }
     }
     Ok(())
 }
 
+fn row(grant: &Entry) -> Vec<String> {
+    let age = match grant.added {
+        Some(added) => format!("added {}", time::relative(added)),
+        None => "age unknown".to_owned(),
+    };
+    let mut row = vec![grants::label(grant), age];
+    row.extend(time::expiry(grant));
+    row
+}
+
+fn print_json(listing: Listing<'_>) -> Result<()> {
+    let mut audiences = Map::new();
+    for (audience, tools) in listing {
+        let mut by_tool = Map::new();
+        for (tool, grants) in tools {
+            by_tool.insert(tool, grants.into_iter().map(to_json).collect());
+        }
+        audiences.insert(audience.to_string(), by_tool.into());
+    }
+    let all = json!({"version": output::VERSION, "audiences": audiences});
+    say!("{}", output::pretty_json(&all)?);
+    Ok(())
+}
+
 fn to_json(entry: &Entry) -> serde_json::Value {
     json!({
         "rule": entry.rule.to_string(),
-        "label": grant::label(entry),
+        "label": grants::label(entry),
         "directory": entry.scope.folder.as_deref().map(from_home),
         "repository": entry.scope.repo.as_deref().map(from_home),
         "createdAt": entry.added,

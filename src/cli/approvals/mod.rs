@@ -1,16 +1,15 @@
 //! `callgate approvals`
 
 mod add;
-pub mod grant;
+
 mod list;
 mod revoke;
 mod trust_verb;
 mod tui;
 
-use std::io::IsTerminal;
-
-use super::Shared;
-use crate::error::Result;
+use super::flags::Shared;
+use super::output;
+use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,18 +32,20 @@ enum Command {
 }
 
 pub fn run(options: Options, shared: &Shared) -> Result<()> {
-    let is_on_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    match options.command.unwrap_or(if is_on_terminal {
+    let is_on_terminal = output::is_on_a_terminal();
+    let usual = if is_on_terminal {
         Command::Tui
     } else {
         Command::List(list::Options::default())
-    }) {
+    };
+    match options.command.unwrap_or(usual) {
         Command::List(options) => list::run(&options, shared),
         Command::Revoke(options) => revoke::run(&options, shared),
         Command::Add(options) => add::run(&options, shared),
         Command::TrustVerb(options) => trust_verb::run(&options, shared),
-        Command::Tui if is_on_terminal => tui::run(&shared.store()?),
-        Command::Tui => Err(crate::error::Error::new("the table needs a terminal")
-            .help("use `callgate approvals list`")),
+        Command::Tui if is_on_terminal => tui::run(&shared.service()?),
+        Command::Tui => {
+            Err(Error::new("the table needs a terminal").help("use `callgate approvals list`"))
+        }
     }
 }

@@ -1,14 +1,12 @@
 //! `callgate approvals trust-verb`
 
-use super::add::{
-    Limits, {self},
-};
+use super::add;
+use super::add::Limits;
 use crate::analysis::catalog::Catalog;
-use crate::cli::Shared;
+use crate::cli::flags::Shared;
 use crate::error::{Error, Result};
-use crate::policy::phrase::{
-    Shell, {self},
-};
+use crate::policy::phrase;
+use crate::policy::phrase::Shell;
 use crate::rule::{Rule, ToolName};
 
 #[derive(clap::Args)]
@@ -38,40 +36,37 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
 }
 
 fn rule(options: &Options, catalog: &Catalog) -> Result<Rule> {
-    let tool = catalog.tool_name(options.tool.as_deref().unwrap_or("exec"));
-    let is_powershell = options
-        .tool
-        .as_ref()
-        .is_some_and(|tool| tool.eq_ignore_ascii_case("powershell"));
-    match &options.phrase {
-        Some(phrase) if tool == ToolName::Exec => phrase::rule(
-            phrase,
-            options.shell.unwrap_or(if is_powershell {
-                Shell::Powershell
-            } else {
-                Shell::Bash
-            }),
-            catalog,
-        ),
-        _ if options.shell.is_some() => Err(Error::new("--shell is only for a command phrase")),
-        Some(phrase) if catalog.tool_name(phrase.trim()) != tool || tool.contains('*') => {
-            Err(Error::new(format!(
-                "for this tool the phrase must be its full name, `{tool}`"
-            ))
-            .help("or grant it with --all in place of the phrase"))
-        }
-        // `WebFetch` keeps its own name, which limits the grant to GET.
-        _ => format!(
-            "{}({{}})",
-            options
-                .tool
-                .as_deref()
-                .filter(|_| tool == ToolName::Http)
-                .unwrap_or(&tool)
-        )
-        .parse()
-        .ok()
-        .filter(|rule: &Rule| rule.fields.is_empty())
-        .ok_or_else(|| Error::new(format!("`{tool}` is not a tool's name"))),
+    let spelling = options.tool.as_deref().unwrap_or("exec");
+    let tool = catalog.tool_name(spelling);
+    if let Some(phrase) = &options.phrase
+        && tool == ToolName::Exec
+    {
+        let usual = if spelling.eq_ignore_ascii_case("powershell") {
+            Shell::Powershell
+        } else {
+            Shell::Bash
+        };
+        return phrase::rule(phrase, options.shell.unwrap_or(usual), catalog);
+    }
+    if options.shell.is_some() {
+        return Err(Error::new("--shell is only for a command phrase"));
+    }
+    if let Some(phrase) = &options.phrase
+        && (catalog.tool_name(phrase.trim()) != tool || tool.contains('*'))
+    {
+        let error = Error::new(format!(
+            "for this tool the phrase must be its full name, `{tool}`"
+        ));
+        return Err(error.help("or grant it with --all in place of the phrase"));
+    }
+    // `WebFetch` keeps its own name, which limits the grant to GET.
+    let name = if tool == ToolName::Http {
+        spelling
+    } else {
+        &tool
+    };
+    match format!("{name}({{}})").parse::<Rule>() {
+        Ok(rule) if rule.fields.is_empty() => Ok(rule),
+        _ => Err(Error::new(format!("`{tool}` is not a tool's name"))),
     }
 }

@@ -1,4 +1,5 @@
-//! The list on the inbox's screen, and what keys do to it. Only the person's own key moves a row or the choice of one.
+//! The list on the inbox's screen, and what keys do to it. Only the person's own key moves a row or
+//! the choice of one.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,6 +15,7 @@ const GLANCE: Duration = Duration::from_millis(400);
 /// After this long, the person has seen that the chosen call is gone.
 const NOTICED: Duration = Duration::from_secs(3);
 
+/// One call in the list.
 pub struct Row {
     pub id: Id,
     pub ask: Arc<Ask>,
@@ -22,12 +24,14 @@ pub struct Row {
     is_answered_here: bool,
 }
 
+/// What a key asks of the inbox.
 #[derive(Debug, PartialEq)]
 pub enum Act {
     Answer(Id, Choice),
     Quit,
 }
 
+/// The calls, and what the person is doing with the chosen one.
 #[derive(Default)]
 pub struct WaitingList {
     pub rows: Vec<Row>,
@@ -80,22 +84,23 @@ impl WaitingList {
                 }
             }
             Event::Done(id, end) => {
-                self.rows
-                    .iter_mut()
-                    .filter(|row| row.id == id)
-                    .for_each(|row| row.end = Some((end, now)));
+                for row in self.rows.iter_mut().filter(|row| row.id == id) {
+                    row.end = Some((end, now));
+                }
                 if self
                     .row()
                     .is_some_and(|row| row.id == id && row.is_answered_here)
                 {
-                    self.step(true, now).or_else(|| self.step(false, now));
+                    let next = self.below().or(self.above());
+                    if let Some(index) = next {
+                        self.choose(index, now);
+                    }
                 }
             }
             Event::Trouble(id, cause) => {
-                self.rows
-                    .iter_mut()
-                    .filter(|row| Some(row.id) == id)
-                    .for_each(|row| row.is_answered_here = false);
+                for row in self.rows.iter_mut().filter(|row| Some(row.id) == id) {
+                    row.is_answered_here = false;
+                }
                 self.notice = cause;
             }
             Event::Closed => {}
@@ -120,19 +125,17 @@ impl WaitingList {
         };
     }
 
-    fn step(&mut self, is_down: bool, now: Instant) -> Option<()> {
-        let mut waiting = self
-            .rows
-            .iter()
-            .enumerate()
-            .filter(|(_, row)| row.end.is_none())
-            .map(|(index, _)| index);
-        let next = if is_down {
-            waiting.find(|index| *index > self.chosen)
-        } else {
-            waiting.rfind(|index| *index < self.chosen)
-        };
-        next.map(|index| self.choose(index, now))
+    fn is_waiting(&self, index: usize) -> bool {
+        self.rows.get(index).is_some_and(|row| row.end.is_none())
+    }
+
+    /// The next row that waits, below the chosen one.
+    fn below(&self) -> Option<usize> {
+        (self.chosen + 1..self.rows.len()).find(|index| self.is_waiting(*index))
+    }
+
+    fn above(&self) -> Option<usize> {
+        (0..self.chosen).rfind(|index| self.is_waiting(*index))
     }
 
     pub fn press(&mut self, key: KeyEvent, now: Instant) -> Option<Act> {
@@ -141,11 +144,17 @@ impl WaitingList {
             .modifiers
             .intersects(KeyModifiers::CONTROL | KeyModifiers::ALT)
         {
-            return (key.code == KeyCode::Char('c')).then_some(Act::Quit);
+            return if key.code == KeyCode::Char('c') {
+                Some(Act::Quit)
+            } else {
+                None
+            };
         }
         match (&mut self.typed, key.code) {
             (Some(typed), KeyCode::Char(c)) => typed.push(c),
-            (Some(typed), KeyCode::Backspace) => drop(typed.pop()),
+            (Some(typed), KeyCode::Backspace) => {
+                typed.pop();
+            }
             (Some(_), KeyCode::Esc) => self.typed = None,
             (Some(_), KeyCode::Enter) => {
                 let message = self.typed.take();
@@ -166,8 +175,8 @@ impl WaitingList {
             }
             (_, KeyCode::Char('m')) => self.typed = self.row().map(|_| String::new()),
             (_, KeyCode::Char('s') | KeyCode::Tab) => self.scope_turns += 1,
-            (_, KeyCode::Char('j') | KeyCode::Down) => self.step(true, now)?,
-            (_, KeyCode::Char('k') | KeyCode::Up) => self.step(false, now)?,
+            (_, KeyCode::Char('j') | KeyCode::Down) => self.choose(self.below()?, now),
+            (_, KeyCode::Char('k') | KeyCode::Up) => self.choose(self.above()?, now),
             (_, KeyCode::Char(' ') | KeyCode::PageDown) => {
                 self.scroll = self.scroll.saturating_add(self.page)
             }
@@ -206,7 +215,9 @@ mod tests {
     impl Screen {
         fn with(ids: &[Id]) -> Self {
             let mut screen = Self(WaitingList::default(), Instant::now());
-            ids.iter().for_each(|id| screen.arrive(*id));
+            for id in ids {
+                screen.arrive(*id);
+            }
             screen
         }
 

@@ -4,7 +4,7 @@ mod lines;
 mod list;
 mod view;
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use crossterm::event::{Event as Input, KeyEventKind};
@@ -12,11 +12,12 @@ use list::{Act, WaitingList};
 use ratatui::DefaultTerminal;
 use signal_hook::iterator::Signals;
 
-use super::signals::{STOPS, not_ignored};
-use super::{Shared, screen};
+use super::flags::Shared;
+use super::{output, screen};
 use crate::agents::inbox::ntfy::Ntfy;
 use crate::agents::inbox::server::{Event, Server};
 use crate::agents::inbox::wire::Reply;
+use crate::agents::signals::{STOPS, not_ignored};
 use crate::error::{Error, Result};
 use crate::text::{clip, visible};
 
@@ -30,6 +31,7 @@ pub struct Options {
     ntfy: Option<String>,
 }
 
+/// The server, and the phone that hears of its calls too.
 struct Inbox {
     server: Server,
     phone: Option<Ntfy>,
@@ -38,10 +40,9 @@ struct Inbox {
 impl Inbox {
     fn next(&mut self, patience: Duration) -> Result<Option<Event>> {
         let event = self.server.next(patience);
-        self.phone
-            .iter()
-            .zip(&event)
-            .try_for_each(|(phone, event)| phone.hear(event))?;
+        if let (Some(phone), Some(event)) = (&self.phone, &event) {
+            phone.hear(event)?;
+        }
         Ok(event)
     }
 
@@ -57,7 +58,7 @@ impl Inbox {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    let is_on_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    let is_on_terminal = output::is_on_a_terminal();
     if !is_on_terminal && !options.json && options.ntfy.is_none() {
         return Err(Error::new("the inbox needs a terminal")
             .help("use --json for a bot, or --ntfy URL for a phone"));
@@ -68,9 +69,15 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         .as_ref()
         .map(|address| Ntfy::start(address, server.handle.clone()))
         .transpose()?;
-    // A signal ends the loop, not the process, so that the socket goes and the terminal is restored.
-    let (mut signals, handle) = (Signals::new(not_ignored(&STOPS))?, server.handle.clone());
-    std::thread::spawn(move || signals.forever().for_each(|_| handle.tell(Event::Closed)));
+    // A signal ends the loop, not the process, so that the socket goes and the terminal is
+    // restored.
+    let mut signals = Signals::new(not_ignored(&STOPS))?;
+    let handle = server.handle.clone();
+    std::thread::spawn(move || {
+        for _ in signals.forever() {
+            handle.tell(Event::Closed);
+        }
+    });
     let mut inbox = Inbox { server, phone };
     if options.json {
         lines::serve(&mut inbox)
@@ -103,7 +110,8 @@ fn account() -> Option<String> {
 }
 
 fn show(terminal: &mut DefaultTerminal, inbox: &mut Inbox) -> Result<()> {
-    let (mut list, mut is_stale) = (WaitingList::default(), true);
+    let mut list = WaitingList::default();
+    let mut is_stale = true;
     loop {
         while let Some(event) = inbox.next(Duration::ZERO)? {
             match event {
@@ -119,11 +127,13 @@ fn show(terminal: &mut DefaultTerminal, inbox: &mut Inbox) -> Result<()> {
         }
         if let Some(event) = screen::next_event(Duration::from_millis(50))? {
             is_stale = true;
-            let Input::Key(key) = event else { continue };
-            match (key.kind == KeyEventKind::Press)
-                .then(|| list.press(key, Instant::now()))
-                .flatten()
-            {
+            let act = match event {
+                Input::Key(key) if key.kind == KeyEventKind::Press => {
+                    list.press(key, Instant::now())
+                }
+                _ => None,
+            };
+            match act {
                 Some(Act::Quit) => return Ok(()),
                 Some(Act::Answer(id, choice)) => inbox.server.handle.answer(
                     id,

@@ -1,16 +1,18 @@
 //! The slash commands, and those of them that change no rule.
 
 use std::path::Path;
+use std::process::Command;
 
 use super::{Repl, listing, why};
-use crate::cli::{doctor, output};
+use crate::agents::doctor::Report;
+use crate::cli::{impact, output, problems, render};
 use crate::error::{Error, Result};
 use crate::gate::require_autonomy;
 use crate::store::atomic;
-use crate::text::{closest, home_as_tilde, visible};
+use crate::text::{closest, count, home_as_tilde};
 use crate::verdict::{Mode, Verdict};
+use crate::world::from_home;
 use crate::world::view::CallView;
-use crate::world::with_home;
 
 /// Name, arguments, and what it does.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
@@ -56,10 +58,31 @@ pub fn is_command(line: &str) -> bool {
 
 impl Repl {
     pub(super) fn command(&mut self, line: &str) -> Result<()> {
-        let (name, rest) = line
-            .split_once(char::is_whitespace)
-            .map_or((line, ""), |(name, rest)| (name, rest.trim()));
-        let outcome = match name {
+        let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let rest = rest.trim();
+        if matches!(name, "/quit" | "/exit" | "/q") {
+            self.is_done = true;
+            return Ok(());
+        }
+        let error = match self.carry_out(name, rest) {
+            Ok(said) => {
+                say!("{said}");
+                return Ok(());
+            }
+            Err(error) => error,
+        };
+        // A mistake in the arguments gets its caret here.
+        let has_no_place =
+            error.line().is_none() && error.file().is_none() && !error.is_about_a_file();
+        if has_no_place && !rest.is_empty() {
+            Err(error.at_offset(line, line.len() - rest.len()))
+        } else {
+            Err(error)
+        }
+    }
+
+    fn carry_out(&mut self, name: &str, rest: &str) -> Result<String> {
+        match name {
             "/save" => self.save(rest),
             "/allow" => self.write(Verdict::Allow, rest),
             "/ask" => self.write(Verdict::Ask, rest),
@@ -67,123 +90,113 @@ impl Repl {
             "/remove" => self.remove(rest),
             "/move" => self.shift(rest),
             "/undo" => self.undo(),
-            "/impact" => Ok(self.impact.as_ref().map_or(
-                "no change has been tried on past calls yet".to_owned(),
-                |impact| impact.listing(),
-            )),
+            "/impact" => match &self.impact {
+                Some(changes) => Ok(impact::listing(changes)),
+                None => Ok("no change has been tried on past calls yet".to_owned()),
+            },
             "/why" => self.why(),
-            "/rules" => self
-                .gate_for(&self.here())
-                .map(|gate| listing::rules(&gate, rest)),
+            "/rules" => Ok(listing::rules(&self.gate()?, rest)),
             "/approval" if rest.is_empty() => Ok(listing::modes(self.mode())),
-            "/approval" => rest.parse().and_then(|mode| self.switch(Some(mode))),
+            "/approval" => self.switch(Some(rest.parse()?)),
             "/yolo" if self.mode() == Mode::Yolo => self.switch(self.mode_before_yolo),
             "/yolo" => self.switch(Some(Mode::Yolo)),
             "/audience" => self.set_audience(rest),
             "/cd" => self.change_directory(rest),
-            "/doctor" => Ok(doctor::examine(&mut self.service.clone(), &self.here()).text()),
+            "/doctor" => Ok(problems::report(&self.check_up())),
             "/edit" => self.open_editor(),
             "/help" | "/?" => Ok(help()),
-            "/quit" | "/exit" | "/q" => {
-                self.is_done = true;
-                return Ok(());
-            }
-            _ => {
-                let meant = closest(name, COMMANDS.iter().map(|(name, ..)| *name))
-                    .map(|meant| format!("did you mean `{meant}`?"));
-                Err(Error::new(format!("unknown command `{name}`"))
-                    .help(meant.unwrap_or("/help lists the commands".to_owned()))
-                    .at(line, 1, 0))
-            }
-        };
-        // A mistake in the arguments gets its caret here.
-        let is_about_arguments = |error: &Error| {
-            error.line().is_none()
-                && error.file().is_none()
-                && !rest.is_empty()
-                && !error.is_about_a_file()
-        };
-        say!(
-            "{}",
-            outcome.map_err(|error| if is_about_arguments(&error) {
-                error.at_offset(line, line.len() - rest.len())
-            } else {
-                error
-            })?
-        );
-        Ok(())
+            _ => Err(unknown_command(name, rest)),
+        }
+    }
+
+    /// The grants of the REPL's own session are no part of the policy.
+    fn check_up(&self) -> Report {
+        let mut service = self.service.clone();
+        service.set_grants_in_memory(Vec::new());
+        Report::new(&mut service, &self.location)
     }
 
     /// `None` is the file's mode.
     fn switch(&mut self, mode: Option<Mode>) -> Result<String> {
         if mode == Some(Mode::Yolo) && self.mode() != Mode::Yolo {
             require_autonomy("yolo")?;
-            self.mode_before_yolo = self.service.settings.mode;
+            self.mode_before_yolo = self.service.settings().mode;
         }
-        self.service.settings.mode = mode;
+        self.service.set_mode(mode);
         Ok(format!("the mode is {} until you quit", self.mode()))
     }
 
     fn set_audience(&mut self, audience: &str) -> Result<String> {
         if !audience.is_empty() {
-            self.service.settings.audience = audience.parse()?;
+            self.service.set_audience(audience.parse()?);
         }
         Ok(format!(
             "the audience is {}",
-            self.service.settings.audience
+            self.service.settings().audience
         ))
     }
 
     fn change_directory(&mut self, folder: &str) -> Result<String> {
-        let now = CallView::current(&self.here()).cwd.unwrap_or_default();
-        let target = now.join(with_home(
-            Path::new(folder.trim_matches(['"', '\''])),
-            std::env::home_dir().as_deref(),
-        ));
-        let real = target.canonicalize().ok().filter(|real| real.is_dir());
-        let real = real.ok_or_else(|| {
-            Error::new(format!("{} is not a folder", home_as_tilde(&target)))
-                .help("give a folder that exists")
-        })?;
-        Ok(format!(
-            "calls are judged in {}",
-            visible(&home_as_tilde(self.cwd.insert(real)))
-        ))
+        let current = CallView::current(&self.location).cwd.unwrap_or_default();
+        let target = current.join(from_home(Path::new(folder.trim_matches(['"', '\'']))));
+        match target.canonicalize() {
+            Ok(real) if real.is_dir() => Ok(format!(
+                "calls are judged in {}",
+                render::path(self.location.cwd.insert(real))
+            )),
+            _ => Err(
+                Error::new(format!("{} is not a folder", home_as_tilde(&target)))
+                    .help("give a folder that exists"),
+            ),
+        }
     }
 
     fn why(&mut self) -> Result<String> {
-        let (call, _) = self.last.clone().ok_or_else(|| {
-            Error::new("there is no call to explain yet").help("type a call first")
-        })?;
-        Ok(why::trace(&self.gate_for(&call)?, &call))
+        let Some((call, _)) = &self.last else {
+            return Err(Error::new("there is no call to explain yet").help("type a call first"));
+        };
+        Ok(why::trace(&self.service.gate_at(&call.location)?, call))
     }
 
     fn open_editor(&mut self) -> Result<String> {
-        let file = self.service.store.rules.clone();
-        file.parent()
-            .map(atomic::create_private_folder)
-            .transpose()?;
-        let editor = ["VISUAL", "EDITOR"]
+        if let Some(folder) = self.file().parent() {
+            atomic::create_private_folder(folder)?;
+        }
+        let mut named = ["VISUAL", "EDITOR"]
             .into_iter()
-            .find_map(|name| std::env::var(name).ok().filter(|editor| !editor.is_empty()));
-        // The editor's name may come with flags, so a shell splits it. The file's name stays one word.
-        let script = format!("{} \"$1\"", editor.as_deref().unwrap_or("vi"));
-        let status = std::process::Command::new("sh")
+            .filter_map(|name| std::env::var(name).ok());
+        let editor = named
+            .find(|editor| !editor.is_empty())
+            .unwrap_or("vi".to_owned());
+        // The editor's name may come with flags, so a shell splits it. The file's name stays one
+        // word.
+        let script = format!("{editor} \"$1\"");
+        let status = Command::new("sh")
             .args(["-c", &script, "sh"])
-            .arg(&file)
+            .arg(self.file())
             .status()?;
         if !status.success() {
             return Err(Error::new(format!("the editor failed: {status}"))
                 .help("set EDITOR to your editor's command"));
         }
-        let policy = self.service.base()?.policy;
+        let policy = self.policy()?;
         self.seen = Some(policy.source.text.clone());
         Ok(format!(
             "loaded {} from {}",
-            crate::text::count(policy.entries().count(), "rule"),
-            policy.source.name()
+            count(policy.entries().count(), "rule"),
+            policy.source.name
         ))
     }
+}
+
+fn unknown_command(name: &str, rest: &str) -> Error {
+    let help = match closest(name, COMMANDS.iter().map(|(name, ..)| *name)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "/help lists the commands".to_owned(),
+    };
+    Error::new(format!("unknown command `{name}`"))
+        .help(help)
+        .at(format!("{name} {rest}").trim_end(), 1, 0)
 }
 
 fn help() -> String {

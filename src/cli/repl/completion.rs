@@ -8,6 +8,7 @@ use super::commands::COMMANDS;
 use crate::analysis::catalog::Catalog;
 use crate::verdict::{Audience, Keep, Mode};
 
+/// rustyline's helper. It knows the tools of the policy that was last loaded.
 pub struct Completion(pub Arc<Catalog>);
 
 impl Completion {
@@ -32,34 +33,33 @@ impl Completion {
     }
 
     fn in_call<'l>(&self, call: &'l str) -> (&'l str, Vec<String>) {
+        let catalog = &self.0;
         let Some((tool, inside)) = call.split_once('(') else {
-            let own_names = self
-                .0
+            let own_names = catalog
                 .tool_spellings()
-                .filter(|name| self.0.tool_name(name).as_str() == *name);
+                .filter(|name| catalog.tool_name(name).as_str() == *name);
             return (call, own_names.map(|name| format!("{name}({{'")).collect());
         };
-        let (tool, (before, word)) = (
-            self.0.tool_name(tool),
-            inside.rsplit_once(['\'', '"']).unwrap_or_default(),
-        );
-        let profile = self
-            .0
-            .tool(&tool)
-            .filter(|_| before.trim_end().ends_with(['{', ',', '<']))
-            .unwrap_or_default();
-        let fields = profile
+        let (before, word) = inside.rsplit_once(['\'', '"']).unwrap_or_default();
+        let is_at_a_fields_name = before.trim_end().ends_with(['{', ',', '<']);
+        if !is_at_a_fields_name {
+            return (word, Vec::new());
+        }
+        let tool = catalog.tool_or_default(tool);
+        let mut names: Vec<_> = tool
             .fields
             .keys()
-            .chain(&profile.breadth)
-            .map(String::as_str);
-        let quote = inside
-            .get(before.len()..before.len() + 1)
-            .unwrap_or_default();
+            .chain(&tool.breadth)
+            .map(String::as_str)
+            .collect();
+        if tool.fields.contains_key("command") {
+            names.push("@effect");
+        }
+        let quote = inside.get(before.len()..=before.len()).unwrap_or_default();
         (
             word,
-            fields
-                .chain(profile.fields.contains_key("command").then_some("@effect"))
+            names
+                .iter()
                 .map(|name| format!("{name}{quote}: {quote}"))
                 .collect(),
         )
@@ -86,5 +86,7 @@ impl rustyline::hint::Hinter for Completion {
 }
 
 impl rustyline::highlight::Highlighter for Completion {}
+
 impl rustyline::validate::Validator for Completion {}
+
 impl rustyline::Helper for Completion {}

@@ -3,30 +3,36 @@
 use std::sync::Arc;
 
 use super::{Repl, listing};
-use crate::cli::{doctor, saving};
+use crate::call::Call;
+use crate::cli::pick::pick;
+use crate::cli::{impact, problems};
 use crate::error::{Error, Result};
-use crate::policy::Policy;
+use crate::gate::Gate;
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
-use crate::policy::list::List;
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
 use crate::rule::notation::looks_like_notation;
-use crate::store::atomic;
-use crate::store::save::{
-    Edit, {self},
-};
-use crate::store::service::saving::{grants, where_saved};
+use crate::store::save::Edit;
+use crate::store::service::Service;
+use crate::store::service::saving::Saved;
 use crate::text::visible;
-use crate::verdict::{Audience, Keep, Verdict};
-use crate::workbench::lint::breadth::why_too_broad;
+use crate::verdict::Verdict;
+use crate::workbench::edits;
+use crate::workbench::edits::Placed;
+use crate::workbench::impact::Impact;
+use crate::workbench::lint::breadth::{Complaint, why_too_broad};
 use crate::workbench::lint::cover::Comparer;
 use crate::workbench::lint::order;
 
+/// What it takes to take one change back.
 pub enum Undo {
-    /// The file's text before and after.
-    File(String, String),
-    Session(List),
+    File {
+        old_text: String,
+        new_text: String,
+    },
+    /// The session's grants as they were.
+    Session(Vec<Arc<Entry>>),
 }
 
 impl Repl {
@@ -35,76 +41,65 @@ impl Repl {
         &mut self,
         change: impl FnOnce(&mut Self) -> Result<Vec<String>>,
     ) -> Result<String> {
-        let before = (self.service.base()?.policy, self.session.clone());
+        let before = self.snapshot()?;
         let mut lines = change(self)?;
-        let after = (self.service.base()?.policy, self.session.clone());
-        self.seen = Some(after.0.source.text.clone());
-        self.impact = self
-            .past
-            .impact(&self.service, before, after, self.cwd.as_deref());
-        lines.extend(self.impact.as_ref().map(|impact| impact.summary()));
-        Ok(lines
-            .iter()
-            .flat_map(|line| line.lines())
-            .collect::<Vec<_>>()
-            .join("\n"))
+        let after = self.snapshot()?;
+        self.seen = Some(self.policy()?.source.text.clone());
+        self.impact = None;
+        if let Ok(calls) = self.past.calls(self.service.store())
+            && !calls.is_empty()
+        {
+            let calls = calls
+                .iter()
+                .map(|call| call.clone().standing_in(&self.location));
+            let changes = Impact::of_an_edit(before, after, calls);
+            lines.push(impact::summary(&changes));
+            self.impact = Some(changes);
+        }
+        Ok(lines.join("\n"))
+    }
+
+    /// A service that keeps the policy as it is now.
+    fn snapshot(&mut self) -> Result<Service> {
+        let policy = self.policy()?;
+        Ok(self.service.with_policy(policy))
     }
 
     fn remember<T>(&mut self, edit: &Edit<T>) {
-        let (before, after) = edit.texts.clone();
-        self.undo
-            .extend((before != after).then_some(Undo::File(before, after)));
+        if edit.has_changed() {
+            self.undo.push(Undo::File {
+                old_text: edit.old_text.clone(),
+                new_text: edit.new_text.clone(),
+            });
+        }
     }
 
     pub(super) fn save(&mut self, arguments: &str) -> Result<String> {
-        let (call, offers) = self.last.clone().ok_or_else(|| {
-            Error::new("there is no call to save an offer for").help("type a call first")
-        })?;
+        let Some((call, offers)) = self.last.clone() else {
+            return Err(
+                Error::new("there is no call to save an offer for").help("type a call first")
+            );
+        };
         if arguments.is_empty() {
             return Err(Error::new("/save needs the number of an offer")
                 .help("as in /save 1 repo")
                 .at("/save ", 1, 6));
         }
-        let (offer, place) = saving::pick(arguments, &offers)?;
-        let place = place.unwrap_or(Keep::Anywhere);
-        let grants = grants(offer, place, &self.gate_for(&call)?, &call)?;
+        let picked = pick(arguments, &offers)?;
         self.with_impact(|repl| {
-            let policy = repl.service.base()?.policy;
-            let saved = if place == Keep::Session {
-                repl.undo.push(Undo::Session(repl.session.clone()));
-                let new = grants.iter().map(|(rule, scope)| {
-                    Entry::new(Verdict::Allow, rule.clone(), scope.clone(), &policy.catalog)
-                });
-                let new: Vec<_> = new
-                    .filter(|entry| {
-                        !repl
-                            .session
-                            .entries
-                            .iter()
-                            .any(|known| known.says_the_same(entry))
-                    })
-                    .collect();
-                repl.session.entries.extend(new.into_iter().map(Arc::new));
-                "saved for this session".to_owned()
-            } else {
-                let edit = save::grant(&repl.service.store.rules, &grants, None)?;
-                repl.remember(&edit);
-                where_saved(&edit, &repl.service.store.rules)
-            };
-            let verdict = repl.gate_for(&call)?.decide(&call).verdict;
-            let outcome = if verdict == Verdict::Allow {
-                "this call is now allowed".to_owned()
-            } else {
-                format!("in this mode the call still gets {verdict}")
-            };
-            let warnings = grants
-                .iter()
-                .filter_map(|(rule, scope)| saving::breadth_warning(rule, scope, &policy));
-            Ok([format!("{saved}; {outcome}")]
-                .into_iter()
-                .chain(warnings)
-                .map(|line| visible(&line).into_owned())
-                .collect())
+            let session = repl.service.grants_in_memory().to_vec();
+            let saved = repl
+                .service
+                .save_offer(&call, picked.offer, &picked.request())?;
+            match &saved.edit {
+                Some(edit) => repl.remember(edit),
+                None => repl.undo.push(Undo::Session(session)),
+            }
+            Ok(about_a_save(
+                &saved,
+                &call,
+                &repl.service.gate_at(&call.location)?,
+            ))
         })
     }
 
@@ -119,77 +114,41 @@ impl Repl {
         } else {
             Rule::command(text)?.to_string().parse()?
         };
-        let audience = Some(self.service.settings.audience)
-            .filter(|audience| *audience != Audience::Personal && verdict == Verdict::Allow);
+        let scope = match verdict {
+            Verdict::Allow => Scope::of_grant_for(self.service.settings().audience),
+            _ => Scope::default(),
+        };
         self.with_impact(|repl| {
-            let edit = saving::write_rule(
-                verdict,
-                &rule,
-                Scope {
-                    audience,
-                    ..Scope::default()
-                },
-                &repl.service.store.rules,
-            )?;
+            let edit = edits::write_rule(verdict, &rule, scope, repl.file())?;
             repl.remember(&edit);
-            let ((index, is_new), rules) = (edit.outcome, &edit.after.rules.entries);
-            let Some(entry) = rules.get(index) else {
-                return Ok(Vec::new());
-            };
-            let above = rules
-                .get(index + 1)
-                .filter(|_| is_new)
-                .map(|next| format!(", above the {} {}", next.verdict, next.rule));
-            let said = format!(
-                "{} {} as rule {}{}",
-                if is_new { "saved to" } else { "already at" },
-                entry.source(),
-                index + 1,
-                above.unwrap_or_default()
-            );
-            let gate = repl.gate_for(&repl.here())?;
-            let hidden = saving::hidden_by(entry, &gate)
-                .map(|other| format!("warning: it is hidden by {other}"));
-            let broad = why_too_broad(entry, &edit.after.catalog)
-                .map(|(reach, help)| format!("this is broad: it {reach}; {help}"));
-            let mut findings = Vec::new();
-            order::check(&edit.after, &Comparer::new(&gate), &mut findings);
-            findings.retain(|finding| hidden.is_none() && finding.slot == entry.slot());
-            Ok([said]
-                .into_iter()
-                .chain(hidden)
-                .chain(broad)
-                .map(|line| visible(&line).into_owned())
-                .chain(findings.iter().map(doctor::describe))
-                .collect())
+            Ok(about_a_written_rule(&edit, &repl.gate()?))
         })
     }
 
     fn numbered(&mut self, number: &str) -> Result<Arc<Entry>> {
-        let own = listing::numbered(&self.gate_for(&self.here())?);
+        const HELP: &str = "/rules shows the numbers; \
+ packaged rules have none, and are overridden by writing a rule";
+        let own = listing::numbered(&self.gate()?);
         let entry = number
             .parse::<usize>()
             .ok()
             .and_then(|number| own.get(number.checked_sub(1)?));
-        entry.cloned().ok_or_else(|| {
-            Error::new(format!("there is no rule `{number}`"))
-                .help("/rules shows the numbers; packaged rules have none, and are overridden by writing a rule")
-        })
+        entry
+            .cloned()
+            .ok_or_else(|| Error::new(format!("there is no rule `{number}`")).help(HELP))
     }
 
     pub(super) fn remove(&mut self, number: &str) -> Result<String> {
         let entry = self.numbered(number)?;
         self.with_impact(|repl| {
-            if let Some((section, index)) = entry.slot() {
-                let edit = save::edit(&repl.service.store.rules, |policy, document| {
-                    unmoved(policy, &entry).and_then(|()| document.remove(section, &[index]))
-                })?;
+            if entry.slot().is_some() {
+                let edit = edits::remove(&entry, repl.file())?;
                 repl.remember(&edit);
             } else {
-                repl.undo.push(Undo::Session(repl.session.clone()));
-                repl.session
-                    .entries
-                    .retain(|known| !Arc::ptr_eq(known, &entry));
+                let mut grants = repl.service.grants_in_memory().to_vec();
+                repl.undo.push(Undo::Session(grants.clone()));
+                grants.retain(|grant| !Arc::ptr_eq(grant, &entry));
+                repl.service.set_grants_in_memory(grants);
             }
             Ok(vec![format!(
                 "removed the {} {}",
@@ -199,10 +158,11 @@ impl Repl {
     }
 
     pub(super) fn shift(&mut self, numbers: &str) -> Result<String> {
-        let (from, to) = numbers
-            .split_once(' ')
-            .ok_or_else(|| Error::new("/move needs two numbers").help("as in /move 3 1"))?;
-        let (entry, target) = (self.numbered(from)?, self.numbered(to.trim())?);
+        let Some((from, to)) = numbers.split_once(' ') else {
+            return Err(Error::new("/move needs two numbers").help("as in /move 3 1"));
+        };
+        let entry = self.numbered(from)?;
+        let target = self.numbered(to.trim())?;
         let (Some((Section::Rules, from)), Some((Section::Rules, to))) =
             (entry.slot(), target.slot())
         else {
@@ -210,35 +170,33 @@ impl Repl {
                 .help("a grant comes after every rule, wherever it stands"));
         };
         self.with_impact(|repl| {
-            let edit = save::edit(&repl.service.store.rules, |policy, document| {
-                unmoved(policy, &entry).and_then(|()| document.shift(Section::Rules, from, to))
-            })?;
+            let edit = edits::shift(&entry, to, repl.file())?;
             repl.remember(&edit);
-            let gate = crate::gate::Gate::new(edit.after.clone());
-            let passed = edit
+            let mut lines = vec![format!(
+                "moved the {} {} to place {}",
+                entry.verdict,
+                entry.rule,
+                to + 1
+            )];
+            let gate = Gate::new(edit.after.clone());
+            for passed in edit
                 .after
                 .rules
                 .entries
                 .iter()
                 .take(from.max(to) + 1)
-                .skip(from.min(to));
-            let hidden = passed.filter_map(|rule| {
-                Some(format!(
-                    "warning: the {} {} is hidden by {}",
-                    rule.verdict,
-                    rule.rule,
-                    saving::hidden_by(rule, &gate)?
-                ))
-            });
-            Ok([format!(
-                "moved the {} {} to place {}",
-                entry.verdict,
-                entry.rule,
-                to + 1
-            )]
-            .into_iter()
-            .chain(hidden)
-            .collect())
+                .skip(from.min(to))
+            {
+                if let Some(other) = edits::hidden_by(passed, &gate) {
+                    lines.push(format!(
+                        "warning: the {} {} is hidden by {}",
+                        passed.verdict,
+                        passed.rule,
+                        visible(&other.cited())
+                    ));
+                }
+            }
+            Ok(lines)
         })
     }
 
@@ -249,31 +207,61 @@ impl Repl {
             .ok_or_else(|| Error::new("there is nothing to undo"))?;
         self.with_impact(|repl| {
             match step {
-                Undo::Session(before) => repl.session = before,
-                Undo::File(before, after) => atomic::update(&repl.service.store.rules, |now| {
-                    let changed =
-                        Error::new("the file has changed since, so undoing would lose that change")
-                            .help("use /remove or /edit");
-                    if now == Some(after.as_str()) {
-                        Ok((Some(before), ()))
-                    } else {
-                        Err(changed)
-                    }
-                })?,
+                Undo::Session(grants) => repl.service.set_grants_in_memory(grants),
+                Undo::File { old_text, new_text } => edits::undo(old_text, &new_text, repl.file())?,
             }
             Ok(vec!["undone".to_owned()])
         })
     }
 }
 
-/// Another process may have edited the file between the look-up and the lock.
-fn unmoved(policy: &Policy, entry: &Entry) -> Result<()> {
-    let is_there = policy
-        .entries()
-        .any(|own| own.slot() == entry.slot() && own.says_the_same(entry));
-    if is_there {
-        Ok(())
-    } else {
-        Err(Error::new("the file has just changed").help("look at /rules again"))
+fn about_a_save(saved: &Saved, call: &Call, gate: &Gate) -> Vec<String> {
+    let outcome = match gate.decide(call).verdict {
+        Verdict::Allow => "this call is now allowed".to_owned(),
+        verdict => format!("in this mode the call still gets {verdict}"),
+    };
+    let mut lines = vec![format!("{}; {outcome}", visible(&saved.message))];
+    for grant in &saved.grants {
+        if let Some(reach) = edits::reach_of(grant, gate.catalog()) {
+            lines.push(format!(
+                "this is broad: {} {}, {}",
+                grant.rule,
+                visible(&reach),
+                visible(&grant.scope.place())
+            ));
+        }
     }
+    lines
+}
+
+fn about_a_written_rule(edit: &Edit<Placed>, gate: &Gate) -> Vec<String> {
+    let Placed { index, is_new } = edit.outcome;
+    let rules = &edit.after.rules.entries;
+    let Some(entry) = rules.get(index) else {
+        return Vec::new();
+    };
+    let done = if is_new { "saved to" } else { "already at" };
+    let mut said = format!("{done} {} as rule {}", visible(&entry.source()), index + 1);
+    if is_new && let Some(next) = rules.get(index + 1) {
+        said += &format!(", above the {} {}", next.verdict, next.rule);
+    }
+    let mut lines = vec![said];
+    if let Some(other) = edits::hidden_by(entry, gate) {
+        lines.push(format!(
+            "warning: it is hidden by {}",
+            visible(&other.cited())
+        ));
+    } else {
+        let found = order::check(&edit.after, &Comparer::new(gate));
+        lines.extend(
+            found
+                .iter()
+                .filter(|problem| problem.slot == entry.slot())
+                .map(problems::problem),
+        );
+    }
+    if let Some(Complaint { message, help }) = why_too_broad(entry, gate.catalog()) {
+        lines.push(format!("this is broad: it {}; {help}", visible(&message)));
+    }
+    lines
 }

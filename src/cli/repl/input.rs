@@ -14,10 +14,11 @@ use crate::analysis::catalog::Catalog;
 use crate::analysis::secret::holds_secret;
 use crate::analysis::shell::syntax::is_unfinished;
 use crate::error::{Error, Result};
+use crate::input::next_line;
 use crate::rule::notation::looks_like_notation;
-use crate::store::lines::next_line;
 use crate::store::{Store, atomic};
 
+/// A line editor on a terminal, and plain lines elsewhere.
 pub struct Input {
     editor: Option<Editor<Completion, FileHistory>>,
     history: PathBuf,
@@ -40,16 +41,19 @@ impl Input {
             .max_history_size(1_000)
             .map_err(failure)?
             .build();
-        let mut editor = std::io::stdin()
-            .is_terminal()
-            .then(|| Editor::with_config(config))
-            .transpose()
-            .map_err(failure)?;
         let history = store.folder.join("history");
-        editor
-            .iter_mut()
-            .for_each(|editor| drop(editor.load_history(&history)));
-        Ok(Self { editor, history })
+        if !std::io::stdin().is_terminal() {
+            return Ok(Self {
+                editor: None,
+                history,
+            });
+        }
+        let mut editor = Editor::with_config(config).map_err(failure)?;
+        editor.load_history(&history).ok();
+        Ok(Self {
+            editor: Some(editor),
+            history,
+        })
     }
 
     pub fn is_interactive(&self) -> bool {
@@ -58,9 +62,9 @@ impl Input {
 
     /// `None` at the end of input. The inner error is about this entry alone.
     pub fn read(&mut self, prompt: &str, catalog: Arc<Catalog>) -> Result<Option<Result<String>>> {
-        self.editor
-            .iter_mut()
-            .for_each(|editor| editor.set_helper(Some(Completion(catalog.clone()))));
+        if let Some(editor) = &mut self.editor {
+            editor.set_helper(Some(Completion(catalog)));
+        }
         let mut entry = match self.line(prompt)? {
             Line::Text(Ok(line)) => line,
             Line::Text(Err(error)) => return Ok(Some(Err(error))),
@@ -96,14 +100,16 @@ impl Input {
 
     /// A history that cannot be saved is no reason to stop.
     fn remember(&mut self, entry: &str) {
-        if let Some(editor) = self
-            .editor
-            .as_mut()
-            .filter(|_| !entry.trim().is_empty() && !holds_secret(entry))
-        {
-            editor.add_history_entry(entry).ok();
-            self.history.parent().map(atomic::create_private_folder);
-            editor.append_history(&self.history).ok();
+        let Some(editor) = &mut self.editor else {
+            return;
+        };
+        if entry.trim().is_empty() || holds_secret(entry) {
+            return;
         }
+        editor.add_history_entry(entry).ok();
+        if let Some(folder) = self.history.parent() {
+            atomic::create_private_folder(folder).ok();
+        }
+        editor.append_history(&self.history).ok();
     }
 }

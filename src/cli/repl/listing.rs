@@ -1,5 +1,6 @@
 //! The tables that `/rules` and `/approval` print.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::cli::output::table;
@@ -10,9 +11,9 @@ use crate::verdict::Mode;
 
 /// The user's own entries, in the order of their numbers.
 pub fn numbered(gate: &Gate) -> Vec<Arc<Entry>> {
-    gate.policy
+    gate.policy()
         .entries()
-        .chain(&gate.session.entries)
+        .chain(gate.session_grants())
         .cloned()
         .collect()
 }
@@ -20,43 +21,34 @@ pub fn numbered(gate: &Gate) -> Vec<Arc<Entry>> {
 /// Without a filter, the packaged rules that share an id share a line.
 pub fn rules(gate: &Gate, filter: &str) -> String {
     let own = numbered(gate);
-    let (mut numbers, filter) = (own.iter().zip(1..).peekable(), filter.to_lowercase());
-    let entries: Vec<_> = gate.entries().collect();
+    let mut numbers = own.iter().zip(1_usize..).peekable();
+    let filter = filter.to_lowercase();
+    let entries = gate.entries();
+    let mut seen = HashSet::new();
     let mut rows = Vec::new();
-    let mut seen = Vec::new();
     for entry in &entries {
         let number = numbers
             .next_if(|(own, _)| Arc::ptr_eq(own, entry))
-            .map(|(_, number): (_, usize)| number.to_string());
-        let shares_line = filter.is_empty() && entry.id().is_some();
-        if shares_line && seen.contains(&entry.id()) {
-            continue;
-        }
-        seen.push(entry.id());
-        let others = if shares_line {
-            entries
+            .map(|(_, number)| number.to_string());
+        let mut rule = entry.rule.to_string();
+        if filter.is_empty() && entry.is_packaged() {
+            if !seen.insert(entry.id()) {
+                continue;
+            }
+            let others = entries
                 .iter()
                 .filter(|other| other.id() == entry.id())
                 .count()
-                - 1
-        } else {
-            0
-        };
-        let more = if others == 0 {
-            String::new()
-        } else {
-            format!(" +{others}")
-        };
-        let scope = if entry.scope == Scope::default() {
-            String::new()
-        } else {
-            format!(" {}", entry.scope.to_string().replace("anywhere ", ""))
-        };
+                - 1;
+            if others > 0 {
+                rule += &format!(" +{others}");
+            }
+        }
         let row = vec![
             number.unwrap_or_default(),
             entry.verdict.to_string(),
-            format!("{}{more}", entry.rule),
-            entry.source() + &scope,
+            rule,
+            source_and_scope(entry),
         ];
         if row
             .iter()
@@ -73,6 +65,17 @@ pub fn rules(gate: &Gate, filter: &str) -> String {
     }
 }
 
+fn source_and_scope(entry: &Entry) -> String {
+    if entry.scope == Scope::default() {
+        return entry.source();
+    }
+    format!(
+        "{} {}",
+        entry.source(),
+        entry.scope.to_string().replace("anywhere ", "")
+    )
+}
+
 pub fn modes(current: Mode) -> String {
     let rows = [
         [
@@ -87,16 +90,11 @@ pub fn modes(current: Mode) -> String {
         ["permissive", "allow", "ask", "deny", "allow"],
         ["yolo", "allow", "allow", "allow", "allow"],
     ];
-    let row = |row: [&str; 5]| {
-        [if row.first() == Some(&current.as_str()) {
-            "›"
-        } else {
-            ""
-        }]
-        .into_iter()
-        .chain(row)
-        .map(str::to_owned)
-        .collect()
-    };
-    table("", &rows.map(row))
+    let marked = rows.map(|cells @ [mode, ..]| {
+        let mark = if mode == current.as_str() { "›" } else { "" };
+        let mut row = vec![mark.to_owned()];
+        row.extend(cells.map(str::to_owned));
+        row
+    });
+    table("", &marked)
 }

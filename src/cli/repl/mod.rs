@@ -5,34 +5,37 @@ mod completion;
 mod edits;
 mod input;
 mod listing;
-mod past;
+
 mod why;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use input::Input;
 
-use super::impact::Impact;
-use super::{Shared, output, render};
-use crate::call::Call;
+use super::flags::Shared;
+use super::{output, render};
+use crate::agents::history::recent::Recent;
+use crate::call::{Call, Location};
 use crate::error::Result;
-use crate::gate::Gate;
 use crate::gate::offer::Offer;
-use crate::policy::list::List;
-use crate::store::service::Service;
+use crate::gate::{Gate, check_mode};
+use crate::policy::Policy;
+use crate::store::service::{Service, Settings};
 use crate::verdict::{Audience, Mode};
+use crate::workbench::impact::Impact;
 
+/// What the REPL remembers from one line to the next.
 struct Repl {
     service: Service,
-    cwd: Option<PathBuf>,
-    /// Grants that last until the REPL exits.
-    session: List,
+    location: Location,
     /// What `/yolo` goes back to.
     mode_before_yolo: Option<Mode>,
+    /// The last call, with the offers that were shown for it.
     last: Option<(Call, Vec<Offer>)>,
     undo: Vec<edits::Undo>,
-    past: past::Past,
+    past: Recent,
+    /// What the last edit has done to past calls.
     impact: Option<Impact>,
     /// The text of the policy as it was last seen.
     seen: Option<String>,
@@ -40,33 +43,33 @@ struct Repl {
 }
 
 pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
-    let mut service = shared.service()?;
-    service.settings.needs_file = false;
-    Gate::new(Default::default()).with_mode(shared.mode().unwrap_or_default())?;
-    let mut input = Input::new(&service.store)?;
-    let past = past::Past::new(history, &service.store)?;
+    check_mode(shared.mode().unwrap_or_default(), &[])?;
+    let store = shared.store()?;
+    let mut input = Input::new(&store)?;
     let cwd = shared.cwd.as_ref().map(std::path::absolute).transpose()?;
+    let settings = Settings {
+        needs_file: false,
+        keeps_session_in_memory: true,
+        ..shared.settings()
+    };
     let mut repl = Repl {
-        service,
-        cwd,
-        session: List::default(),
+        past: Recent::new(history, &store)?,
+        service: Service::new(store, settings),
+        location: Location::in_folder(cwd.as_deref()),
         mode_before_yolo: None,
         last: None,
         undo: Vec::new(),
-        past,
         impact: None,
         seen: None,
         is_done: false,
     };
     if input.is_interactive() {
+        let hint = "Type a shell line or tool({'field': 'value'}). /help lists the commands.";
         say!(
             "callgate {} judges calls, and never runs them.",
             env!("CARGO_PKG_VERSION")
         );
-        say!(
-            "{}",
-            output::dim("Type a shell line or tool({'field': 'value'}). /help lists the commands.")
-        );
+        say!("{}", output::dim(hint));
     }
     if let Err(error) = repl.notice_changes() {
         say!("error: {error}");
@@ -84,47 +87,44 @@ pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
 
 impl Repl {
     fn mode(&mut self) -> Mode {
-        self.service
-            .settings
-            .mode
-            .or_else(|| Some(self.service.base().ok()?.mode))
-            .unwrap_or_default()
+        match self.service.settings().mode {
+            Some(mode) => mode,
+            None => self
+                .service
+                .base()
+                .map(|gate| gate.mode())
+                .unwrap_or_default(),
+        }
     }
 
     fn prompt(&mut self) -> String {
-        let audience = self.service.settings.audience;
-        format!(
-            "{}{} › ",
-            self.mode(),
-            if audience == Audience::Personal {
-                String::new()
-            } else {
-                format!(" {audience}")
-            }
-        )
+        match self.service.settings().audience {
+            Audience::Personal => format!("{} › ", self.mode()),
+            audience => format!("{} {audience} › ", self.mode()),
+        }
     }
 
-    fn here(&self) -> Call {
-        Call::shell("").standing_in(self.cwd.as_deref())
+    fn gate(&mut self) -> Result<Gate> {
+        self.service.gate_at(&self.location)
     }
 
-    fn gate_for(&mut self, call: &Call) -> Result<Gate> {
-        let mut gate = self.service.for_call(call)?;
-        gate.session
-            .entries
-            .extend(self.session.entries.iter().cloned());
-        Ok(gate)
+    fn policy(&mut self) -> Result<Policy> {
+        Ok(self.service.base()?.policy().clone())
+    }
+
+    fn file(&self) -> &Path {
+        &self.service.store().rules
     }
 
     /// Says so when someone else has changed the file.
     fn notice_changes(&mut self) -> Result<()> {
-        let source = self.service.base()?.policy.source;
+        let source = self.policy()?.source;
         if self
             .seen
             .replace(source.text.clone())
             .is_some_and(|seen| seen != source.text)
         {
-            say!("{}", output::dim(&format!("reloaded {}", source.name())));
+            say!("{}", output::dim(&format!("reloaded {}", source.name)));
         }
         Ok(())
     }
@@ -139,8 +139,8 @@ impl Repl {
             return self.command(line.trim());
         }
         self.last = None;
-        let call = line.parse::<Call>()?.standing_in(self.cwd.as_deref());
-        let gate = self.gate_for(&call)?;
+        let call = line.parse::<Call>()?.standing_in(&self.location);
+        let gate = self.service.gate_at(&call.location)?;
         let offers = gate.offers(&call);
         say!("{}", render::with_offers(&gate.decide(&call), &offers));
         self.last = Some((call, offers));

@@ -1,103 +1,116 @@
 //! A pattern against what the gate has worked out about a part.
 
 use super::Matcher;
+use crate::analysis::catalog::program::Effect;
 use crate::analysis::command::verbs;
 use crate::analysis::part::Part;
+use crate::analysis::part::command::Effects;
 use crate::analysis::part::path::Opens;
 use crate::policy::entry::Entry;
-use crate::rule::condition::{BRANCH, DOES, EFFECT, FETCHED, FORK_BOMB, IN, ON, OPENS};
+use crate::rule::condition::Condition;
 use crate::rule::does::Does;
-use crate::rule::pattern::{Fit, Pattern};
+use crate::rule::pattern::{Fit, Pattern, Side};
 use crate::rule::words::base_name;
-use crate::verdict::Verdict;
-use crate::world::git::Branch;
+use crate::world::Branch;
 use crate::world::zone::Zone;
 
 impl Matcher<'_> {
-    /// As with every list, an allow must match all of the values, and a deny or ask any one.
     pub(super) fn condition_fit(
         &self,
         entry: &Entry,
         part: &Part,
-        name: &str,
+        condition: Condition,
         pattern: &Pattern,
     ) -> Fit {
-        let allows = entry.verdict == Verdict::Allow;
-        let command = part.command();
-        let is = |value: &str| self.text_fit(pattern, value, allows);
-        let combine = |fits: &mut dyn Iterator<Item = Fit>| {
-            if allows {
-                Fit::every(fits)
-            } else {
-                Fit::any(fits)
+        let side = entry.side();
+        let is = |value: &str| self.text_fit(pattern, value, side);
+        match (condition, part.command()) {
+            (Condition::On, _) => is(&part.place.to_string()),
+            // The text of several commands has no facts of its own.
+            _ if part.members().is_some() => Fit::No,
+            (Condition::Effect, Some(command)) => self.effect_fit(pattern, &command.effects, side),
+            (Condition::Does, Some(command)) => self.does_fit(pattern, &command.effects, entry),
+            (Condition::Does, None) if part.is_own && part.tool.is_mcp() => {
+                self.classes_fit(pattern, classes_of_tool(&self.split.call.tool), side)
             }
-        };
-        let unknown = Fit::maybe(!allows);
-        match (name, command) {
-            _ if part.members().is_some() && name != ON => Fit::No,
-            (ON, _) => is(part.on.as_deref().unwrap_or("local")),
-            (EFFECT, Some(command)) if command.is_effect_a_guess => is("risky")
-                .min(is("ordinary"))
-                .max(is("risky").max(is("ordinary")).min(unknown)),
-            (EFFECT, Some(command)) => is(command.effect.as_str()),
-            // A caution names the very command, and not each wrapper around it.
-            (DOES, Some(command)) if entry.id().is_some() => {
-                combine(&mut command.own_does.names().map(is))
-            }
-            (DOES, Some(command)) if allows => {
-                combine(&mut (command.does | command.may_do).names().map(is))
-            }
-            (DOES, Some(command)) => combine(&mut command.does.names().map(is))
-                .max(combine(&mut command.may_do.names().map(is)).min(Fit::Maybe)),
-            (DOES, None) if part.is_own && part.tool.is_mcp() => {
-                combine(&mut of_tool(&self.split.call.tool).names().map(is))
-            }
-            (BRANCH, _) => {
-                let branches = command
-                    .and_then(|command| command.pushes.clone())
-                    .unwrap_or_else(|| vec![part.branch()]);
-                combine(&mut branches.iter().map(|branch| match branch {
-                    Branch::Named(name) => is(name),
-                    Branch::None => Fit::No,
-                    Branch::Unknown => unknown,
-                }))
-            }
-            (IN, _) => {
-                let inside_dir = part.dir.as_ref().map(|dir| dir.join("_"));
-                let place = part
-                    .path()
-                    .map_or(inside_dir.as_deref(), |path| path.known());
-                place.map_or(unknown, |place| {
-                    is(if part.on.is_some() {
-                        Zone::Other
-                    } else {
-                        self.split.view.zone(place)
-                    }
-                    .as_str())
-                })
-            }
-            (OPENS, _) => part.path().map_or(Fit::No, |path| {
-                is(if path.opens == Opens::Content {
-                    "content"
-                } else {
-                    "names"
-                })
-            }),
-            (FETCHED, Some(command)) => is(if command.is_fetched { "true" } else { "false" }),
-            (FORK_BOMB, Some(command)) => is(if command.is_fork_bomb {
-                "true"
-            } else {
-                "false"
-            }),
-            _ => Fit::No,
+            (Condition::Branch, _) => self.branch_fit(pattern, part, side),
+            (Condition::In, _) => match self.zone(part) {
+                Some(zone) => is(zone.as_str()),
+                None => side.unknown(),
+            },
+            (Condition::Opens, _) => match part.path() {
+                Some(path) if path.opens == Opens::Content => is("content"),
+                Some(_) => is("names"),
+                None => Fit::No,
+            },
+            (Condition::Fetched, Some(command)) => is(&command.effects.is_fetched.to_string()),
+            (Condition::ForkBomb, Some(command)) => is(&command.effects.is_fork_bomb.to_string()),
+            (
+                Condition::Effect | Condition::Does | Condition::Fetched | Condition::ForkBomb,
+                None,
+            ) => Fit::No,
         }
+    }
+
+    fn effect_fit(&self, pattern: &Pattern, effects: &Effects, side: Side) -> Fit {
+        let is = |effect: Effect| self.text_fit(pattern, effect.as_str(), side);
+        if !effects.is_effect_a_guess {
+            return is(effects.effect);
+        }
+        let both = is(Effect::Risky).min(is(Effect::Ordinary));
+        let either = is(Effect::Risky).max(is(Effect::Ordinary));
+        both.max(either.min(side.unknown()))
+    }
+
+    fn does_fit(&self, pattern: &Pattern, effects: &Effects, entry: &Entry) -> Fit {
+        let fit = |does| self.classes_fit(pattern, does, entry.side());
+        if entry.is_packaged() {
+            // A caution names the very command, and not each wrapper around it.
+            fit(effects.own_does)
+        } else if entry.allows() {
+            fit(effects.does | effects.may_do)
+        } else {
+            fit(effects.does).max(fit(effects.may_do).min(Fit::Maybe))
+        }
+    }
+
+    fn classes_fit(&self, pattern: &Pattern, does: Does, side: Side) -> Fit {
+        side.combine(
+            does.names()
+                .into_iter()
+                .map(|name| self.text_fit(pattern, name, side)),
+        )
+    }
+
+    /// For a push, the branches that it updates. For all else, the one that is checked out.
+    fn branch_fit(&self, pattern: &Pattern, part: &Part, side: Side) -> Fit {
+        let branches = match part.command().and_then(|command| command.pushes.clone()) {
+            Some(pushed) => pushed,
+            None => vec![part.branch(&self.split.view)],
+        };
+        side.combine(branches.iter().map(|branch| match branch {
+            Branch::Named(name) => self.text_fit(pattern, name, side),
+            Branch::None => Fit::No,
+            Branch::Unknown => side.unknown(),
+        }))
+    }
+
+    /// A command is in the zone of the files in its directory.
+    fn zone(&self, part: &Part) -> Option<Zone> {
+        let path = match part.path() {
+            Some(path) => path.known()?.to_owned(),
+            None => part.dir.as_ref()?.join("_"),
+        };
+        Some(if part.place.is_remote() {
+            Zone::Other
+        } else {
+            self.split.view.zone(&path)
+        })
     }
 }
 
 /// A tool's name can only add to what is unknown.
-fn of_tool(name: &str) -> Does {
-    Does::UNKNOWN
-        | Does::DESTROYS.when(
-            verbs::of_verb(base_name(name).rsplit("__").next().unwrap_or(name)).has(Does::DESTROYS),
-        )
+fn classes_of_tool(name: &str) -> Does {
+    let verb = base_name(name).rsplit("__").next().unwrap_or(name);
+    Does::UNKNOWN | (verbs::of_verb(verb) & Does::DESTROYS)
 }

@@ -1,19 +1,18 @@
 //! A glob for a command, and the command's words in the same form.
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use crate::rule::wildcard::{
-    Glob, {self},
-};
-use crate::rule::words;
+use crate::rule::wildcard::Glob;
+use crate::rule::{wildcard, words};
 
 /// Stands for a space inside a word, so that `'a b'` and `a b` stay different.
 const INNER_SPACE: &str = "\u{1}";
 
+/// A glob for a command, cut into words as the shell would cut the command.
 pub struct ShellGlob {
     pub assignments: Vec<String>,
-    /// Each is a glob with its quotes removed and its `~` expanded. Empty when a quote is left open.
+    /// Each is a glob with its quotes removed and its `~` expanded. Empty when a quote is left
+    /// open.
     pub words: Vec<String>,
 }
 
@@ -21,11 +20,10 @@ impl ShellGlob {
     pub fn new(glob: &str, home: Option<&Path>) -> Self {
         let mut words = words::split(glob).unwrap_or_default();
         for word in &mut words {
-            let rest = word
-                .strip_prefix('~')
-                .or(word.strip_prefix("$HOME"))
-                .filter(|rest| rest.is_empty() || rest.starts_with('/'));
-            if let Some((rest, home)) = rest.zip(home) {
+            if let Some(home) = home
+                && let Some(rest) = word.strip_prefix('~').or(word.strip_prefix("$HOME"))
+                && (rest.is_empty() || rest.starts_with('/'))
+            {
                 *word = wildcard::escape(&home.to_string_lossy()) + rest;
             }
         }
@@ -45,17 +43,14 @@ impl ShellGlob {
 }
 
 fn join<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
-    let word = |word: &'w str| {
-        if word.contains(' ') {
-            Cow::Owned(word.replace(' ', INNER_SPACE))
-        } else {
-            Cow::Borrowed(word)
-        }
-    };
-    words.into_iter().map(word).collect::<Vec<_>>().join(" ")
+    let words: Vec<_> = words
+        .into_iter()
+        .map(|word| word.replace(' ', INNER_SPACE))
+        .collect();
+    words.join(" ")
 }
 
-/// `git push *` also covers bare `git push`.
+/// `git push *` also matches a bare `git push`.
 pub fn matches(glob: &str, text: &str) -> bool {
     Glob::new(glob).matches(text)
         || glob

@@ -1,10 +1,10 @@
 //! A pattern against a URL. A wildcard in the host stays inside the host.
 
 use crate::analysis::part::url::UrlValue;
-use crate::rule::pattern::{Fit, Pattern, RegexBudget};
-use crate::rule::wildcard::{
-    HOLE, {self},
-};
+use crate::rule::pattern::{Fit, Pattern, RegexBudget, Side};
+use crate::rule::wildcard;
+use crate::rule::wildcard::HOLE;
+use crate::text::up_to;
 
 /// A glob, cut where a URL is cut.
 pub struct Pieces<'a> {
@@ -17,94 +17,102 @@ pub struct Pieces<'a> {
 
 impl<'a> Pieces<'a> {
     pub fn new(glob: &'a str) -> Self {
-        let (scheme, after) = glob
-            .split_once("://")
-            .filter(|(scheme, _)| !scheme.contains('/'))
-            .unwrap_or(("*", glob));
-        let (authority, rest) = after
-            .find('/')
-            .and_then(|slash| after.split_at_checked(slash))
-            .unwrap_or((after, ""));
+        let (scheme, after) = match glob.split_once("://") {
+            Some((scheme, after)) if !scheme.contains('/') => (scheme, after),
+            _ => ("*", glob),
+        };
+        let (authority, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
         let authority = authority.rsplit('@').next().unwrap_or_default();
-        let with_port = authority
-            .rsplit_once(':')
-            .filter(|(_, port)| !port.ends_with(']') || port.contains('['));
-        let (host, port) = with_port.map_or((authority, None), |(host, port)| (host, Some(port)));
-        let rest = if !rest.is_empty() {
-            rest
-        } else if authority.ends_with('*') {
-            "*"
-        } else {
-            "/"
+        // The last colon of `[::1]` starts no port.
+        let (host, port) = match authority.rsplit_once(':') {
+            Some((host, port)) if !port.ends_with(']') || port.contains('[') => (host, Some(port)),
+            _ => (authority, None),
+        };
+        let rest = match rest {
+            "" if authority.ends_with('*') => "*",
+            "" => "/",
+            rest => up_to(rest, &['#']),
         };
         Self {
             scheme,
             host,
             port,
-            rest: rest.split('#').next().unwrap_or_default().to_owned(),
+            rest: rest.to_owned(),
         }
     }
 
-    fn holds_origin(&self, url: &UrlValue) -> bool {
-        let host = self.host.trim_end_matches('.').to_lowercase();
-        // The brackets of an IPv6 address are no class, and a name in another script has an ASCII form.
-        let is_same = || url::Host::parse(&host).is_ok_and(|parsed| parsed.to_string() == url.host);
+    fn matches_origin(&self, url: &UrlValue) -> bool {
         let default_port = if url.scheme == "https" { 443 } else { 80 };
-        wildcard::matches(&self.scheme.to_lowercase(), &url.scheme)
-            && (if host.contains(':') {
-                is_same()
-            } else {
-                wildcard::matches(&host, &url.host) || is_same()
-            })
-            && self.port.map_or(url.port.is_none(), |port| {
-                wildcard::matches(port, &url.port.unwrap_or(default_port).to_string())
-            })
+        let has_port = match self.port {
+            Some(port) => wildcard::matches(port, &url.port.unwrap_or(default_port).to_string()),
+            None => url.port.is_none(),
+        };
+        has_port
+            && wildcard::matches(&self.scheme.to_lowercase(), &url.scheme)
+            && self.matches_host(&url.host)
+    }
+
+    fn matches_host(&self, host: &str) -> bool {
+        let glob = self.host.trim_end_matches('.').to_lowercase();
+        // The brackets of an IPv6 address are no class, and a name in another script has an ASCII
+        // form.
+        (!glob.contains(':') && wildcard::matches(&glob, host))
+            || url::Host::parse(&glob).is_ok_and(|parsed| parsed.to_string() == host)
     }
 }
 
-pub fn fit(pattern: &Pattern, url: &UrlValue, allows: bool, budget: &RegexBudget) -> Fit {
-    if pattern.as_str() == "*" {
-        return Fit::Yes;
+pub fn fit(pattern: &Pattern, url: &UrlValue, side: Side, budget: &RegexBudget) -> Fit {
+    match (side, pattern.glob()) {
+        (_, Some("*")) => Fit::Yes,
+        (Side::Allow, _) if url.doubt.is_some() => Fit::No,
+        (Side::Allow, Some(glob)) => glob_allows(glob, url).into(),
+        (Side::Allow, None) => pattern.fit(&url.normalised(), side, budget),
+        (Side::DenyOrAsk, Some(glob)) if glob.contains("://") && url.doubt.is_none() => {
+            glob_stops(glob, url).into()
+        }
+        (Side::DenyOrAsk, Some(glob)) if glob_stops(glob, url) => Fit::Yes,
+        (Side::DenyOrAsk, Some(glob)) => {
+            stops_as_text(pattern, url, budget).max(Fit::maybe(may_lead_there(glob, url)))
+        }
+        (Side::DenyOrAsk, None) => stops_as_text(pattern, url, budget),
     }
-    let is_certain = url.doubt.is_none();
+}
+
+fn glob_allows(glob: &str, url: &UrlValue) -> bool {
+    let pieces = Pieces::new(glob);
+    // A pattern may spell out what the URL encodes, such as a space or an accent.
+    let is_spelt_out = !pieces.rest.is_ascii() || pieces.rest.contains(' ');
+    let has_path = wildcard::matches(&pieces.rest, &url.rest)
+        || (is_spelt_out && wildcard::matches(&pieces.rest, &url.decoded_rest()));
+    pieces.matches_origin(url) && has_path
+}
+
+fn glob_stops(glob: &str, url: &UrlValue) -> bool {
+    let pieces = Pieces::new(glob);
+    let decoded = url.decoded_rest();
+    let path = up_to(&decoded, &['?']);
+    let spellings = [&url.rest, &decoded, path, &format!("{path}/")];
+    pieces.matches_origin(url)
+        && spellings
+            .iter()
+            .any(|rest| wildcard::matches(&pieces.rest, rest))
+}
+
+fn stops_as_text(pattern: &Pattern, url: &UrlValue, budget: &RegexBudget) -> Fit {
     let texts = [
         url.normalised(),
         url.typed.clone(),
         url.origin() + &url.decoded_rest(),
     ];
-    let as_text = || Fit::any(texts.iter().map(|text| pattern.may_match(text, budget)));
-    let Some(glob) = pattern.glob() else {
-        return if allows {
-            pattern
-                .must_match(&url.normalised(), budget)
-                .min(is_certain.into())
-        } else {
-            as_text()
-        };
-    };
-    let pieces = Pieces::new(glob);
-    let holds = |rest: &str| wildcard::matches(&pieces.rest, rest);
-    let decoded = url.decoded_rest();
-    if allows {
-        // A pattern may spell out what the URL encodes, such as a space or an accent.
-        let is_spelt_out = !pieces.rest.is_ascii() || pieces.rest.contains(' ');
-        return (is_certain
-            && pieces.holds_origin(url)
-            && (holds(&url.rest) || (is_spelt_out && holds(&decoded))))
-        .into();
-    }
-    let path = decoded.split('?').next().unwrap_or_default();
-    let fit = Fit::from(
-        pieces.holds_origin(url)
-            && [&url.rest, &decoded, path, &format!("{path}/")]
-                .into_iter()
-                .any(holds),
-    );
-    let may_move = url.typed.contains(HOLE)
-        && (url.host.is_empty() || pieces.holds_origin(url) || url.rest == "/");
-    if glob.contains("://") && is_certain {
-        fit
-    } else {
-        fit.max(as_text()).max(Fit::maybe(may_move))
-    }
+    Fit::any(
+        texts
+            .iter()
+            .map(|text| pattern.fit(text, Side::DenyOrAsk, budget)),
+    )
+}
+
+/// True when a run-time word in the URL could take it where the glob says.
+fn may_lead_there(glob: &str, url: &UrlValue) -> bool {
+    url.typed.contains(HOLE)
+        && (url.host.is_empty() || url.rest == "/" || Pieces::new(glob).matches_origin(url))
 }

@@ -1,29 +1,32 @@
 //! What may be saved so that a call passes.
 
+mod choice;
+mod part;
 mod prefix;
 mod tool;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use choice::{Choice, Width};
+use part::choices_for;
+
+use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::program::{Breadth, Effect};
-use crate::analysis::part::command::Command;
+use crate::analysis::catalog::tool::FieldKind;
 use crate::analysis::part::{Part, Role};
-use crate::analysis::secret::Hidden;
+use crate::analysis::secret::Secrets;
 use crate::analysis::split::Split;
 use crate::call::Call;
 use crate::gate::Gate;
-use crate::gate::exact::{exact_command, is_fit_to_save};
+use crate::gate::exact::is_fit_to_save;
 use crate::gate::matching::Matcher;
 use crate::policy::entry::Entry;
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
-use crate::rule::condition::{DOES, ON};
 use crate::rule::does::Does;
-use crate::rule::pattern::Pattern;
-use crate::rule::wildcard::Glob;
+use crate::rule::pattern::{Fit, Pattern};
 use crate::verdict::{Audience, Mode, Reason, Verdict};
-use crate::world::git;
 use crate::world::view::CallView;
 
 /// Nobody reads more before saving.
@@ -62,296 +65,255 @@ impl Offer {
 
     /// The widest scope that makes the call pass: anywhere, for the call's audience.
     pub fn scope(&self) -> Scope {
-        Scope {
-            audience: Some(self.audience).filter(|audience| *audience != Audience::Personal),
-            ..Scope::default()
-        }
+        Scope::of_grant_for(self.audience)
     }
-}
 
-/// One way to cover one part.
-#[derive(Clone)]
-struct Choice {
-    label: String,
-    rule: Rule,
-    width: Width,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Width {
-    ThisCommand,
-    /// This file, URL or call.
-    ThisThing,
-    Broad,
+    /// Its rules, as grants with the widest scope.
+    pub(crate) fn grants(&self, catalog: &Catalog) -> Vec<Entry> {
+        let grant = |rule: &Rule| Entry::grant(rule.clone(), self.scope(), catalog);
+        self.rules.iter().map(grant).collect()
+    }
 }
 
 impl Gate {
-    /// What may be saved for a call that asks only because no rule matches, or for a caution; broadest first.
+    /// What may be saved for a call that asks only because no rule matches, or for a caution;
+    /// broadest first.
     ///
-    /// Strict mode, doubt and ask rules make no offer. Each offer has been checked to make the call pass.
+    /// Strict mode, doubt and ask rules make no offer. Each offer has been checked to make the call
+    /// pass.
     pub fn offers(&self, call: &Call) -> Vec<Offer> {
-        let make = || {
-            let mut offers = self.matching(call, |matcher| self.offers_for(matcher));
-            if !offers.is_empty() {
-                let hidden = Hidden::in_call(call);
-                offers.retain(|offer| {
-                    !offer
-                        .rules
-                        .iter()
-                        .flat_map(|rule| &rule.fields)
-                        .any(|(_, pattern)| hidden.is_in(pattern.as_str()))
-                });
-            }
-            offers
-        };
         if matches!(self.mode, Mode::Strict | Mode::Yolo) {
-            Vec::new()
-        } else {
-            catch_unwind(AssertUnwindSafe(make)).unwrap_or_default()
-        }
-    }
-
-    fn offers_for(&self, matcher: &Matcher<'_>) -> Vec<Offer> {
-        let split = matcher.split;
-        let rulings = self.rule_on(matcher);
-        let stopped: Vec<_> = split
-            .parts
-            .iter()
-            .zip(&rulings)
-            .filter(|(_, ruling)| ruling.verdict != Verdict::Allow)
-            .collect();
-        if stopped.is_empty()
-            || !stopped
-                .iter()
-                .all(|(_, ruling)| ruling.reason.yields_to_a_grant())
-        {
             return Vec::new();
         }
-        let parts: Vec<_> = stopped
-            .iter()
-            .map(|(part, ruling)| part_to_cover(part, ruling.reason, split))
-            .collect();
-        let choices = parts
-            .iter()
-            .zip(&stopped)
-            .map(|(part, (_, ruling))| choices_for(part, ruling.reason, matcher));
-        let choices: Vec<_> = choices.collect();
-        let is_remote = parts.iter().any(|part| part.on.is_some());
-        let folder = common_folder(&parts, &split.view).filter(|_| !is_remote);
-        let template = Offer {
-            label: String::new(),
-            rules: Vec::new(),
-            repo: folder.as_deref().and_then(git::main_tree),
-            folder: folder.filter(|folder| folder.components().count() > 2),
-            audience: split.audience,
-        };
-        let (mut offers, mut has_exact) = (Vec::<Offer>::new(), false);
-        let levels = choices.iter().map(Vec::len).max().unwrap_or(0);
-        for level in 0..levels {
-            // Every part's narrowest choice is kept for the last offer.
-            let picked = choices.iter().map(|own| {
-                if level + 1 == levels {
-                    own.last()
-                } else {
-                    own.get(level.min(own.len().saturating_sub(2)))
-                }
-            });
-            let combined = self.combine(parts.iter().copied().zip(picked), &template, matcher);
-            let is_exact = combined
-                .as_ref()
-                .is_some_and(|(_, width)| *width != Width::Broad);
-            let is_added = combined
-                .is_some_and(|(offer, _)| self.add_if_it_works(offer, &mut offers, matcher));
-            has_exact = is_exact && (is_added || levels > 1);
-        }
-        if let Some(rule) = whole_line(split).filter(|_| !has_exact) {
-            self.add_if_it_works(
-                Offer {
-                    label: "this line".to_owned(),
-                    rules: vec![rule],
-                    ..template
-                },
-                &mut offers,
-                matcher,
-            );
-        }
-        offers
-    }
-
-    /// One rule for each part that the rules before it do not already cover.
-    fn combine<'p>(
-        &self,
-        picked: impl Iterator<Item = (&'p Part, Option<&'p Choice>)>,
-        template: &Offer,
-        matcher: &Matcher<'_>,
-    ) -> Option<(Offer, Width)> {
-        let (mut taken, mut granted) = (Vec::<&Choice>::new(), Vec::<Entry>::new());
-        for (part, choice) in picked {
-            if !granted
-                .iter()
-                .any(|entry| matcher.fit(entry, part) == true.into())
-            {
-                let choice = choice.filter(|_| taken.len() < MOST_RULES)?;
-                granted.push(Entry::new(
-                    Verdict::Allow,
-                    choice.rule.clone(),
-                    template.scope(),
-                    &self.policy.catalog,
-                ));
-                taken.push(choice);
-            }
-        }
-        let width = taken.iter().map(|choice| choice.width).max()?;
-        let label = match (taken.len(), width) {
-            (2.., Width::ThisCommand) => "these commands".to_owned(),
-            (2.., Width::ThisThing) => "exactly these".to_owned(),
-            _ => taken
-                .iter()
-                .map(|choice| choice.label.as_str())
-                .collect::<Vec<_>>()
-                .join(", "),
-        };
-        Some((
-            Offer {
-                label,
-                rules: granted.into_iter().map(|entry| entry.rule).collect(),
-                ..template.clone()
-            },
-            width,
-        ))
-    }
-
-    fn add_if_it_works(
-        &self,
-        offer: Offer,
-        offers: &mut Vec<Offer>,
-        matcher: &Matcher<'_>,
-    ) -> bool {
-        let mut gate = self.clone();
-        offer
-            .rules
-            .iter()
-            .for_each(|rule| gate.grant(rule.clone(), offer.scope()));
-        let works = offers.iter().all(|other| other.rules != offer.rules)
-            && gate
-                .rule_on(matcher)
-                .iter()
-                .all(|ruling| ruling.verdict == Verdict::Allow);
-        offers.extend(works.then_some(offer));
-        works
+        let make = || self.matching(call, |matcher| offers_for(self, matcher));
+        catch_unwind(AssertUnwindSafe(make)).unwrap_or_default()
     }
 }
 
-/// A command that only edits is covered through its files, and so is one whose entry says so.
-/// On another machine, a file is covered through the command that opened it.
-fn part_to_cover<'p>(part: &'p Part, reason: Reason, split: &'p Split<'_>) -> &'p Part {
-    let parent = part.parent.and_then(|parent| split.parts.get(parent));
-    let is_through_files = |command: &Command| {
-        command.own_does == Does::EDITS && command.effect != Effect::Risky
-            || prefix::breadth(command) == Some(Breadth::Operands)
-    };
-    let is_operand = part.role == Role::Operand && reason == Reason::Unmatched;
-    parent
-        .filter(|parent| {
-            is_operand
-                && parent
-                    .command()
-                    .is_some_and(|command| !is_through_files(command))
-        })
-        .unwrap_or(part)
+/// A part that asks, and the ways to allow it, broadest first.
+struct Open<'a> {
+    part: &'a Part,
+    choices: Vec<Choice>,
 }
 
-/// Broadest first. What a caution asks about gets its narrowest choice alone.
-fn choices_for(part: &Part, reason: Reason, matcher: &Matcher<'_>) -> Vec<Choice> {
-    let split = matcher.split;
-    let mut choices = part.command().map_or_else(
-        || tool::choices(part, split),
-        |command| for_command(command, part, matcher),
-    );
-    if reason == Reason::Caution {
-        let has_exact = choices.iter().any(|choice| choice.width != Width::Broad);
-        choices.retain(|choice| choice.width != Width::Broad || (!has_exact && part.tool.is_mcp()));
+fn offers_for(gate: &Gate, matcher: &Matcher<'_>) -> Vec<Offer> {
+    let open = open_parts(gate, matcher);
+    if open.is_empty() {
+        return Vec::new();
     }
-    if let Some(on) = &part.on {
-        let place = Pattern::Glob(Glob::new(Pattern::escape(on)));
-        let there = |choice: Choice| Choice {
-            label: format!("{} on {on}", choice.label),
-            rule: choice.rule.with(ON, place.clone()),
-            ..choice
+    let blank = blank_offer(&open, matcher.split);
+    let levels = open
+        .iter()
+        .map(|open| open.choices.len())
+        .max()
+        .unwrap_or(0);
+    let mut offers = Vec::<Offer>::new();
+    let mut ends_with_an_exact_one = false;
+    for level in 0..levels {
+        ends_with_an_exact_one = false;
+        let Some(choices) = choices_at(level, levels, &open, &blank, matcher) else {
+            continue;
         };
-        choices = choices.into_iter().map(there).collect();
+        let rules: Vec<_> = choices.iter().map(|choice| choice.rule.clone()).collect();
+        let offer = Offer {
+            label: label_of(&choices),
+            rules,
+            ..blank.clone()
+        };
+        let is_added = add_if_it_works(offer, &mut offers, gate, matcher);
+        let is_exact = choices.iter().all(|choice| choice.width != Width::Broad);
+        ends_with_an_exact_one = is_exact && (is_added || levels > 1);
     }
-    choices.retain(|choice| is_fit_to_save(&choice.rule));
-    choices
+    if !ends_with_an_exact_one && let Some(rule) = whole_line(matcher.split) {
+        let offer = Offer {
+            label: "this line".to_owned(),
+            rules: vec![rule],
+            ..blank
+        };
+        add_if_it_works(offer, &mut offers, gate, matcher);
+    }
+    without_secrets(offers, matcher.split.call)
 }
 
-fn for_command(command: &Command, part: &Part, matcher: &Matcher<'_>) -> Vec<Choice> {
-    let broad = if part.on.is_some() && command.does.is_only(Does::LOOKS) {
-        let rule = Rule::whole_tool("exec").with(DOES, Pattern::any_word(Does::LOOKS.names()));
-        Some(Choice {
-            label: "looking around".to_owned(),
-            rule,
-            width: Width::Broad,
-        })
+/// The parts that need a grant. There are none if something that no grant can answer stops the
+/// call.
+fn open_parts<'a>(gate: &Gate, matcher: &'a Matcher<'_>) -> Vec<Open<'a>> {
+    let mut stopped = Vec::new();
+    for (part, ruling) in matcher.split.parts.iter().zip(gate.rule_on(matcher)) {
+        if ruling.reason.yields_to_a_grant() {
+            stopped.push((part, ruling.reason));
+        } else if ruling.verdict != Verdict::Allow {
+            return Vec::new();
+        }
+    }
+    let mut open = Vec::new();
+    for (part, reason) in stopped {
+        let part = part_to_allow(part, reason, matcher.split);
+        open.push(Open {
+            part,
+            choices: choices_for(part, reason, matcher),
+        });
+    }
+    open
+}
+
+/// A file is allowed through the command that names it, unless that command only edits or its entry
+/// says otherwise.
+fn part_to_allow<'p>(part: &'p Part, reason: Reason, split: &'p Split<'_>) -> &'p Part {
+    if part.role == Role::Operand
+        && reason == Reason::Unmatched
+        && let Some(parent) = split.parent_of(part)
+        && let Some(command) = parent.command()
+    {
+        let only_edits =
+            command.effects.own_does == Does::EDITS && command.effects.effect != Effect::Risky;
+        if !only_edits && prefix::breadth(command) != Some(Breadth::Operands) {
+            return parent;
+        }
+    }
+    part
+}
+
+/// An offer with no rules yet, but with the places that its scopes would name.
+fn blank_offer(open: &[Open<'_>], split: &Split<'_>) -> Offer {
+    let parts: Vec<_> = open.iter().map(|open| open.part).collect();
+    let is_remote = parts.iter().any(|part| part.place.is_remote());
+    let folder = if is_remote {
+        None
     } else {
-        prefix::choice(command, matcher.split, matcher.catalog)
+        common_folder(&parts, &split.view)
     };
-    let exact = exact_command(command, matcher.split.view.home()).map(|rule| Choice {
-        label: "this command".to_owned(),
-        rule,
-        width: Width::ThisCommand,
-    });
-    let for_own_tool = |mut choice: Choice| {
-        choice.rule.tool = part.tool.to_string();
-        let names = choice
-            .rule
-            .fields
-            .iter_mut()
-            .filter(|(name, _)| name == "command")
-            .zip(&part.fields);
-        names.for_each(|((name, _), (own, _))| name.clone_from(own));
-        choice
-    };
-    broad.into_iter().chain(exact).map(for_own_tool).collect()
+    Offer {
+        label: String::new(),
+        rules: Vec::new(),
+        repo: folder
+            .as_ref()
+            .and_then(|folder| split.view.repository(folder)),
+        folder: folder.filter(|folder| folder.components().count() > 2),
+        audience: split.audience,
+    }
+}
+
+/// One choice for each part that the choices before it do not already allow. Every part's narrowest
+/// is kept for the last level.
+fn choices_at<'a>(
+    level: usize,
+    levels: usize,
+    open: &'a [Open<'_>],
+    blank: &Offer,
+    matcher: &Matcher<'_>,
+) -> Option<Vec<&'a Choice>> {
+    let mut taken = Vec::new();
+    let mut granted = Vec::new();
+    for Open { part, choices } in open {
+        if granted
+            .iter()
+            .any(|grant| matcher.fit(grant, part) == Fit::Yes)
+        {
+            continue;
+        }
+        if taken.len() == MOST_RULES {
+            return None;
+        }
+        let choice = if level + 1 == levels {
+            choices.last()?
+        } else {
+            choices.get(level.min(choices.len().saturating_sub(2)))?
+        };
+        granted.push(Entry::grant(
+            choice.rule.clone(),
+            blank.scope(),
+            matcher.catalog,
+        ));
+        taken.push(choice);
+    }
+    Some(taken)
+}
+
+fn label_of(choices: &[&Choice]) -> String {
+    match (
+        choices.len(),
+        choices.iter().map(|choice| choice.width).max(),
+    ) {
+        (2.., Some(Width::ThisCommand)) => "these commands".to_owned(),
+        (2.., Some(Width::ThisThing)) => "exactly these".to_owned(),
+        _ => {
+            let labels: Vec<_> = choices.iter().map(|choice| choice.label.as_str()).collect();
+            labels.join(", ")
+        }
+    }
+}
+
+/// True when the offer is new, and makes the call pass.
+fn add_if_it_works(
+    offer: Offer,
+    offers: &mut Vec<Offer>,
+    gate: &Gate,
+    matcher: &Matcher<'_>,
+) -> bool {
+    if offers.iter().any(|other| other.rules == offer.rules) {
+        return false;
+    }
+    let rulings = gate
+        .what_if()
+        .grants(&offer.grants(matcher.catalog))
+        .rule_on(matcher);
+    let works = rulings
+        .iter()
+        .all(|ruling| ruling.verdict == Verdict::Allow);
+    if works {
+        offers.push(offer);
+    }
+    works
+}
+
+fn without_secrets(mut offers: Vec<Offer>, call: &Call) -> Vec<Offer> {
+    if !offers.is_empty() {
+        let secrets = Secrets::in_call(call);
+        offers.retain(|offer| {
+            let mut patterns = offer.rules.iter().flat_map(Rule::patterns);
+            !patterns.any(|pattern| secrets.is_in(pattern.as_str()))
+        });
+    }
+    offers
 }
 
 fn whole_line(split: &Split<'_>) -> Option<Rule> {
     let line = split.line?;
     // A rule for a bare `python` would also match it wherever code is piped in.
-    let is_bare_interpreter = split
+    let reads_code = split
         .parts
         .iter()
         .filter_map(Part::command)
-        .any(|command| command.reads_code)
-        && !line.contains(['|', '<']);
-    let (field, _) = split
-        .profile
-        .field_of_kind(|kind| kind == crate::analysis::catalog::tool::FieldKind::Shell)?;
+        .any(|command| command.runs.reads_code);
+    if reads_code && !line.contains(['|', '<']) {
+        return None;
+    }
+    let field = split.described.field_of_kind(FieldKind::Shell)?;
     Rule::new(&split.tool, [(field, Pattern::escape(line))])
         .ok()
-        .filter(|rule| !is_bare_interpreter && is_fit_to_save(rule))
+        .filter(is_fit_to_save)
 }
 
 /// The folder of the files that the parts name, else their working directory.
 fn common_folder(parts: &[&Part], view: &CallView) -> Option<PathBuf> {
-    // Beside a command, a redirect's rule names its own folder and needs no scope.
     let has_command = parts.iter().any(|part| part.command().is_some());
-    let placed = parts
-        .iter()
-        .filter(|part| !has_command || part.path().is_none());
-    let folders = placed.flat_map(|part| {
-        part.places().into_iter().map(|place| {
-            if place == part.dir.as_deref() || view.is_dir(place?) {
-                place
-            } else {
-                place?.parent()
-            }
-        })
-    });
-    let folders: Vec<_> = folders.collect::<Option<_>>()?;
+    let mut folders = Vec::new();
+    for part in parts {
+        // Beside a command, a redirect's rule names its own folder and needs no scope.
+        if has_command && part.path().is_some() {
+            continue;
+        }
+        for path in part.scoped_paths() {
+            let path = path?;
+            let is_a_folder = Some(path) == part.dir.as_deref() || view.is_dir(path);
+            folders.push(if is_a_folder { path } else { path.parent()? });
+        }
+    }
+    let is_common = |outer: &&Path| folders.iter().all(|folder| folder.starts_with(outer));
     folders
         .first()?
         .ancestors()
-        .find(|common| folders.iter().all(|folder| folder.starts_with(common)))
+        .find(is_common)
         .map(Path::to_owned)
 }

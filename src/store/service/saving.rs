@@ -1,131 +1,202 @@
-//! Saving an offer, for as long and as widely as the person chose.
+//! Saving an offer, for as long and as widely as the person chose. Every front end saves through
+//! here.
+
+/// The scopes that a save may get when the person names none, the first choice first.
+const DEFAULT_SCOPES: [Keep; 3] = [Keep::Repo, Keep::Here, Keep::Anywhere];
+
+/// How a person has asked for an offer to be saved.
+#[derive(Default)]
+pub struct SaveRequest<'a> {
+    /// `None` for the default scope.
+    pub keep: Option<Keep>,
+    /// The host in whose prompt the person answered, if they saw no offer of callgate's. Such a
+    /// save never holds anywhere: its last resort is the session.
+    pub learnt_in: Option<&'a str>,
+}
+
+/// What a save has done.
+pub struct Saved {
+    pub keep: Keep,
+    pub grants: Vec<Entry>,
+    /// A few words on where they went, such as "saved to ~/.callgate/approvals.yaml:9".
+    pub message: String,
+    /// The change to the user's file, unless they went to a session.
+    pub edit: Option<Edit<usize>>,
+}
+
+impl Service {
+    /// Saves one of the call's offers, and says where in a few words. A scope that would not cover
+    /// the call is refused.
+    pub fn save(&mut self, call: &Call, offer: &Offer, keep: Keep) -> Result<String> {
+        let request = SaveRequest {
+            keep: Some(keep),
+            learnt_in: None,
+        };
+        Ok(self.save_offer(call, offer, &request)?.message)
+    }
+
+    pub(crate) fn save_offer(
+        &mut self,
+        call: &Call,
+        offer: &Offer,
+        request: &SaveRequest<'_>,
+    ) -> Result<Saved> {
+        let gate = self.gate_at(&call.location)?;
+        let keep = match (request.keep, default_scope(offer, &gate, call)) {
+            (Some(keep), _) => keep,
+            (None, Keep::Anywhere) if request.learnt_in.is_some() => Keep::Session,
+            (None, keep) => keep,
+        };
+        let mut grants = grants(offer, keep, &gate, call)?;
+        for grant in &mut grants {
+            grant.reason = request
+                .learnt_in
+                .map(|host| format!("learnt from your answer in {host}"));
+        }
+        if keep == Keep::Session {
+            self.grant_for_the_session(call, &grants)?;
+            return Ok(Saved {
+                keep,
+                grants,
+                message: "saved for this session".to_owned(),
+                edit: None,
+            });
+        }
+        let edit = save::grant(&self.store.rules, &grants)?;
+        Ok(Saved {
+            keep,
+            grants,
+            message: where_saved(&edit),
+            edit: Some(edit),
+        })
+    }
+
+    /// The call's offer that has these rules. It is also found once some grant has let the call
+    /// pass.
+    pub(crate) fn offer_with(&mut self, rules: &[String], call: &Call) -> Result<Offer> {
+        let gate = self.gate_at(&call.location)?;
+        let mut offers = gate.offers(call);
+        offers.extend(gate.what_if().without_grants().offers(call));
+        let has_the_rules = |offer: &Offer| {
+            offer
+                .rules
+                .iter()
+                .map(Rule::to_string)
+                .eq(rules.iter().cloned())
+        };
+        offers
+            .into_iter()
+            .find(has_the_rules)
+            .ok_or_else(|| Error::new("the call has no such offer"))
+    }
+
+    fn grant_for_the_session(&mut self, call: &Call, grants: &[Entry]) -> Result<()> {
+        if self.settings.keeps_session_in_memory {
+            for grant in grants {
+                if !self
+                    .in_memory
+                    .iter()
+                    .any(|known| known.says_the_same(grant))
+                {
+                    self.in_memory.push(Arc::new(grant.clone()));
+                }
+            }
+            return Ok(());
+        }
+        match &call.location.session {
+            Some(session) => self.store.grant_for_session(session, grants),
+            None => Err(Error::new("this call belongs to no session").help("pick another scope")),
+        }
+    }
+}
+
+/// The repository if that lets the call pass, else its folder, else anywhere.
+pub fn default_scope(offer: &Offer, gate: &Gate, call: &Call) -> Keep {
+    let mut scopes = DEFAULT_SCOPES.into_iter();
+    scopes
+        .find(|keep| grants(offer, *keep, gate, call).is_ok())
+        .unwrap_or(Keep::Anywhere)
+}
+
+/// Every scope with which the offer lets the call pass, the default first.
+pub fn working_scopes(offer: &Offer, gate: &Gate, call: &Call) -> Vec<Keep> {
+    let mut scopes = DEFAULT_SCOPES.to_vec();
+    if call.location.session.is_some() {
+        scopes.push(Keep::Session);
+    }
+    scopes.retain(|keep| grants(offer, *keep, gate, call).is_ok());
+    scopes
+}
+
+/// The grants to save, checked to make the call pass.
+pub fn grants(offer: &Offer, keep: Keep, gate: &Gate, call: &Call) -> Result<Vec<Entry>> {
+    let scope = scope_for(offer, keep)?;
+    let has_command = offer
+        .rules
+        .iter()
+        .any(|rule| rule.pattern("command").is_some());
+    let mut grants = offer.grants(gate.catalog());
+    for grant in &mut grants {
+        // Beside a command, a redirect's rule names its own folder, which may lie outside the
+        // scope.
+        if !has_command || grant.rule.pattern("path").is_none() {
+            grant.scope = scope.clone();
+        }
+    }
+    if gate
+        .what_if()
+        .mode(Mode::Normal)
+        .grants(&grants)
+        .decide(call)
+        .verdict
+        != Verdict::Allow
+    {
+        return Err(refusal(
+            "with that scope, the grant would not cover this call",
+        ));
+    }
+    Ok(grants)
+}
+
+fn scope_for(offer: &Offer, keep: Keep) -> Result<Scope> {
+    match (keep, &offer.folder, &offer.repo) {
+        (Keep::Session | Keep::Anywhere, ..) => Ok(offer.scope()),
+        (Keep::Here, Some(folder), _) => Ok(offer.scope().in_folder(as_text(folder)?)),
+        (Keep::Here, None, _) => Err(refusal("`here` would be / or a top-level folder")),
+        (Keep::Repo, _, Some(repo)) => Ok(offer.scope().in_repo(as_text(repo)?)),
+        (Keep::Repo, _, None) => Err(refusal("this call does not act inside one Git repository")),
+    }
+}
+
+fn as_text(folder: &Path) -> Result<&str> {
+    folder
+        .to_str()
+        .ok_or_else(|| refusal("the folder's name is not UTF-8, so the file cannot hold it"))
+}
+
+fn refusal(cause: &str) -> Error {
+    Error::new(cause).help("pick another scope, such as anywhere")
+}
+
+fn where_saved(edit: &Edit<usize>) -> String {
+    let grants = &edit.after.grants.entries;
+    match grants.get(grants.len().saturating_sub(edit.outcome)) {
+        Some(first_new) => format!("saved to {}", first_new.source()),
+        None => format!("already in {}", edit.after.source.name),
+    }
+}
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Service;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::gate::offer::Offer;
+use crate::policy::entry::Entry;
 use crate::policy::scope::Scope;
 use crate::rule::Rule;
-use crate::store::save::{
-    Edit, {self},
-};
-use crate::text::home_as_tilde;
+use crate::store::save;
+use crate::store::save::Edit;
 use crate::verdict::{Keep, Mode, Verdict};
-
-pub type Grants = Vec<(Rule, Scope)>;
-
-impl Service {
-    /// Saves one of the call's offers, and says where in a few words. A scope that would not cover the call is refused.
-    pub fn save(&mut self, call: &Call, offer: &Offer, keep: Keep) -> Result<String> {
-        self.save_with_reason(call, offer, keep, None)
-    }
-
-    pub(crate) fn save_with_reason(
-        &mut self,
-        call: &Call,
-        offer: &Offer,
-        keep: Keep,
-        reason: Option<&str>,
-    ) -> Result<String> {
-        let grants = grants(offer, keep, &self.for_call(call)?, call)?;
-        if keep != Keep::Session {
-            return Ok(where_saved(
-                &save::grant(&self.store.rules, &grants, reason)?,
-                &self.store.rules,
-            ));
-        }
-        let session = call.session.as_ref().ok_or_else(|| {
-            Error::new("this call belongs to no session").help("pick another scope")
-        })?;
-        self.store
-            .grant_for_session(session, &grants, reason)
-            .map(|()| "saved for this session".to_owned())
-    }
-}
-
-/// The repository if there is one, else the folder, else anywhere.
-pub fn narrowest(offer: &Offer) -> Keep {
-    offer
-        .repo
-        .as_ref()
-        .map(|_| Keep::Repo)
-        .or(offer.folder.as_ref().map(|_| Keep::Here))
-        .unwrap_or(Keep::Anywhere)
-}
-
-/// The grants to save, checked to make the call pass.
-pub fn grants(offer: &Offer, keep: Keep, gate: &Gate, call: &Call) -> Result<Grants> {
-    let refuse = |cause: &str| Error::new(cause).help("pick another scope, such as anywhere");
-    let scope = match keep {
-        Keep::Session | Keep::Anywhere => offer.scope(),
-        Keep::Here => offer.scope().in_folder(
-            offer
-                .folder
-                .clone()
-                .ok_or_else(|| refuse("`here` would be / or a top-level folder"))?,
-        ),
-        Keep::Repo => offer.scope().in_repo(
-            offer
-                .repo
-                .clone()
-                .ok_or_else(|| refuse("this call does not act inside one Git repository"))?,
-        ),
-    };
-    if [&scope.folder, &scope.repo]
-        .into_iter()
-        .flatten()
-        .any(|path| path.to_str().is_none())
-    {
-        return Err(refuse(
-            "the folder's name is not UTF-8, so the file cannot hold it",
-        ));
-    }
-    let has_command = offer
-        .rules
-        .iter()
-        .any(|rule| rule.pattern("command").is_some());
-    let scope_of = |rule: &Rule| {
-        if has_command && rule.pattern("path").is_some() {
-            offer.scope()
-        } else {
-            scope.clone()
-        }
-    };
-    let grants: Grants = offer
-        .rules
-        .iter()
-        .map(|rule| (rule.clone(), scope_of(rule)))
-        .collect();
-    let mut granted = Gate {
-        mode: Mode::Normal,
-        ..gate.clone()
-    };
-    grants
-        .iter()
-        .for_each(|(rule, scope)| granted.grant(rule.clone(), scope.clone()));
-    if granted.decide(call).verdict == Verdict::Allow {
-        Ok(grants)
-    } else {
-        Err(refuse(
-            "with that scope, the grant would not cover this call",
-        ))
-    }
-}
-
-pub fn where_saved(edit: &Edit<usize>, file: &Path) -> String {
-    let first = edit
-        .after
-        .grants
-        .entries
-        .iter()
-        .rev()
-        .take(edit.outcome)
-        .next_back();
-    first.map_or_else(
-        || format!("already in {}", home_as_tilde(file)),
-        |entry| format!("saved to {}", entry.source()),
-    )
-}

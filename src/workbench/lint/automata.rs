@@ -9,10 +9,10 @@ use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::start;
 
+use crate::analysis::catalog::tool::FieldKind;
 use crate::rule::pattern::Pattern;
-use crate::rule::wildcard::{
-    Token, {self},
-};
+use crate::rule::wildcard;
+use crate::rule::wildcard::Token;
 
 const AUTOMATON_BYTES: usize = 1 << 20;
 const PAIRS_IN_ONE_SEARCH: usize = 20_000;
@@ -24,154 +24,205 @@ const READABLE: &[u8] =
 
 type Dfa = dense::DFA<Vec<u32>>;
 
+/// What a search looks for.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    /// A readable text that both patterns match.
+    InBoth,
+    /// Any text that only the first pattern matches.
+    OnlyInTheFirst,
+}
+
+/// How a search ended.
+#[derive(PartialEq)]
+enum Found {
+    Text(String),
+    Nothing,
+}
+
+/// Where both automata stand after some text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Pair {
+    left: StateID,
+    right: StateID,
+    /// An example has no leading, doubled or trailing space, so this is part of the state.
+    is_after_a_space: bool,
+}
+
+/// The automata that one run of the lints has built, and how much searching it has done.
 #[derive(Default)]
 pub struct Automata {
     built: RefCell<HashMap<String, Option<Rc<Dfa>>>>,
     pairs_seen: std::cell::Cell<usize>,
 }
 
-/// A regex for the whole of each text that `pattern` matches. In a command, a last ` *` may be missing.
-pub fn language(pattern: &Pattern, is_command: bool) -> String {
-    let glob = match pattern {
-        Pattern::Regex(regex) => return format!("(?s:.*)(?:{})(?s:.*)", regex.source()),
+/// A regex for the whole of each text that `pattern` matches. In a command, a last ` *` may be
+/// missing.
+pub fn language(pattern: &Pattern, kind: FieldKind) -> String {
+    match pattern {
+        Pattern::Regex(regex) => format!("(?s:.*)(?:{})(?s:.*)", regex.source()),
         Pattern::List(_) => {
-            return pattern
+            let choices: Vec<_> = pattern
                 .items()
                 .iter()
-                .map(|item| format!("(?:{})", language(item, is_command)))
-                .collect::<Vec<_>>()
-                .join("|");
+                .map(|item| format!("(?:{})", language(item, kind)))
+                .collect();
+            choices.join("|")
         }
-        Pattern::Glob(glob) => glob.as_str(),
-    };
-    let (glob, end) = glob
-        .strip_suffix(" *")
-        .filter(|_| is_command)
-        .map_or((glob, ""), |bare| (bare, "(?: .*)?"));
-    let piece = |token| match token {
-        Token::Char(c) => format!("\\x{{{:x}}}", u32::from(c)),
-        Token::Star => ".*".to_owned(),
-        Token::Any => ".".to_owned(),
-        Token::Class(class) => {
-            let (negation, members) = class
-                .strip_prefix('!')
-                .map_or(("", class), |members| ("^", members));
-            let member = |c: char| {
-                if c == '-' {
-                    "-".to_owned()
-                } else {
-                    format!("\\x{{{:x}}}", u32::from(c))
-                }
-            };
-            format!(
-                "[{negation}{}]",
-                members.chars().map(member).collect::<String>()
-            )
+        Pattern::Glob(glob) => match glob.as_str().strip_suffix(" *") {
+            Some(bare) if kind == FieldKind::Shell => format!("(?s:{}(?: .*)?)", as_regex(bare)),
+            _ => format!("(?s:{})", as_regex(glob.as_str())),
+        },
+    }
+}
+
+fn as_regex(glob: &str) -> String {
+    let mut regex = String::new();
+    for token in wildcard::tokens(glob) {
+        match token {
+            Token::Char(c) => regex += &escaped(c),
+            Token::Star => regex += ".*",
+            Token::Any => regex += ".",
+            Token::Class(class) => regex += &class_as_regex(class),
         }
+    }
+    regex
+}
+
+fn class_as_regex(class: &str) -> String {
+    let mut regex = if class.starts_with('!') {
+        "[^".to_owned()
+    } else {
+        "[".to_owned()
     };
-    format!(
-        "(?s:{}{end})",
-        wildcard::tokens(glob).map(piece).collect::<String>()
-    )
+    for c in class.strip_prefix('!').unwrap_or(class).chars() {
+        if c == '-' {
+            regex.push('-');
+        } else {
+            regex += &escaped(c);
+        }
+    }
+    regex + "]"
+}
+
+fn escaped(c: char) -> String {
+    format!("\\x{{{:x}}}", u32::from(c))
 }
 
 impl Automata {
-    /// `None` for what an automaton cannot express, such as look-around, or only at too great a size.
+    /// `None` for what an automaton cannot express, such as look-around, or only at too great a
+    /// size.
     fn get(&self, language: &str) -> Option<Rc<Dfa>> {
-        let build = || {
-            let limit = Some(AUTOMATON_BYTES);
-            let config = dense::Config::new()
-                .start_kind(StartKind::Anchored)
-                .match_kind(regex_automata::MatchKind::All)
-                .accelerate(false);
-            let config = config
-                .dfa_size_limit(limit)
-                .determinize_size_limit(limit)
-                .unicode_word_boundary(true);
-            let nfa = regex_automata::nfa::thompson::Config::new().nfa_size_limit(limit);
-            dense::Builder::new()
-                .configure(config)
-                .thompson(nfa)
-                .build(language)
-                .ok()
-                .map(Rc::new)
-        };
-        self.built
-            .borrow_mut()
+        let mut built = self.built.borrow_mut();
+        built
             .entry(language.to_owned())
-            .or_insert_with(build)
+            .or_insert_with(|| build(language))
             .clone()
     }
 
     /// True only when it is certain that `outer` matches every text that `inner` does.
     pub fn includes(&self, outer: &str, inner: &str) -> bool {
-        let every_byte: Vec<_> = (0..=u8::MAX).collect();
-        outer == inner || self.search(inner, outer, false, &every_byte) == Some(None)
+        outer == inner || self.search(inner, outer, Goal::OnlyInTheFirst) == Some(Found::Nothing)
     }
 
     /// A short, readable text that both match.
     pub fn example(&self, left: &str, right: &str) -> Option<String> {
-        self.search(left, right, true, READABLE)?
+        match self.search(left, right, Goal::InBoth)? {
+            Found::Text(text) => Some(text),
+            Found::Nothing => None,
+        }
     }
 
-    /// A shortest text that `left` matches, and that `right` matches or not as wanted. The outer `None` is "unknown".
-    fn search(
-        &self,
-        left: &str,
-        right: &str,
-        in_right: bool,
-        alphabet: &[u8],
-    ) -> Option<Option<String>> {
+    /// Looks for a shortest text. `None` when the search had to be given up.
+    fn search(&self, left: &str, right: &str, goal: Goal) -> Option<Found> {
         if self.pairs_seen.get() > PAIRS_IN_ALL {
             return None;
         }
-        let (left, right) = (self.get(left)?, self.get(right)?);
-        let first = |dfa: &Dfa| {
-            dfa.start_state(&start::Config::new().anchored(Anchored::Yes))
-                .ok()
+        let left = self.get(left)?;
+        let right = self.get(right)?;
+        let wants_both = goal == Goal::InBoth;
+        let alphabet = alphabet(&left, &right, goal);
+        let start = Pair {
+            left: start_of(&left)?,
+            right: start_of(&right)?,
+            is_after_a_space: wants_both,
         };
-        let accepts = |dfa: &Dfa, state: StateID| dfa.is_match_state(dfa.next_eoi_state(state));
-        // An example has no leading, doubled or trailing space, so the last byte is part of the state.
-        let start = (first(&left)?, first(&right)?, in_right);
-        let (mut seen, mut queue) = (
-            HashSet::from([start]),
-            VecDeque::from([(start, Vec::new())]),
-        );
-        let mut classes = HashSet::new();
-        let is_new_class = |byte: &&u8| {
-            classes.insert((
-                left.byte_classes().get(**byte),
-                right.byte_classes().get(**byte),
-                **byte == b' ',
-            ))
-        };
-        let alphabet: Vec<_> = alphabet.iter().filter(is_new_class).copied().collect();
-        while let Some(((a, b, after_space), text)) = queue.pop_front() {
+        let mut seen = HashSet::from([start]);
+        let mut queue = VecDeque::from([(start, Vec::new())]);
+        while let Some((pair, text)) = queue.pop_front() {
             self.pairs_seen.set(self.pairs_seen.get() + 1);
-            if left.is_quit_state(a) || right.is_quit_state(b) || seen.len() > PAIRS_IN_ONE_SEARCH {
-                return None;
-            } else if !after_space && accepts(&left, a) && accepts(&right, b) == in_right {
-                return Some(Some(String::from_utf8_lossy(&text).into_owned()));
-            }
-            for byte in alphabet
-                .iter()
-                .copied()
-                .filter(|byte| !(after_space && *byte == b' '))
+            if left.is_quit_state(pair.left)
+                || right.is_quit_state(pair.right)
+                || seen.len() > PAIRS_IN_ONE_SEARCH
             {
-                let next = (
-                    left.next_state(a, byte),
-                    right.next_state(b, byte),
-                    in_right && byte == b' ',
-                );
-                let is_hopeless =
-                    left.is_dead_state(next.0) || (in_right && right.is_dead_state(next.1));
-                if !is_hopeless && seen.insert(next) {
+                return None;
+            }
+            if !pair.is_after_a_space
+                && accepts(&left, pair.left)
+                && accepts(&right, pair.right) == wants_both
+            {
+                return Some(Found::Text(String::from_utf8_lossy(&text).into_owned()));
+            }
+            for &byte in &alphabet {
+                let next = Pair {
+                    left: left.next_state(pair.left, byte),
+                    right: right.next_state(pair.right, byte),
+                    is_after_a_space: wants_both && byte == b' ',
+                };
+                let is_hopeless = left.is_dead_state(next.left)
+                    || (wants_both && right.is_dead_state(next.right));
+                let doubles_a_space = pair.is_after_a_space && byte == b' ';
+                if !is_hopeless && !doubles_a_space && seen.insert(next) {
                     queue.push_back((next, [text.as_slice(), &[byte]].concat()));
                 }
             }
         }
-        Some(None)
+        Some(Found::Nothing)
     }
+}
+
+fn build(language: &str) -> Option<Rc<Dfa>> {
+    let limit = Some(AUTOMATON_BYTES);
+    let config = dense::Config::new()
+        .start_kind(StartKind::Anchored)
+        .match_kind(regex_automata::MatchKind::All)
+        .accelerate(false)
+        .dfa_size_limit(limit)
+        .determinize_size_limit(limit)
+        .unicode_word_boundary(true);
+    let nfa = regex_automata::nfa::thompson::Config::new().nfa_size_limit(limit);
+    dense::Builder::new()
+        .configure(config)
+        .thompson(nfa)
+        .build(language)
+        .ok()
+        .map(Rc::new)
+}
+
+fn start_of(dfa: &Dfa) -> Option<StateID> {
+    dfa.start_state(&start::Config::new().anchored(Anchored::Yes))
+        .ok()
+}
+
+fn accepts(dfa: &Dfa, state: StateID) -> bool {
+    dfa.is_match_state(dfa.next_eoi_state(state))
+}
+
+/// One byte for each group of bytes that the two automata treat alike.
+fn alphabet(left: &Dfa, right: &Dfa, goal: Goal) -> Vec<u8> {
+    let mut bytes = match goal {
+        Goal::InBoth => READABLE.to_vec(),
+        Goal::OnlyInTheFirst => (0..=u8::MAX).collect(),
+    };
+    let mut groups = HashSet::new();
+    bytes.retain(|&byte| {
+        groups.insert((
+            left.byte_classes().get(byte),
+            right.byte_classes().get(byte),
+            byte == b' ',
+        ))
+    });
+    bytes
 }
 
 #[cfg(test)]
@@ -179,7 +230,10 @@ mod tests {
     use super::*;
 
     fn command(pattern: &str) -> String {
-        language(&Pattern::parse(pattern.to_owned()).unwrap(), true)
+        language(
+            &Pattern::parse(pattern.to_owned()).unwrap(),
+            FieldKind::Shell,
+        )
     }
 
     #[test]

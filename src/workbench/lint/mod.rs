@@ -4,6 +4,7 @@ mod automata;
 pub mod breadth;
 pub mod cover;
 mod entries;
+mod examples;
 
 pub mod order;
 
@@ -12,11 +13,13 @@ use std::path::Path;
 use cover::Comparer;
 use serde::Serialize;
 
-use crate::call::Call;
+use crate::call::{Call, Location};
+use crate::error::Error;
 use crate::gate::Gate;
+use crate::gate::decision::Decision;
+use crate::policy::Policy;
 use crate::policy::entry::{Entry, Origin};
 use crate::policy::file::Section;
-use crate::policy::{Policy, Test};
 use crate::verdict::Verdict;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,6 +30,7 @@ pub enum Severity {
     Error,
 }
 
+/// One thing that `doctor` reports. It serializes as a finding of `doctor --json`.
 #[derive(Debug, Serialize)]
 pub struct Problem {
     pub severity: Severity,
@@ -72,11 +76,23 @@ impl Problem {
         }
     }
 
+    pub fn of_error(code: &'static str, error: &Error) -> Self {
+        Self {
+            line: error.line(),
+            help: error.fix().map(str::to_owned),
+            ..Self::new(
+                error.file(),
+                Severity::Error,
+                code,
+                error.message().to_owned(),
+            )
+        }
+    }
+
     fn about(entry: &Entry, severity: Severity, code: &'static str, message: String) -> Self {
-        let file = if let Origin::File { source, .. } = &entry.origin {
-            source.path.as_deref()
-        } else {
-            None
+        let file = match &entry.origin {
+            Origin::File { source, .. } => source.path.as_deref(),
+            _ => None,
         };
         Self {
             line: entry.line(),
@@ -104,82 +120,71 @@ impl Problem {
 }
 
 /// Runs the tests of the user's and the project's file, and examines their rules.
-pub fn examine(gate: &Gate, cwd: Option<&Path>) -> Vec<Problem> {
-    let (mut findings, comparer) = (Vec::new(), Comparer::new(gate));
-    let as_trusted = Gate {
-        project: gate.project.clone().map(|project| crate::gate::Project {
-            is_trusted: true,
-            ..project
-        }),
-        ..gate.clone()
-    };
-    let project = gate
-        .project
-        .iter()
-        .map(|project| (&project.policy, &as_trusted));
-    for (policy, tested) in [(&gate.policy, gate)].into_iter().chain(project) {
-        let first = findings.len();
-        run_tests(policy, tested, cwd, &mut findings);
-        order::check(policy, &comparer, &mut findings);
-        entries::check(policy, gate, &mut findings);
-        findings
-            .get_mut(first..)
-            .unwrap_or_default()
-            .sort_by_key(|finding| finding.line);
+pub fn examine(gate: &Gate, here: &Location) -> Vec<Problem> {
+    let comparer = Comparer::new(gate);
+    let mut problems = examine_file(gate.policy(), gate, &comparer, here);
+    if let Some(project) = gate.project() {
+        let trusting = gate.what_if().trusting_the_project();
+        problems.extend(examine_file(&project.policy, &trusting, &comparer, here));
     }
-    gate.system
-        .iter()
-        .for_each(|file| run_tests(file, gate, cwd, &mut findings));
-    if let Some(project) = gate.project.as_ref().filter(|project| !project.is_trusted) {
-        let allow = project
-            .policy
-            .entries()
-            .find(|entry| entry.verdict == Verdict::Allow);
-        let untrusted = |allow: &std::sync::Arc<Entry>| {
-            Problem::about(
-                allow,
-                Severity::Note,
-                "untrusted",
-                "the project's allows do not count yet".to_owned(),
-            )
-        };
-        findings.extend(allow.map(|allow| {
-            untrusted(allow).help("read and trust them with `callgate trust-project`")
-        }));
+    for file in gate.system() {
+        problems.extend(run_tests(file, gate, here));
     }
-    findings
+    if let Some(project) = gate.project()
+        && !project.is_trusted
+        && let Some(allow) = project.policy.entries().find(|entry| entry.allows())
+    {
+        let message = "the project's allows do not count yet".to_owned();
+        let note = Problem::about(allow, Severity::Note, "untrusted", message);
+        problems.push(note.help("read and trust them with `callgate trust-project`"));
+    }
+    problems
 }
 
-fn run_tests(policy: &Policy, gate: &Gate, cwd: Option<&Path>, findings: &mut Vec<Problem>) {
-    for Test {
-        wanted,
-        call,
-        source,
-        index,
-    } in policy.tests.iter()
-    {
-        let placed = call.clone().standing_in(cwd);
-        let decision = gate.decide(&placed);
-        if decision.verdict != *wanted {
+/// Its tests are run on `tested`.
+fn examine_file(
+    policy: &Policy,
+    tested: &Gate,
+    comparer: &Comparer<'_>,
+    here: &Location,
+) -> Vec<Problem> {
+    let mut problems = run_tests(policy, tested, here);
+    problems.extend(order::check(policy, comparer));
+    problems.extend(entries::check(policy, comparer.gate));
+    problems.sort_by_key(|problem| problem.line);
+    problems
+}
+
+pub fn count_tests(gate: &Gate) -> usize {
+    let mut policies = vec![gate.policy()];
+    policies.extend(gate.project().map(|project| &project.policy));
+    policies.extend(gate.system());
+    policies.iter().map(|policy| policy.tests.len()).sum()
+}
+
+fn run_tests(policy: &Policy, gate: &Gate, here: &Location) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for test in policy.tests.iter() {
+        let call = test.call.clone().standing_in(here);
+        let Decision {
+            verdict, message, ..
+        } = gate.decide(&call);
+        if verdict != test.wanted {
             let message = format!(
-                "test failed: wanted {wanted}, got {}: {}",
-                decision.verdict, decision.message
+                "test failed: wanted {}, got {verdict}: {message}",
+                test.wanted
             );
-            let finding = Problem::new(
-                source.path.as_deref(),
-                Severity::Error,
-                "test-failed",
-                message,
-            );
-            let example = Some(Example {
-                call: placed,
-                verdict: decision.verdict,
-            });
-            findings.push(Problem {
-                line: source.line_of(Section::Tests.key(), *index),
-                example,
-                ..finding
+            problems.push(Problem {
+                line: test.source.line_of(Section::Tests.key(), test.index),
+                example: Some(Example { call, verdict }),
+                ..Problem::new(
+                    test.source.path.as_deref(),
+                    Severity::Error,
+                    "test-failed",
+                    message,
+                )
             });
         }
     }
+    problems
 }

@@ -1,52 +1,48 @@
 //! Rules that an earlier one hides.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::cover::{Comparer, may_overlap};
 use super::{Problem, Severity};
-use crate::call::Call;
 use crate::policy::entry::Entry;
-use crate::policy::scope::Scope;
+use crate::policy::file::Section;
 use crate::policy::{Policy, packaged};
-use crate::verdict::Verdict;
+use crate::verdict::{Mode, Verdict};
 
 /// Overlapping pairs that are tried for one rule. It keeps a file of a thousand wide rules quick.
 const MOST_TRIED: usize = 8;
 
-pub fn check(policy: &Policy, comparer: &Comparer<'_>, findings: &mut Vec<Problem>) {
+pub fn check(policy: &Policy, comparer: &Comparer<'_>) -> Vec<Problem> {
     let rules = &policy.rules.entries;
-    for (index, entry) in rules
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| !entry.scope.has_expired())
-    {
-        let earlier = rules.get(..index).unwrap_or_default();
-        findings.extend(
-            dead(entry, earlier.iter(), comparer).or_else(|| defeated(entry, earlier, comparer)),
-        );
+    let mut problems = Vec::new();
+    for (index, rule) in rules.iter().enumerate() {
+        if !rule.scope.has_expired() {
+            let (earlier, _) = rules.split_at(index);
+            problems.extend(
+                dead(rule, earlier.iter(), comparer).or_else(|| defeated(rule, earlier, comparer)),
+            );
+        }
     }
     let grants = &policy.grants.entries;
-    for (index, grant) in grants
-        .iter()
-        .enumerate()
-        .filter(|(_, grant)| !grant.scope.has_expired())
-    {
+    let default_denies = &packaged::defaults(Verdict::Deny).entries;
+    for (index, grant) in grants.iter().enumerate() {
+        if grant.scope.has_expired() {
+            continue;
+        }
+        let earlier = rules
+            .iter()
+            .chain(&policy.used_rules.entries)
+            .chain(default_denies)
+            .chain(grants.iter().take(index));
         // Of two grants that cover each other, the first stays.
         let later = grants
             .iter()
             .skip(index + 1)
             .filter(|other| may_overlap(other, grant) && !comparer.includes_as_text(grant, other));
-        let before = rules
-            .iter()
-            .chain(&policy.used_rules.entries)
-            .chain(&packaged::defaults(Verdict::Deny).entries)
-            .chain(grants.iter().take(index));
-        findings.extend(dead(grant, before.chain(later), comparer));
+        problems.extend(dead(grant, earlier.chain(later), comparer));
     }
-}
-
-fn cite(entry: &Entry) -> String {
-    format!("the {} {} ({})", entry.verdict, entry.rule, entry.source())
+    problems
 }
 
 fn dead<'e>(
@@ -54,98 +50,73 @@ fn dead<'e>(
     earlier: impl Iterator<Item = &'e Arc<Entry>>,
     comparer: &Comparer<'_>,
 ) -> Option<Problem> {
-    let (outer, call) = earlier
-        .filter(|outer| may_overlap(outer, entry))
-        .find_map(|outer| Some((outer, comparer.covers(outer, entry)?)))?;
-    let is_grant = entry
-        .slot()
-        .is_some_and(|(section, _)| section == crate::policy::file::Section::Grants);
-    let (code, does) = if is_grant {
-        ("covered-grant", "is not needed")
-    } else {
-        ("dead-rule", "can never fire")
-    };
-    let finding = Problem::about(
-        entry,
-        Severity::Warning,
-        code,
-        format!("{} {does}: {} covers it", entry.rule, cite(outer)),
-    );
-    let help = if outer.verdict == entry.verdict {
-        "remove it"
-    } else {
-        "put it above that rule, or remove it"
-    };
-    // Whoever wrote a deny under an allow meant it to hold. Removing it would hide the mistake.
-    Some(Problem {
-        is_fixable: entry.verdict <= outer.verdict,
-        ..finding.help(help).example(call, comparer.gate)
-    })
+    for outer in earlier.filter(|outer| may_overlap(outer, entry)) {
+        let Some(call) = comparer.covers(outer, entry) else {
+            continue;
+        };
+        let (code, what) = if entry.is_in(Section::Grants) {
+            ("covered-grant", "is not needed")
+        } else {
+            ("dead-rule", "can never fire")
+        };
+        let message = format!("{} {what}: {} covers it", entry.rule, outer.cited());
+        let help = if outer.verdict == entry.verdict {
+            "remove it"
+        } else {
+            "put it above that rule, or remove it"
+        };
+        let mut problem = Problem::about(entry, Severity::Warning, code, message).help(help);
+        // Whoever wrote a deny under an allow meant it to count. Removing it would hide the
+        // mistake.
+        problem.is_fixable = entry.verdict <= outer.verdict;
+        return Some(problem.example(call, comparer.gate));
+    }
+    None
 }
 
 /// A deny or ask whose calls an earlier allow lets through.
 fn defeated(entry: &Entry, earlier: &[Arc<Entry>], comparer: &Comparer<'_>) -> Option<Problem> {
-    let allows = earlier.iter().filter(|allow| {
-        entry.verdict != Verdict::Allow
-            && allow.verdict == Verdict::Allow
-            && may_overlap(allow, entry)
-    });
-    let gets_through = |call: &Call| {
-        let gate = crate::gate::Gate {
-            mode: crate::verdict::Mode::Normal,
-            ..comparer.gate.clone()
-        };
-        gate.decide(call).verdict == Verdict::Allow
-    };
-    let findings = allows.take(MOST_TRIED).filter_map(|allow| {
-        let call = comparer
-            .examples(allow, entry)
-            .into_iter()
-            .find(gets_through)?;
-        // The deny also holds for other audiences, but that is not what its author has in mind.
-        let scope = Scope {
-            audience: Some(allow.scope.audience.unwrap_or_default()),
-            ..entry.scope.clone()
-        };
-        let (severity, code, message, help) = if comparer.includes_as_text(
-            allow,
-            &Entry {
-                scope,
-                ..entry.clone()
-            },
-        ) {
-            (
-                Severity::Warning,
-                "shadowed-rule",
-                "can never fire on what it spells: it is shadowed by",
-                "move it above that allow",
-            )
-        } else if comparer.includes_as_text(entry, allow) {
-            (
-                Severity::Note,
-                "exception",
-                "is partly defeated by an exception,",
-                "nothing to do if the exception is meant",
-            )
-        } else {
-            (
-                Severity::Warning,
-                "defeated-rule",
-                "is partly defeated by",
-                "move it above that allow, or narrow the allow",
-            )
-        };
+    if entry.allows() {
+        return None;
+    }
+    let allows = earlier
+        .iter()
+        .filter(|allow| allow.allows() && may_overlap(allow, entry));
+    let problems = allows
+        .take(MOST_TRIED)
+        .filter_map(|allow| defeated_by(allow, entry, comparer));
+    problems.min_by_key(|problem| Reverse(problem.severity))
+}
+
+fn defeated_by(allow: &Entry, entry: &Entry, comparer: &Comparer<'_>) -> Option<Problem> {
+    let normal = comparer.gate.what_if().mode(Mode::Normal);
+    let mut examples = comparer.examples(allow, entry).into_iter();
+    let call = examples.find(|call| normal.decide(call).verdict == Verdict::Allow)?;
+    // The deny is also for other audiences, but that is not what its author has in mind.
+    let mut as_meant = entry.clone();
+    as_meant.scope.audience = Some(allow.scope.audience.unwrap_or_default());
+    let about = |severity, code, what: &str| {
         let message = format!(
-            "the {} {} {message} {}",
+            "the {} {} {what} {}",
             entry.verdict,
             entry.rule,
-            cite(allow)
+            allow.cited()
         );
-        Some(
-            Problem::about(entry, severity, code, message)
-                .help(help)
-                .example(call, comparer.gate),
+        Problem::about(entry, severity, code, message)
+    };
+    let problem = if comparer.includes_as_text(allow, &as_meant) {
+        let what = "can never fire on what it spells: it is shadowed by";
+        about(Severity::Warning, "shadowed-rule", what).help("move it above that allow")
+    } else if comparer.includes_as_text(entry, allow) {
+        about(
+            Severity::Note,
+            "exception",
+            "is partly defeated by an exception,",
         )
-    });
-    findings.min_by_key(|finding| std::cmp::Reverse(finding.severity))
+        .help("nothing to do if the exception is meant")
+    } else {
+        about(Severity::Warning, "defeated-rule", "is partly defeated by")
+            .help("move it above that allow, or narrow the allow")
+    };
+    Some(problem.example(call, comparer.gate))
 }

@@ -5,15 +5,18 @@ mod flags;
 use std::ops::Range;
 use std::sync::Arc;
 
+use flags::Position;
+
 use super::arg::Arg;
 use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::program::{
     Effect, FlagRole, Form, Operand, Operands, Program, Style, Trait,
 };
-use crate::analysis::catalog::table::COMMON_SUBCOMMANDS;
+use crate::analysis::catalog::table::{COMMON_SUBCOMMANDS, Words};
 use crate::rule::wildcard;
 use crate::rule::words::base_name;
 
+/// One flag of a command, with its value.
 #[derive(Debug, Clone, Default)]
 pub struct Flag {
     /// The arguments that it and its value take up.
@@ -22,11 +25,12 @@ pub struct Flag {
     pub names: Vec<String>,
     pub value: Option<Arg>,
     /// The lists that hold it; none for an unknown flag.
-    pub classes: Vec<FlagRole>,
+    pub roles: Vec<FlagRole>,
     /// False for an unknown or abbreviated flag.
     pub is_listed: bool,
 }
 
+/// A command's words, sorted. Each number is a place among its arguments.
 #[derive(Debug, Default)]
 pub struct Options {
     /// The catalog's name for the command, such as `git push`.
@@ -45,62 +49,51 @@ pub struct Options {
 }
 
 impl Flag {
-    pub fn is(&self, class: FlagRole) -> bool {
-        self.classes.contains(&class)
+    pub fn is(&self, role: FlagRole) -> bool {
+        self.roles.contains(&role)
     }
 
     /// True when the next word may be its value, for all that the gate knows.
     pub fn may_take_next(&self) -> bool {
-        self.classes.is_empty() && self.value.is_none()
+        self.roles.is_empty() && self.value.is_none()
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.names.iter().any(|own| own == name)
+    }
+
+    /// True for a flag that an allow sees past, such as `--no-pager`.
+    pub fn is_decoration(&self) -> bool {
+        self.is_listed && (self.is(FlagRole::Decor) || self.is(FlagRole::Chdir))
     }
 }
 
 impl Options {
     pub fn read(args: &[Arg], catalog: &Catalog) -> Self {
-        let program = args.first().map_or("", |program| base_name(&program.text));
-        let name = catalog.command_name(program).to_owned();
-        let entries = catalog
-            .program(&name)
-            .filter(|_| !name.contains(' '))
-            .into_iter()
-            .collect();
-        let mut options = Self {
-            name,
-            entries,
-            ..Self::default()
-        };
-        let (mut at, mut takes_flags, mut after_dashes) = (1, true, false);
+        let mut options =
+            Self::of_program(args.first().map_or("", |program| &program.text), catalog);
+        let mut takes_flags = true;
+        let mut next_is_a_command = false;
+        let mut at = 1;
         while let Some(arg) = args.get(at) {
-            let next = if takes_flags {
-                options.read_flags(args, at)
-            } else {
-                None
-            };
-            if takes_flags && arg.text == "--" {
-                if !options.listings("--", |own| own == "--").is_empty() {
-                    options.add_flag("--", None, args, at, &mut (at + 1));
-                }
-                (takes_flags, after_dashes) = (false, options.has(Trait::CommandAfterDashes));
-            } else if let Some(next) = next {
-                let words = args.get(at..next).unwrap_or_default();
-                let is_command = options
-                    .flags
-                    .last()
-                    .is_some_and(|flag| flag.is(FlagRole::Execs));
-                options.has_hidden_flags |= arg.may_be_flag()
-                    || words
-                        .iter()
-                        .any(|word| word.splits || (is_command && word.may_be_flag()));
+            if takes_flags && let Some(next) = options.read_flags(args, at) {
+                options.note_hidden_flags(args.get(at..next).unwrap_or_default());
                 at = next;
                 continue;
+            }
+            if takes_flags && arg.text == "--" {
+                if options.lists("--") {
+                    options.add_flag("--", None, &mut Position::new(args, at));
+                }
+                takes_flags = false;
+                next_is_a_command = options.has(Trait::CommandAfterDashes);
             } else if options.is_value_of_a_switch(arg, at) {
                 options.is_guessed = true;
-            } else if !options.operands.is_empty() || !options.descend(arg, at, catalog) {
-                let is_command = after_dashes || options.is_launched(arg, catalog);
-                let kind = if is_command {
+            } else if !options.enter_subcommand(arg, at, catalog) {
+                let kind = if next_is_a_command || options.is_launched(arg, catalog) {
                     Operand::Command
                 } else {
-                    options.kind(options.operands.len(), usize::MAX / 2)
+                    options.next_kind()
                 };
                 options.has_hidden_flags |= takes_flags && arg.may_be_flag();
                 options.operands.push((at, kind));
@@ -112,9 +105,51 @@ impl Options {
             at += 1;
         }
         options.is_whole = true;
-        options.settle_kinds(args);
+        options.drop_empty_suffix(args);
+        options.correct_kinds();
         options.add_meanings(args);
         options
+    }
+
+    fn of_program(path: &str, catalog: &Catalog) -> Self {
+        let name = catalog.command_name(base_name(path)).to_owned();
+        let entry = if name.contains(' ') {
+            None
+        } else {
+            catalog.program(&name)
+        };
+        Self {
+            name,
+            entries: Vec::from_iter(entry),
+            ..Self::default()
+        }
+    }
+
+    /// `words` are those of the flag that has just been read.
+    fn note_hidden_flags(&mut self, words: &[Arg]) {
+        let is_command = self
+            .flags
+            .last()
+            .is_some_and(|flag| flag.is(FlagRole::Execs));
+        for (index, word) in words.iter().enumerate() {
+            if word.splits || (word.may_be_flag() && (index == 0 || is_command)) {
+                self.has_hidden_flags = true;
+            }
+        }
+    }
+
+    /// BSD sed takes the empty word of `-i ''` as a suffix.
+    fn drop_empty_suffix(&mut self, args: &[Arg]) {
+        let Some(&(at, Operand::Inline)) = self.operands.first() else {
+            return;
+        };
+        let awaits_a_suffix =
+            |flag: &Flag| flag.span.end == at && flag.value.is_none() && flag.is(FlagRole::Suffix);
+        if self.flags.iter().any(awaits_a_suffix)
+            && args.get(at).is_some_and(|arg| arg.text.is_empty())
+        {
+            self.operands.remove(0);
+        }
     }
 
     /// npm and others take `true` or `false` after a switch, and then the subcommand.
@@ -136,72 +171,57 @@ impl Options {
     }
 
     /// A later flag may select another form, and the last operand may be of its own kind.
-    fn settle_kinds(&mut self, args: &[Arg]) {
-        // BSD sed takes the empty word of `-i ''` as a suffix.
-        let after_flag = |at: usize| {
-            self.flags.iter().any(|flag| {
-                flag.span.end == at && flag.value.is_none() && flag.is(FlagRole::Suffix)
-            })
+    fn correct_kinds(&mut self) {
+        let Some(kinds) = self.declared_operands().cloned() else {
+            return;
         };
-        let is_suffix = |&(at, kind): &(usize, Operand)| {
-            kind == Operand::Inline
-                && after_flag(at)
-                && args.get(at).is_some_and(|arg| arg.text.is_empty())
-        };
-        if self.operands.first().is_some_and(is_suffix) {
-            self.operands.remove(0);
+        // `grep -e` stands for the first operand, and `cp -t` for the last.
+        let in_front = usize::from(self.flag(FlagRole::Instead).is_some());
+        let behind = usize::from(self.flag(FlagRole::Target).is_some());
+        let total = in_front + self.operands.len() + behind;
+        for (index, (_, kind)) in self.operands.iter_mut().enumerate() {
+            let corrected = kinds.kind(in_front + index, total);
+            if !kind.takes_the_rest() && !corrected.takes_the_rest() {
+                *kind = corrected;
+            }
         }
-        let (total, mut operands) = (self.operands.len(), self.operands.clone());
-        let (kinds, shift) = (
-            self.operand_kinds(),
-            usize::from(self.flag(FlagRole::Instead).is_some()),
-        );
-        let total = total + shift + usize::from(self.flag(FlagRole::Target).is_some());
-        for (index, (_, kind)) in operands
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, (_, kind))| !kind.takes_the_rest())
-        {
-            let settled = kinds.map_or(Operand::Other, |kinds| kinds.kind(index + shift, total));
-            *kind = if settled.takes_the_rest() {
-                *kind
-            } else {
-                settled
-            };
-        }
-        self.operands = operands;
     }
 
+    /// Adds `--delete` and `--force` for a `-D` that stands for them.
     fn add_meanings(&mut self, args: &[Arg]) {
         let Some(entry) = self.entries.last().cloned() else {
             return;
         };
         for (spelling, meant) in &entry.means {
-            let mut operands = self.operands.iter().filter_map(|(at, _)| args.get(*at));
-            if self.has_flag(spelling)
-                || operands.any(|operand| wildcard::matches(spelling, &operand.text))
-            {
-                meant
-                    .words()
-                    .for_each(|name| self.add_flag(name, None, &[], 0, &mut 0));
+            let is_an_operand = self
+                .given(args)
+                .any(|(operand, _)| wildcard::matches(spelling, &operand.text));
+            if self.has_flag(spelling) || is_an_operand {
+                for name in meant.words() {
+                    self.add_flag(name, None, &mut Position::nowhere());
+                }
             }
         }
     }
 
-    fn descend(&mut self, word: &Arg, at: usize, catalog: &Catalog) -> bool {
-        if self.entries.is_empty() || word.text.contains(' ') || word.text.len() > 64 {
+    /// False if `word` is no subcommand.
+    fn enter_subcommand(&mut self, word: &Arg, at: usize, catalog: &Catalog) -> bool {
+        let Some(program) = self.entries.first() else {
+            return false;
+        };
+        if !self.operands.is_empty() || word.text.contains(' ') || word.text.len() > 64 {
             return false;
         }
         let spelling = format!("{} {}", self.name, word.text);
-        let abbreviates = self
-            .entries
-            .first()
-            .is_some_and(|program| program.has(Trait::Abbreviates));
-        let completed = (abbreviates && word.text.len() > 1 && !catalog.knows(&spelling))
-            .then(|| catalog.completed(&spelling))
-            .flatten();
-        self.is_guessed |= completed.is_some();
-        let name = completed.unwrap_or_else(|| catalog.command_name(&spelling));
+        let mut name = catalog.command_name(&spelling);
+        if program.has(Trait::Abbreviates)
+            && word.text.len() > 1
+            && !catalog.knows(&spelling)
+            && let Some(completed) = catalog.completed(&spelling)
+        {
+            self.is_guessed = true;
+            name = completed;
+        }
         let Some(entry) = catalog.program(name) else {
             return false;
         };
@@ -217,6 +237,20 @@ impl Options {
 
     pub fn has(&self, wanted: Trait) -> bool {
         self.entry().is_some_and(|entry| entry.has(wanted))
+    }
+
+    /// True when the program, or any subcommand on the way, has the trait.
+    pub fn any_entry_has(&self, wanted: Trait) -> bool {
+        self.entries.iter().any(|entry| entry.has(wanted))
+    }
+
+    /// True when an unknown flag or a run-time word may shift which word is which.
+    pub fn may_be_misread(&self) -> bool {
+        self.has_hidden_flags || self.flags.iter().any(Flag::may_take_next)
+    }
+
+    pub fn has_a_file_operand(&self) -> bool {
+        self.operands.iter().any(|(_, kind)| kind.is_file())
     }
 
     /// The entries whose flags hold: the command's own, and those above it that share theirs.
@@ -242,14 +276,14 @@ impl Options {
         self.subcommands.last().map_or(1, |at| at + 1)
     }
 
-    pub fn flag(&self, class: FlagRole) -> Option<&Flag> {
-        self.flags.iter().find(|flag| flag.is(class))
+    pub fn flag(&self, role: FlagRole) -> Option<&Flag> {
+        self.flags.iter().find(|flag| flag.is(role))
     }
 
-    pub fn values(&self, class: FlagRole) -> impl Iterator<Item = &Arg> {
+    pub fn values(&self, role: FlagRole) -> impl Iterator<Item = &Arg> {
         self.flags
             .iter()
-            .filter(move |flag| flag.is(class))
+            .filter(move |flag| flag.is(role))
             .filter_map(|flag| flag.value.as_ref())
     }
 
@@ -268,57 +302,75 @@ impl Options {
     }
 
     pub fn has_flag(&self, name: &str) -> bool {
-        self.flags
-            .iter()
-            .any(|flag| flag.names.iter().any(|own| own == name))
+        self.flags.iter().any(|flag| flag.is_named(name))
     }
 
-    /// What the last selected form that has a say says.
+    pub fn has_flag_among(&self, names: Words) -> bool {
+        names.iter().any(|name| self.has_flag(name))
+    }
+
+    /// The value of `field` in the last `when:` form that applies and sets it.
     pub fn form<'a, T>(&'a self, field: impl Fn(&'a Form) -> Option<T>) -> Option<T> {
-        let is_selected = |(names, form): &(&String, &Form)| {
-            let given = self.flags.iter().filter(|flag| {
-                form.effect != Some(Effect::ReadOnly) || (flag.is_listed && !self.is_late(flag))
-            });
-            let is_count = |name: &str| {
-                name.strip_prefix('#').and_then(|count| count.parse().ok())
-                    == Some(self.operands.len())
-            };
-            (self.is_whole && names.split_whitespace().any(is_count))
-                || names.split_whitespace().any(|all| {
-                    all.split('+').all(|name| {
-                        given
-                            .clone()
-                            .any(|flag| flag.names.iter().any(|own| own == name))
-                    })
-                })
-        };
-        self.entry()?
-            .when
-            .iter()
-            .rev()
-            .filter(is_selected)
-            .find_map(|(_, form)| field(form))
+        for (selectors, form) in self.entry()?.when.iter().rev() {
+            if let Some(value) = field(form)
+                && selectors
+                    .split_whitespace()
+                    .any(|selector| self.selects(selector, form))
+            {
+                return Some(value);
+            }
+        }
+        None
     }
 
-    /// True for a flag after an operand. Some programs, and most of BSD's, take it for one more operand.
+    /// `selector` is a count of operands such as `#0`, a flag, or flags joined by `+`.
+    fn selects(&self, selector: &str, form: &Form) -> bool {
+        if let Some(count) = selector.strip_prefix('#') {
+            return self.is_whole && count.parse() == Ok(self.operands.len());
+        }
+        // Only a flag that the program is sure to take as one makes it read-only.
+        let counts = |flag: &Flag| {
+            form.effect != Some(Effect::ReadOnly) || (flag.is_listed && !self.is_late(flag))
+        };
+        selector.split('+').all(|name| {
+            self.flags
+                .iter()
+                .any(|flag| flag.is_named(name) && counts(flag))
+        })
+    }
+
+    pub fn effect_of_form(&self) -> Option<Effect> {
+        self.form(|form| form.effect.or(form.does.map(Effect::of)))
+    }
+
+    fn declared_operands(&self) -> Option<&Operands> {
+        self.form(|form| form.operands.as_ref())
+            .or(self.entry()?.operands.as_ref())
+    }
+
+    /// True for a flag after an operand. Some programs, and most of BSD's, take it for one more
+    /// operand.
     pub fn is_late(&self, flag: &Flag) -> bool {
         self.operands
             .first()
             .is_some_and(|(first, _)| *first < flag.span.start)
     }
 
-    pub fn operand_kinds(&self) -> Option<&Operands> {
-        self.form(|form| form.operands.as_ref())
-            .or(self.entry()?.operands.as_ref())
+    /// The kinds of operand that it takes in this form.
+    pub fn operand_kinds(&self) -> &[Operand] {
+        self.declared_operands().map_or(&[], Operands::kinds)
     }
 
-    fn kind(&self, index: usize, total: usize) -> Operand {
-        // The first operands settle whether the rest is a command, so a long list costs no more look-ups.
-        match self.operands.get(8) {
-            Some((_, kind)) => *kind,
-            None => self
-                .operand_kinds()
-                .map_or(Operand::Other, |kinds| kinds.kind(index, total)),
+    /// The kind of the next operand, on the guess that more will follow.
+    fn next_kind(&self) -> Operand {
+        // The first operands decide whether the rest is a command, so a long list costs no more
+        // look-ups.
+        if let Some((_, kind)) = self.operands.get(8) {
+            return *kind;
+        }
+        match self.declared_operands() {
+            Some(kinds) => kinds.kind(self.operands.len(), usize::MAX / 2),
+            None => Operand::Other,
         }
     }
 
@@ -328,6 +380,23 @@ impl Options {
             .last()
             .copied()
             .filter(|(_, kind)| kind.takes_the_rest())
+    }
+
+    /// The place of the operand that is a file of code, or the code of a shell's `-c`.
+    pub fn script(&self) -> Option<usize> {
+        match self.rest() {
+            Some((at, Operand::Script)) => Some(at),
+            _ => None,
+        }
+    }
+
+    /// The place of the file of code that it runs.
+    pub fn script_file(&self) -> Option<usize> {
+        if self.has_flag("-c") {
+            None
+        } else {
+            self.script()
+        }
     }
 
     fn style(&self) -> Style {

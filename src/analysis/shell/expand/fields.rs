@@ -7,6 +7,7 @@ use crate::rule::wildcard::{
     HOLE, {self},
 };
 
+/// Collects text, and cuts it into arguments wherever the shell would split it.
 #[derive(Default)]
 pub struct Fields {
     done: Vec<Field>,
@@ -16,6 +17,7 @@ pub struct Fields {
     is_computed: bool,
 }
 
+/// The argument that is being collected.
 #[derive(Default)]
 struct Open {
     text: String,
@@ -43,16 +45,47 @@ impl Fields {
         self.open.as_ref().is_some_and(|open| open.is_in_class)
     }
 
-    pub fn push(&mut self, text: &str, is_quoted: bool) {
+    pub fn end(&mut self) {
+        let Some(open) = self.open.take() else {
+            return;
+        };
+        let is_number = open.text.contains(HOLE) && !open.has_text_hole;
+        let arg = Arg {
+            text: open.text,
+            is_number,
+            splits: open.splits,
+            ..Arg::default()
+        };
+        self.done.push((arg, open.glob));
+    }
+
+    pub fn finish(mut self) -> Vec<Field> {
+        for (arg, _) in &mut self.done {
+            arg.is_computed = self.is_computed;
+        }
+        self.done
+    }
+
+    /// Adds text in which wildcards are live.
+    pub fn push_bare(&mut self, text: &str) {
         let open = self.open.get_or_insert_default();
         open.text.push_str(text);
         if self.is_whole {
-        } else if !is_quoted {
-            open.glob.push_str(text);
-            open.is_in_class = text
-                .rfind(['[', '/'])
-                .map_or(open.is_in_class, |at| text.get(at..=at) == Some("["));
-        } else if open.is_in_class && text.contains(['!', '^', '[', ']', '*', '?', '-']) {
+            return;
+        }
+        open.glob.push_str(text);
+        if let Some(last) = text.chars().rfind(|c| "[/".contains(*c)) {
+            open.is_in_class = last == '[';
+        }
+    }
+
+    pub fn push_quoted(&mut self, text: &str) {
+        let open = self.open.get_or_insert_default();
+        open.text.push_str(text);
+        if self.is_whole {
+            return;
+        }
+        if open.is_in_class && text.contains(['!', '^', '[', ']', '*', '?', '-']) {
             // Escaping has no form for a quoted character inside a class.
             open.glob.push(HOLE);
         } else {
@@ -60,61 +93,46 @@ impl Fields {
         }
     }
 
-    pub fn push_unknown(&mut self, splits: bool) {
-        self.push("\0", true);
-        let open = self.open.get_or_insert_default();
-        (open.has_text_hole, open.splits) = (true, open.splits || (splits && !self.is_whole));
+    /// Adds unknown text that stays within one argument.
+    pub fn push_hole(&mut self) {
+        self.push_quoted("\0");
+        self.open.get_or_insert_default().has_text_hole = true;
         self.is_computed = true;
     }
 
-    pub fn push_value(&mut self, expansion: &Expansion, is_quoted: bool) {
+    /// Adds unknown text that may become several arguments.
+    pub fn push_unknown_words(&mut self) {
+        self.push_hole();
+        self.open.get_or_insert_default().splits |= !self.is_whole;
+    }
+
+    pub fn push_quoted_value(&mut self, expansion: &Expansion) {
         self.is_computed |= expansion.is_computed;
         match &expansion.value {
-            Variable::Text(text) if is_quoted => {
-                self.push(text, true);
+            Variable::Text(text) => {
+                self.push_quoted(text);
                 self.open.get_or_insert_default().has_text_hole |= text.contains(HOLE);
             }
+            Variable::Number => self.push_quoted("\0"),
+            Variable::Unknown => self.push_hole(),
+        }
+    }
+
+    pub fn push_split_value(&mut self, expansion: &Expansion) {
+        self.is_computed |= expansion.is_computed;
+        match &expansion.value {
             Variable::Text(text) if !text.contains([HOLE, '\\']) => {
                 for (index, field) in text.split([' ', '\t', '\n']).enumerate() {
                     if index > 0 {
                         self.end();
                     }
                     if !field.is_empty() {
-                        self.push(field, false);
+                        self.push_bare(field);
                     }
                 }
             }
-            Variable::Number => self.push("\0", true),
-            _ => self.push_unknown(!is_quoted),
+            Variable::Number => self.push_quoted("\0"),
+            _ => self.push_unknown_words(),
         }
-    }
-
-    pub fn end(&mut self) {
-        if let Some(Open {
-            text,
-            glob,
-            splits,
-            has_text_hole,
-            ..
-        }) = self.open.take()
-        {
-            let is_number = text.contains(HOLE) && !has_text_hole;
-            self.done.push((
-                Arg {
-                    text,
-                    is_number,
-                    splits,
-                    ..Arg::default()
-                },
-                glob,
-            ));
-        }
-    }
-
-    pub fn finish(mut self) -> Vec<Field> {
-        self.done
-            .iter_mut()
-            .for_each(|(arg, _)| arg.is_computed = self.is_computed);
-        self.done
     }
 }

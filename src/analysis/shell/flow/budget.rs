@@ -3,6 +3,7 @@
 use crate::analysis::doubt::Doubt;
 use crate::limits;
 
+/// What a line has used so far. Past a limit the walk stops, and the line is doubt.
 #[derive(Default)]
 pub struct Budget {
     steps: usize,
@@ -39,11 +40,13 @@ impl Budget {
             Some(Doubt::Limit(limits::PARTS, "parts"))
         } else if self.words > limits::WORDS {
             Some(Doubt::Limit(limits::WORDS, "words"))
-        } else {
-            (self.bytes > limits::EXPANDED_BYTES).then_some(Doubt::Limit(
+        } else if self.bytes > limits::EXPANDED_BYTES {
+            Some(Doubt::Limit(
                 limits::EXPANDED_BYTES >> 20,
                 "MiB after expansion",
             ))
+        } else {
+            None
         }
     }
 }

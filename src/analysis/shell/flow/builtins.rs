@@ -2,18 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use super::values::{NOT_A_NAME, NOT_A_NUMBER};
+use super::arithmetic::{NOT_A_NAME, NOT_A_NUMBER};
 use super::{Context, Flow, Walker};
-use crate::analysis::catalog::program::Effect;
 use crate::analysis::catalog::table::{INFLUENTIAL_VARIABLES, NUMERIC_VARIABLES, SHELL_VARIABLES};
-use crate::analysis::command::arg::Arg;
-use crate::analysis::command::builtins::{
-    DECLARERS, {self},
-};
+use crate::analysis::command::arg::{Arg, texts};
+use crate::analysis::command::builtins;
+use crate::analysis::command::builtins::DECLARERS;
+use crate::analysis::command::inner::command_in_setting;
 use crate::analysis::doubt::Doubt;
-use crate::analysis::part::command::{Command, is_harmless};
+use crate::analysis::part::command::Command;
 use crate::analysis::shell::state::{Change, State, Variable};
 use crate::rule::words::is_name;
+use crate::text::cut_at;
 use crate::world::tidy;
 
 impl Walker<'_> {
@@ -27,18 +27,12 @@ impl Walker<'_> {
         context: &Context,
     ) {
         let word = Arg::assignment(name, value.text(), raw);
-        let is_exported = state.has(&Change::Exported(name.to_owned()))
-            || self.view.world.exported.contains(name);
+        let is_exported =
+            state.has(&Change::Exported(name.to_owned())) || self.view.world.is_exported(name);
         // `_` is the usual name for a value that is thrown away, and the next command resets it.
-        if name != "_"
-            && (is_exported || INFLUENTIAL_VARIABLES.contains(name))
-            && !is_harmless(&word)
-        {
-            self.add_command(
-                Command::new(vec![word], Vec::new(), Effect::Ordinary),
-                state,
-                context,
-            );
+        let reaches_commands = name != "_" && (is_exported || INFLUENTIAL_VARIABLES.contains(name));
+        if reaches_commands && !word.is_harmless_assignment() {
+            self.add_command(Command::assigning(vec![word]), state, context);
         }
         self.set_variable(name, value, state);
     }
@@ -55,60 +49,40 @@ impl Walker<'_> {
                 "an assignment to one of the shell's own variables",
             ));
         }
-        if let Some(line) = value
-            .text()
-            .and_then(|text| crate::analysis::command::inner::command_in_setting(name, text))
-        {
+        if let Some(line) = value.text().and_then(|text| command_in_setting(name, text)) {
             self.watch(line, state);
         }
         if name == "GLOBIGNORE" {
             state.change(Change::GlobOptions);
         }
-        let is_followed = name == "HOME" || !INFLUENTIAL_VARIABLES.contains(name);
-        state.set(
-            name,
-            if is_numeric {
-                Variable::Number
-            } else if is_followed {
-                value
-            } else {
-                Variable::Unknown
-            },
-        );
+        if is_numeric {
+            state.set(name, Variable::Number);
+        } else if name == "HOME" || !INFLUENTIAL_VARIABLES.contains(name) {
+            state.set(name, value);
+        } else {
+            state.set(name, Variable::Unknown);
+        }
     }
 
-    /// The flow after a builtin that changes the shell, and whether it is as harmless as the catalog says.
+    /// `None` for a command that does not change the shell.
     pub(super) fn builtin(
         &mut self,
         args: &[Arg],
         before: &State,
         context: &Context,
-    ) -> Option<(Flow, bool)> {
+    ) -> Option<Builtin> {
         let (name, words) = args.split_first()?;
-        let (name, mut state, mut is_plain) = (name.text.as_str(), before.clone(), true);
-        builtins::doubt_about(name, words)
-            .into_iter()
-            .for_each(|doubt| self.doubt(doubt));
+        let name = name.text.as_str();
+        if let Some(doubt) = builtins::doubt_about(name, words) {
+            self.doubt(doubt);
+        }
         let (flags, operands) = builtins::flags_and_operands(words);
+        let mut state = before.clone();
+        let mut is_harmless = true;
         match name {
             "cd" | "chdir" | "pushd" | "popd" => {
-                let is_plain_move = name != "popd"
-                    && flags.chars().all(|c| "-LP".contains(c))
-                    && (name == "cd" || !words.is_empty());
-                state.dirs = if is_plain_move {
-                    self.destinations(operands, before)
-                } else {
-                    vec![None]
-                };
-                state.forget(|name| name == "PWD");
-                state.set("OLDPWD", Variable::Unknown);
-                // Only zsh and dash have `chdir`.
-                let ok = if name == "chdir" {
-                    state.merge(before)
-                } else {
-                    state
-                };
-                return Some((Flow::new(ok, before.clone()), true));
+                let flow = self.change_directory(name, words, before);
+                return Some(Builtin { flow, is_harmless });
             }
             "exit" => {
                 state.is_over =
@@ -118,50 +92,67 @@ impl Walker<'_> {
             "shift" => state.forget_positional(),
             "set" => {
                 state.forget_positional();
-                if flags.contains('f') || words.iter().any(|word| word.text == "noglob") {
+                if flags.contains('f') || texts(words).contains(&"noglob") {
                     state.change(Change::GlobOptions);
                 }
-                is_plain = !words.is_empty();
+                is_harmless = !words.is_empty();
             }
             "shopt" => state.change(Change::GlobOptions),
             "source" | "." => state.forget_variables(),
             "exec" if words.is_empty() => state.change(Change::Stdin),
-            "trap" => {
-                if let [code, signals @ ..] =
-                    operands.get(..).filter(|operands| operands.len() > 1)?
-                {
-                    let is_last = signals
-                        .iter()
-                        .all(|signal| matches!(signal.text.as_str(), "EXIT" | "0"));
-                    self.later.trap(&code.text, is_last, before);
+            "trap" => match operands {
+                [code, signals @ ..] if !signals.is_empty() => {
+                    self.later.trap(&code.text, signals, before)
+                }
+                _ => return None,
+            },
+            "let" => {
+                for word in words {
+                    self.arithmetic_text(&word.text, &mut state, context);
                 }
             }
-            "let" => words
-                .iter()
-                .for_each(|word| self.arithmetic_text(&word.text, &mut state, context)),
-            "test" | "[" => is_plain = builtins::is_plain_test(words),
+            "test" | "[" => is_harmless = builtins::is_plain_test(words),
             _ if DECLARERS.contains(&name) => {
-                is_plain = self.declare(name, &flags, operands, &mut state, context)
+                is_harmless = self.declare(name, &flags, operands, &mut state, context)
             }
             _ => {
                 for variable in builtins::assigned_names(name, words)? {
                     if name == "unset" && state.functions.contains_key(variable) {
                         self.doubt(Doubt::Unsupported("the removal of a function"));
                     }
-                    self.assign(
-                        variable,
-                        Variable::Unknown,
-                        &format!("{variable}=…"),
-                        &mut state,
-                        context,
-                    );
+                    let raw = format!("{variable}=…");
+                    self.assign(variable, Variable::Unknown, &raw, &mut state, context);
                 }
             }
         }
-        Some((Flow::either(state), is_plain))
+        Some(Builtin {
+            flow: Flow::either(state),
+            is_harmless,
+        })
     }
 
-    /// Where `cd` may land. `..` is removed before links are followed, or after with `-P`; both count.
+    fn change_directory(&mut self, builtin: &str, words: &[Arg], before: &State) -> Flow {
+        let (flags, operands) = builtins::flags_and_operands(words);
+        let is_plain_move = builtin != "popd"
+            && flags.chars().all(|c| "-LP".contains(c))
+            && (builtin == "cd" || !words.is_empty());
+        let mut moved = before.clone();
+        moved.dirs = if is_plain_move {
+            self.destinations(operands, before)
+        } else {
+            vec![None]
+        };
+        moved.forget(|name| name == "PWD");
+        moved.set("OLDPWD", Variable::Unknown);
+        // Only zsh and dash have `chdir`.
+        if builtin == "chdir" {
+            moved = moved.merge(before);
+        }
+        Flow::new(moved, before.clone())
+    }
+
+    /// Where `cd` may land. `..` is removed before links are followed, or after with `-P`; both
+    /// count.
     fn destinations(&mut self, operands: &[Arg], state: &State) -> Vec<Option<PathBuf>> {
         let searches = state.get("CDPATH").or(state.get("cdpath")).is_some();
         let target = match (operands, self.variable("HOME", state)) {
@@ -198,32 +189,34 @@ impl Walker<'_> {
         context: &Context,
     ) -> bool {
         let exports = builtin == "export" || flags.contains('x');
+        let mut is_harmless = !operands.is_empty() && !flags.contains(['p', 'f', 'F']);
         for operand in operands {
-            let (name, value) = operand.text.split_once('=').unzip();
-            let name = name.unwrap_or(&operand.text);
-            if operand.splits || value.is_some_and(|value| value.starts_with('(')) {
+            let (name, text) = cut_at(&operand.text, '=');
+            if operand.splits || text.is_some_and(|text| text.starts_with('(')) {
                 self.doubt(NOT_A_NAME);
             }
-            let value = value.map_or(Variable::Unknown, |value| Variable::Text(value.into()));
+            let value = text.map_or(Variable::Unknown, |text| Variable::Text(text.into()));
             if exports {
                 state.change(Change::Exported(name.to_owned()));
                 self.set_variable(name, value, state);
+                is_harmless &= operand.is_harmless_assignment();
             } else {
                 self.assign(name, value, &operand.raw, state, context);
+                // Given a name alone, zsh prints its value.
+                is_harmless &= text.is_some();
             }
             // Whether the others set it depends on the shell and on the scope.
             if builtin != "export" || !flags.is_empty() {
                 state.set(name, Variable::Unknown);
             }
         }
-        // Given a name alone, zsh prints its value.
-        let is_plain = |operand: &Arg| {
-            if exports {
-                is_harmless(operand)
-            } else {
-                operand.text.contains('=')
-            }
-        };
-        !operands.is_empty() && !flags.contains(['p', 'f', 'F']) && operands.iter().all(is_plain)
+        is_harmless
     }
+}
+
+/// What a builtin that changes the shell has done.
+pub struct Builtin {
+    pub flow: Flow,
+    /// False when it does more than the catalog says, as `set` with no words prints every variable.
+    pub is_harmless: bool,
 }

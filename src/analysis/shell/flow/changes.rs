@@ -1,8 +1,10 @@
 //! The files that a line makes, links or moves, and what that does to its own paths and globs.
 
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::parts::Parts;
 use crate::analysis::doubt::Doubt;
 use crate::analysis::part::Part;
 use crate::analysis::part::path::PathValue;
@@ -13,6 +15,7 @@ use crate::rule::wildcard::HOLE;
 use crate::world::tidy;
 use crate::world::view::CallView;
 
+/// How the disk will differ from what the gate sees, by the time a later command of the line runs.
 #[derive(Default)]
 pub struct FileChanges {
     created: Vec<PathBuf>,
@@ -31,19 +34,25 @@ struct Expanded {
     dir: Option<PathBuf>,
     /// How many files the line had made by then.
     created: usize,
-    feeds_forked_loop: bool,
+    purpose: GlobUse,
+}
+
+/// What the matches of a glob are for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum GlobUse {
+    Arguments,
+    /// The rounds of a loop that runs beside the rest of the line.
+    ForkedLoop,
 }
 
 impl FileChanges {
     pub fn note(&mut self, part: &Part) {
-        let made = part
-            .path()
-            .and_then(PathValue::known)
-            .filter(|_| part.tool == ToolName::Write);
-        self.created.extend(
-            made.filter(|_| self.created.len() < limits::EXPANSION)
-                .map(Path::to_owned),
-        );
+        if part.tool == ToolName::Write
+            && self.created.len() < limits::EXPANSION
+            && let Some(path) = part.path().and_then(PathValue::known)
+        {
+            self.created.push(path.to_owned());
+        }
     }
 
     pub fn has_written(&self) -> bool {
@@ -59,14 +68,13 @@ impl FileChanges {
     }
 
     pub fn is_fetched(&self, path: &PathValue) -> bool {
-        let fetched = self
-            .first_fetched
-            .and_then(|first| self.created.get(first..))
-            .unwrap_or_default();
-        fetched.iter().any(|file| {
-            path.absolute_spellings()
-                .any(|spelling| Path::new(spelling).starts_with(file))
-        })
+        let Some(first) = self.first_fetched else {
+            return false;
+        };
+        self.created
+            .iter()
+            .skip(first)
+            .any(|file| lies_in(path, file))
     }
 
     pub fn relink(&mut self, name: PathBuf, by: usize) {
@@ -94,7 +102,8 @@ impl FileChanges {
         }
     }
 
-    /// A path, which is only known at run time if it leads through a name that the line has linked or moved.
+    /// A path, which is only known at run time if it leads through a name that the line has linked
+    /// or moved.
     pub fn path(&self, typed: &str, dir: Option<&Path>, view: &CallView) -> PathValue {
         let mut path = PathValue::new(typed, dir, view);
         if self
@@ -102,10 +111,8 @@ impl FileChanges {
             .iter()
             .any(|(name, _)| leads_through(&path, dir, name))
         {
-            path.aliases.push(std::mem::replace(
-                &mut path.resolved,
-                format!("{HOLE}/{typed}"),
-            ));
+            path.aliases.push(path.resolved);
+            path.resolved = format!("{HOLE}/{typed}");
         }
         path
     }
@@ -116,74 +123,85 @@ impl FileChanges {
         glob: &str,
         dir: Option<&Path>,
         view: &CallView,
-        feeds_forked_loop: bool,
+        purpose: GlobUse,
     ) -> Option<Vec<String>> {
         let matches = globs::expand(glob, dir, view, &self.created)?;
-        let (glob, dir, created) = (glob.to_owned(), dir.map(Path::to_owned), self.created.len());
         self.globs.push(Expanded {
-            glob,
-            dir,
-            created,
-            feeds_forked_loop,
+            glob: glob.to_owned(),
+            dir: dir.map(Path::to_owned),
+            created: self.created.len(),
+            purpose,
         });
         Some(matches)
     }
 
-    /// Whether a file that comes later in the line could, if it is there in time, add a flag or a round of a loop.
+    /// Whether a file that comes later in the line could, if it is there in time, add a flag or a
+    /// round of a loop.
     pub fn race_a_glob(&self, view: &CallView) -> bool {
-        let is_flag = |path: &PathBuf| {
-            path.file_name()
-                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
-        };
-        let (last_flag, all) = (self.created.iter().rposition(is_flag), self.created.len());
-        let is_exposed = |it: &&Expanded| {
-            last_flag >= Some(it.created) || (it.feeds_forked_loop && it.created < all)
-        };
-        self.globs.iter().filter(is_exposed).any(|it| {
-            let matches = |count| {
-                globs::expand(
-                    &it.glob,
-                    it.dir.as_deref(),
-                    view,
-                    self.created.get(..count)?,
-                )
-            };
-            matches(all).is_none_or(|all| Some(all) != matches(it.created))
-        })
+        let last_flag = self
+            .created
+            .iter()
+            .rposition(|path| path.file_name().is_some_and(looks_like_a_flag));
+        for expanded in &self.globs {
+            let may_gain_a_flag = last_flag >= Some(expanded.created);
+            let may_gain_a_round =
+                expanded.purpose == GlobUse::ForkedLoop && expanded.created < self.created.len();
+            if !may_gain_a_flag && !may_gain_a_round {
+                continue;
+            }
+            let matches =
+                |created| globs::expand(&expanded.glob, expanded.dir.as_deref(), view, created);
+            let at_the_end = matches(&self.created);
+            if at_the_end.is_none()
+                || at_the_end != matches(self.created.get(..expanded.created).unwrap_or_default())
+            {
+                return true;
+            }
+        }
+        false
     }
 
-    /// A link that is made at the same time may redirect a path, even one that comes earlier in the line.
-    pub fn doubt_raced_paths(&self, parts: &mut [Part]) {
-        for index in self
-            .concurrent
-            .iter()
-            .filter(|_| !self.relinked.is_empty())
-            .flat_map(Range::clone)
-        {
-            let Some(part) = parts.get_mut(index) else {
-                continue;
-            };
-            let is_moved = |(name, by): &(PathBuf, usize)| {
-                part.parent != Some(*by)
-                    && part
-                        .path()
-                        .is_some_and(|path| leads_through(path, part.dir.as_deref(), name))
-            };
-            if self.relinked.iter().any(is_moved) {
+    /// A link that is made at the same time may redirect a path, even one that comes earlier in the
+    /// line.
+    pub fn doubt_raced_paths(&self, parts: &mut Parts) {
+        if self.relinked.is_empty() {
+            return;
+        }
+        for number in self.concurrent.iter().flat_map(Range::clone) {
+            if let Some(part) = parts.get_mut(number)
+                && self.is_moved_by_another(part)
+            {
                 part.doubt = Some(Doubt::Unclear(
                     "the path leads through a name that the line links or moves",
                 ));
             }
         }
     }
+
+    fn is_moved_by_another(&self, part: &Part) -> bool {
+        let Some(path) = part.path() else {
+            return false;
+        };
+        self.relinked.iter().any(|(name, by)| {
+            part.parent != Some(*by) && leads_through(path, part.dir.as_deref(), name)
+        })
+    }
 }
 
 fn leads_through(path: &PathValue, dir: Option<&Path>, name: &Path) -> bool {
-    let climbs_out = || {
-        let typed = dir.unwrap_or(Path::new("/")).join(&path.typed);
-        typed.ancestors().any(|start| tidy(start) == name)
-    };
+    if lies_in(path, name) {
+        return true;
+    }
+    // `link/../x` goes through the link too.
+    let typed = dir.unwrap_or(Path::new("/")).join(&path.typed);
+    path.typed.contains("..") && typed.ancestors().any(|start| tidy(start) == name)
+}
+
+fn lies_in(path: &PathValue, folder: &Path) -> bool {
     path.absolute_spellings()
-        .any(|spelling| Path::new(spelling).starts_with(name))
-        || (path.typed.contains("..") && climbs_out())
+        .any(|spelling| Path::new(spelling).starts_with(folder))
+}
+
+pub fn looks_like_a_flag(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b"-")
 }

@@ -1,16 +1,17 @@
-//! A command's classes, once its folder, its files and its variables are known.
+//! A command's own classes, once its folder, its files and its variables are known.
 
 use std::path::Path;
 
 use super::changes::FileChanges;
 use super::{Context, Stdin};
 use crate::analysis::catalog::Catalog;
-use crate::analysis::catalog::program::{FlagRole, Operand, Trait};
+use crate::analysis::catalog::program::{FlagRole, Trait};
 use crate::analysis::catalog::table::{LOCAL_HOSTS, SCRIPT_FILES, TOOL_FOLDERS};
 use crate::analysis::command::arg::Arg;
-use crate::analysis::command::effect::is_plain_setting;
+use crate::analysis::command::invocation::{Invocation, is_system_program};
 use crate::analysis::command::verbs;
-use crate::analysis::part::command::{Command, is_harmless, is_system_program};
+use crate::analysis::command::weight::is_plain_setting;
+use crate::analysis::part::command::Runs;
 use crate::analysis::part::path::{PathValue, Reach, is_free};
 use crate::analysis::part::url::UrlValue;
 use crate::analysis::part::{Part, Value};
@@ -18,12 +19,24 @@ use crate::analysis::secret::is_secret_name;
 use crate::rule::ToolName;
 use crate::rule::does::Does;
 use crate::rule::wildcard::HOLE;
+use crate::text::Cursor;
 use crate::world::view::CallView;
 use crate::world::zone::Zone;
 use crate::world::{tidy, with_home};
 
+/// Pieces of one word that are looked at as paths.
+const MOST_PIECES: usize = 64;
+
+/// A command, with all around it that bears on its classes.
 pub struct Classifier<'a> {
-    pub command: &'a Command,
+    pub typed: &'a Invocation,
+    /// The classes that its words alone give it.
+    pub by_words: Does,
+    /// False when something around the command keeps its entry from telling the whole story.
+    pub is_as_catalogued: bool,
+    /// True when its input is code that the line has downloaded.
+    pub is_fed_a_download: bool,
+    pub runs: &'a Runs,
     /// The parts for the files and URLs that it names.
     pub operands: &'a [Part],
     pub dir: Option<&'a Path>,
@@ -34,22 +47,28 @@ pub struct Classifier<'a> {
 }
 
 impl Classifier<'_> {
-    /// `is_as_catalogued` is false when something around the command keeps its entry from telling the whole story.
-    pub fn classes(&self, is_as_catalogued: bool) -> Does {
-        let command = self.command;
-        let own_code = self.as_project_code();
-        let mut does = own_code.unwrap_or(command.own_does) | self.of_files() | self.of_input();
-        let is_vouched = (own_code.is_some()
-            || (is_as_catalogued && self.is_the_catalogued_program()))
-            && !self.runs_fetched_code()
-            && self.has_plain_variables(does);
-        // Plain `unknown`, so that a grant for it does not also cover the forms that the catalog does not vouch for.
-        if does.has(Does::BUILDS) && !self.view.is_remote && !self.stays_in_the_project() {
-            does = does.without(Does::BUILDS.when(is_vouched && !does.has(Does::UNKNOWN)))
-                | Does::UNKNOWN;
+    pub fn classes(&self) -> Does {
+        let as_project_code = self.as_project_code();
+        let mut does = as_project_code.unwrap_or(self.by_words)
+            | self.of_requests()
+            | self.of_files()
+            | self.of_input();
+        let is_known_program = as_project_code.is_some()
+            || (self.is_as_catalogued && self.is_the_catalogued_program());
+        let is_understood =
+            is_known_program && !self.runs_fetched_code() && self.has_plain_variables(does);
+        if does.contains(Does::BUILDS) && !self.view.is_remote && !self.stays_in_the_project() {
+            // Plain `unknown`, so that a grant for it does not also match the forms that are not
+            // understood.
+            if is_understood && !does.contains(Does::UNKNOWN) {
+                does -= Does::BUILDS;
+            }
+            does |= Does::UNKNOWN;
         }
-        does |= Does::UNKNOWN.when(!is_vouched && does.has(Does::EVERYDAY));
-        does.tidied()
+        if !is_understood && does.intersects(Does::EVERYDAY) {
+            does |= Does::UNKNOWN;
+        }
+        does.without_implied()
     }
 
     fn path(&self, typed: &str) -> PathValue {
@@ -62,111 +81,109 @@ impl Classifier<'_> {
             .map_or(Zone::Other, |path| self.view.zone(path))
     }
 
-    fn program(&self) -> &str {
-        self.command
-            .args
-            .first()
-            .map_or("", |program| &program.text)
+    fn is_in_the_project(&self, typed: &str) -> bool {
+        self.zone(typed) == Zone::Project
     }
 
-    /// True in `.venv/bin` and its kin, whose programs are often links that lead out of the project.
+    /// True in `.venv/bin` and its kin, whose programs are often links that lead out of the
+    /// project.
     pub fn is_in_a_tool_folder(&self) -> bool {
-        let Some(((folder, _), dir)) = self.program().rsplit_once('/').zip(self.dir) else {
+        let (Some((folder, _)), Some(dir)) = (self.typed.program_path().rsplit_once('/'), self.dir)
+        else {
             return false;
         };
         let written = tidy(&dir.join(folder));
-        TOOL_FOLDERS.contains(&written.to_string_lossy()) && self.zone(folder) == Zone::Project
+        TOOL_FOLDERS.contains(&written.to_string_lossy()) && self.is_in_the_project(folder)
     }
 
     fn is_the_catalogued_program(&self) -> bool {
-        is_system_program(self.program()) || self.is_in_a_tool_folder() || self.is_wrapper_script()
+        is_system_program(self.typed.program_path())
+            || self.is_in_a_tool_folder()
+            || self.is_wrapper_script()
     }
 
     /// `./gradlew` or `bin/rails`: the project's own copy of a catalogued build tool.
     fn is_wrapper_script(&self) -> bool {
-        let is_tool = self
-            .command
+        let mut classes = self
+            .typed
             .options
             .entries
             .iter()
-            .any(|entry| entry.does.is_some_and(|does| does.has(Does::BUILDS)));
-        is_tool && (self.view.is_remote || self.zone(self.program()) == Zone::Project)
+            .filter_map(|entry| entry.does);
+        classes.any(|does| does.contains(Does::BUILDS))
+            && (self.view.is_remote || self.is_in_the_project(self.typed.program_path()))
     }
 
     /// For a script or module of the project, whatever the catalog says of a program of that name.
     fn as_project_code(&self) -> Option<Does> {
-        let (command, program) = (self.command, self.program());
-        let is_own = if is_system_program(program) {
+        let program = self.typed.program_path();
+        let is_the_projects = if is_system_program(program) {
             self.context.is_launched
-                && command.options.entries.is_empty()
+                && self.typed.options.entries.is_empty()
                 && self.is_module(program)
         } else {
-            !self.is_the_catalogued_program() && self.zone(program) == Zone::Project
+            !self.is_the_catalogued_program() && self.is_in_the_project(program)
         };
-        is_own
-            .then(|| Does::BUILDS | command.own_does.tightening() | verbs::of_script(&command.args))
+        if !is_the_projects {
+            return None;
+        }
+        Some(Does::BUILDS | self.by_words.tightening() | verbs::of_script(&self.typed.args))
     }
 
     fn is_module(&self, name: &str) -> bool {
         let path = name.replace('.', "/");
-        let exists = |start: &str, end: &str| {
-            self.dir
-                .is_some_and(|dir| self.view.exists(&dir.join(format!("{start}{path}{end}"))))
-        };
-        SCRIPT_FILES.contains(name)
-            || ["", "src/"]
-                .iter()
-                .any(|start| exists(start, ".py") || exists(start, "/__main__.py"))
+        let files = [
+            format!("{path}.py"),
+            format!("{path}/__main__.py"),
+            format!("src/{path}.py"),
+            format!("src/{path}/__main__.py"),
+        ];
+        SCRIPT_FILES.contains(name) || files.iter().any(|file| self.view.exists_in(self.dir, file))
     }
 
     fn script(&self) -> Option<&Arg> {
-        let options = &self.command.options;
-        let (at, _) = options
-            .rest()
-            .filter(|(_, kind)| *kind == Operand::Script && !options.has_flag("-c"))?;
-        self.command.args.get(at)
+        self.typed.args.get(self.typed.options.script_file()?)
     }
 
     pub fn runs_fetched_code(&self) -> bool {
-        let program = Some(self.program())
-            .filter(|program| program.contains('/') || self.context.is_launched);
-        let mut code = program
-            .into_iter()
-            .chain(self.script().map(|script| script.text.as_str()));
-        self.command.is_fetched
-            || (self.changes.has_fetched()
-                && code.any(|file| self.changes.is_fetched(&self.path(file))))
+        let is_fetched =
+            |file: &str| self.changes.has_fetched() && self.changes.is_fetched(&self.path(file));
+        let program = self.typed.program_path();
+        let is_a_file = program.contains('/') || self.context.is_launched;
+        self.is_fed_a_download
+            || (is_a_file && is_fetched(program))
+            || self.script().is_some_and(|script| is_fetched(&script.text))
     }
 
-    /// A reading tool is vouched for with the harmless variables alone, and a build with any plain one.
+    /// A reading tool may be given only the harmless variables, and a build any plain one.
     fn has_plain_variables(&self, does: Does) -> bool {
-        let is_plain = |word: &Arg| {
-            is_harmless(word)
-                || (does.has(Does::BUILDS) && is_plain_setting(&word.text, self.catalog))
-        };
-        self.command.inner_start.is_some() || self.command.assignments.iter().all(is_plain)
+        // A wrapper hands them on, and they count there.
+        if self.runs.inner_start.is_some() {
+            return true;
+        }
+        let mut notable = self.typed.notable_assignments().into_iter();
+        notable
+            .all(|word| does.contains(Does::BUILDS) && is_plain_setting(&word.text, self.catalog))
     }
 
     fn stays_in_the_project(&self) -> bool {
-        let command = self.command;
-        let mut words = command
+        let typed = self.typed;
+        let mut code = self
+            .script()
+            .into_iter()
+            .chain(typed.options.values(FlagRole::Loads));
+        let own_words = typed
             .args
             .iter()
-            .take(command.inner_start.unwrap_or(usize::MAX))
-            .skip(1)
-            .chain(&command.assignments);
-        self.zone(".") == Zone::Project
-            && self
-                .script()
-                .is_none_or(|script| self.zone(&script.text) == Zone::Project)
-            && command
-                .options
-                .values(FlagRole::Loads)
-                .all(|code| self.zone(&code.text) == Zone::Project)
-            && words.all(|word| is_harmless(word) || self.stays_near(word))
+            .take(self.runs.inner_start.unwrap_or(usize::MAX));
+        let mut words = own_words.skip(1).chain(&typed.assignments);
+        self.is_in_the_project(".")
+            && code.all(|file| self.is_in_the_project(&file.text))
+            && words.all(|word| word.is_harmless_assignment() || self.stays_near(word))
     }
 
-    /// False for a word that may name another machine, or a path outside the project and the temporary folders.
+    /// False for a word that may name another machine, or a path outside the project and the
+    /// temporary folders.
     fn stays_near(&self, word: &Arg) -> bool {
         if !word.under.is_empty() {
             return word
@@ -174,120 +191,141 @@ impl Classifier<'_> {
                 .iter()
                 .all(|folder| self.view.zone(folder) == Zone::Project);
         }
-        let is_near = |piece: &str| {
-            // A short flag may have its value attached.
-            let piece = if piece.starts_with('-') {
-                piece.trim_start_matches('-').get(1..).unwrap_or_default()
-            } else {
-                piece
-            };
-            let path = with_home(Path::new(piece), self.view.home());
-            let path = path.to_string_lossy();
-            let is_far = path.starts_with('/') || path.contains("..");
-            // `/health` and `//pkg` are more often a pattern than a file.
-            let is_a_file = || {
-                let top = Path::new(&*path)
-                    .ancestors()
-                    .filter(|top| top.parent().is_some())
-                    .last();
-                !path.starts_with('/') || top.is_none_or(|top| self.view.exists(top))
-            };
-            let is_link = || {
-                self.dir
-                    .is_some_and(|dir| self.view.is_link(&dir.join(&*path)))
-            };
-            is_free(&path)
-                || !(is_far || is_link())
-                || !is_a_file()
-                || self.zone(&format!("{path}/_")) != Zone::Other
-        };
-        let is_local = |url: &str| LOCAL_HOSTS.contains(&UrlValue::new(url).host);
-        let (urls, paths): (Vec<_>, Vec<_>) = word
-            .text
-            .split([' ', '\n', '=', ','])
-            .partition(|piece| piece.contains("://"));
-        (word.is_known() || word.is_number)
-            && urls.into_iter().all(is_local)
-            && paths
-                .into_iter()
-                .flat_map(|piece| piece.split([':', '@']))
-                .filter(|piece| !piece.contains(HOLE))
-                .take(64)
-                .all(is_near)
+        if !word.is_known() && !word.is_number {
+            return false;
+        }
+        let mut paths = Vec::new();
+        for piece in word.text.split([' ', '\n', '=', ',']) {
+            if !piece.contains("://") {
+                paths.extend(piece.split([':', '@']).filter(|path| !path.contains(HOLE)));
+            } else if !LOCAL_HOSTS.contains(&UrlValue::new(piece).host) {
+                return false;
+            }
+        }
+        paths
+            .iter()
+            .take(MOST_PIECES)
+            .all(|path| self.is_near(path))
     }
 
-    /// What it writes, fetches, removes or reverts.
-    fn of_files(&self) -> Does {
-        let (command, options) = (self.command, &self.command.options);
-        let written = || {
-            self.operands
-                .iter()
-                .filter(|part| part.tool == ToolName::Write)
-                .filter_map(Part::path)
-        };
-        let request = |part: &Part| match part.values().next() {
-            Some(Value::Text(method)) if matches!(method.as_str(), "GET" | "HEAD") => Does::QUERIES,
-            Some(Value::Text(method)) if method == "DELETE" => Does::DESTROYS,
-            _ => Does::SHARES,
-        };
-        let requests: Does = self
+    fn is_near(&self, mut piece: &str) -> bool {
+        // A short flag may have its value attached.
+        if piece.starts_with('-') {
+            piece = piece.trim_start_matches('-').get(1..).unwrap_or_default();
+        }
+        let path = with_home(Path::new(piece), self.view.home());
+        let text = path.to_string_lossy();
+        let may_leave = path.is_absolute()
+            || text.contains("..")
+            || self
+                .dir
+                .is_some_and(|dir| self.view.is_link(&dir.join(&path)));
+        is_free(&text)
+            || !may_leave
+            || self.is_more_likely_a_pattern(&path)
+            || self.zone(&format!("{text}/_")) != Zone::Other
+    }
+
+    /// `/health` and `//pkg` start with a folder that is not there.
+    fn is_more_likely_a_pattern(&self, path: &Path) -> bool {
+        let top = path
+            .ancestors()
+            .filter(|folder| folder.parent().is_some())
+            .last();
+        path.is_absolute() && top.is_some_and(|top| !self.view.exists(top))
+    }
+
+    fn of_requests(&self) -> Does {
+        let mut does = Does::empty();
+        for request in self
             .operands
             .iter()
             .filter(|part| part.tool == ToolName::Http)
-            .map(request)
-            .sum();
+        {
+            does |= match request.values().next() {
+                Some(Value::Text(method)) if method == "GET" || method == "HEAD" => Does::QUERIES,
+                Some(Value::Text(method)) if method == "DELETE" => Does::DESTROYS,
+                _ => Does::SHARES,
+            };
+        }
+        does
+    }
+
+    /// What it writes, removes or reverts.
+    fn of_files(&self) -> Does {
+        let writes = self
+            .operands
+            .iter()
+            .filter(|part| part.tool == ToolName::Write);
+        let written: Vec<_> = writes.filter_map(Part::path).collect();
+        let mut does = Does::empty();
+        if !written.is_empty() && self.by_words.intersects(Does::LOOKS) {
+            does |= Does::EDITS;
+        }
+        if self.reverts_a_file() || self.removes_much(&written) {
+            does |= Does::DESTROYS;
+        }
+        does
+    }
+
+    fn reverts_a_file(&self) -> bool {
+        self.typed.options.has(Trait::Reverts)
+            && self
+                .typed
+                .operands()
+                .iter()
+                .any(|(arg, _)| self.view.exists_in(self.dir, &arg.text))
+    }
+
+    /// True when it removes a tree or a glob's matches, and no build would make them again.
+    fn removes_much(&self, written: &[&PathValue]) -> bool {
+        let options = &self.typed.options;
+        if !options
+            .form(|form| form.removes)
+            .unwrap_or(options.has(Trait::Removes))
+        {
+            return false;
+        }
         let is_many = options.is_recursive()
-            || command
+            || self
+                .typed
                 .args
                 .iter()
                 .any(|arg| arg.glob.is_some() || !arg.is_known());
-        let loses = |path: &PathValue| {
-            (is_many || path.reach != Reach::Itself) && !path.is_disposable(self.view)
-        };
-        let removes = options
-            .form(|form| form.removes)
-            .unwrap_or(options.has(Trait::Removes));
-        let exists = |(arg, _): (&Arg, _)| {
-            self.dir
-                .is_some_and(|dir| self.view.exists(&dir.join(&arg.text)))
-        };
-        let reverts = options.has(Trait::Reverts) && options.given(&command.args).any(exists);
-        requests
-            | Does::EDITS.when(written().next().is_some() && command.own_does.has(Does::LOOKS))
-            | Does::DESTROYS.when(reverts || (removes && written().any(loses)))
+        written
+            .iter()
+            .any(|path| (is_many || path.reach != Reach::Itself) && !path.is_disposable(self.view))
     }
 
-    /// Statements that it is fed, and secrets that it is handed to print.
+    /// Statements that it is fed, input that it sends away, and secrets that it is handed to print.
     fn of_input(&self) -> Does {
-        let options = &self.command.options;
-        let holds_secret = |word: &Arg| {
-            let mut variables = word
-                .raw
-                .split("$(")
-                .next()
-                .unwrap_or_default()
-                .split('$')
-                .skip(1)
-                .map(|rest| rest.trim_start_matches('{'));
-            !word.is_known()
-                && variables.any(|rest| {
-                    let after =
-                        rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-                    !after.starts_with(":+")
-                        && !after.starts_with('+')
-                        && rest.strip_suffix(after).is_some_and(is_secret_name)
-                })
-        };
+        let options = &self.typed.options;
+        let prints_to_the_agent = options.has(Trait::Prints) && !self.context.is_forked;
         match &self.context.stdin {
             Stdin::Text(text) | Stdin::Printed(text) if options.has(Trait::Database) => {
                 verbs::of_statements(text)
             }
             Stdin::Unknown | Stdin::Listing(_) if options.has(Trait::UploadsInput) => Does::EXPOSES,
-            _ => Does::EXPOSES.when(
-                options.has(Trait::Prints)
-                    && !self.context.is_forked
-                    && self.command.args.iter().any(holds_secret),
-            ),
+            _ if prints_to_the_agent && self.typed.args.iter().any(expands_a_secret) => {
+                Does::EXPOSES
+            }
+            _ => Does::empty(),
         }
     }
+}
+
+/// True for `$API_KEY`, but not for `${API_KEY:+set}`, which only tells whether there is one.
+fn expands_a_secret(word: &Arg) -> bool {
+    if word.is_known() {
+        return false;
+    }
+    let before_commands = word.raw.split("$(").next().unwrap_or_default();
+    for variable in before_commands.split('$').skip(1) {
+        let mut rest = Cursor::new(variable.trim_start_matches('{'));
+        let name = rest.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
+        if is_secret_name(name) && !rest.eat(":+") && !rest.eat("+") {
+            return true;
+        }
+    }
+    false
 }

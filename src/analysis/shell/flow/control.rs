@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::changes::GlobUse;
 use super::{Context, Flow, Walker};
 use crate::analysis::command::arg::Arg;
 use crate::analysis::part::Part;
 use crate::analysis::shell::state::{State, Variable};
-use crate::analysis::shell::syntax::tree::{Joint, Kind, Node, Word};
+use crate::analysis::shell::syntax::tree::{Joint, Kind, Node, Script, Word};
 
 /// Values that a `for` loop is unrolled over.
 const MOST_UNROLLED: usize = 512;
@@ -16,54 +17,86 @@ impl Walker<'_> {
         match kind {
             Kind::Simple(_) => {}
             Kind::Group(body) => return self.script(body, state, context),
-            Kind::Subshell(body) => drop(self.script(body, state.clone(), context)),
+            Kind::Subshell(body) => {
+                self.script(body, state.clone(), context);
+            }
             Kind::Chain(links) => return self.chain(links, state, context),
             Kind::Pipeline { stages, text } => state = self.pipeline(stages, text, state, context),
             Kind::If {
                 branches,
                 otherwise,
-            } => {
-                let mut ends = Vec::new();
-                for (condition, body) in branches {
-                    let Flow { ok, failed, .. } = self.script(condition, state, context);
-                    ends.push(self.script(body, ok, context));
-                    state = failed;
-                }
-                return ends
-                    .iter()
-                    .fold(self.script(otherwise, state, context), Flow::merge);
-            }
+            } => return self.branches(branches, otherwise, state, context),
             Kind::For { name, words, body } => {
+                let words = words.as_deref().unwrap_or_default();
                 return self.in_each_dir(state, |walker, state| {
-                    Flow::either(walker.for_loop(name, words.as_deref(), body, state, context))
+                    Flow::either(walker.for_loop(name, words, body, state, context))
                 });
             }
             Kind::Loop { condition, body } => {
-                state = self.repeat(state, |walker, state| {
-                    let tested = walker.script(condition, state, context).merged();
-                    walker
-                        .script(body, tested.clone(), context)
-                        .merged()
-                        .merge(&tested)
-                });
+                state = self.while_loop(condition, body, state, context)
             }
-            Kind::Case { words, bodies } => {
-                for word in words {
-                    self.perhaps(&word.pieces, &mut state, context);
-                }
-                // A body may fall through into the next.
-                for body in bodies {
-                    state = self
-                        .script(body, state.clone(), context)
-                        .merged()
-                        .merge(&state);
-                }
-            }
+            Kind::Case { words, bodies } => state = self.case(words, bodies, state, context),
             Kind::Test(words) => self.test(words, &mut state, context),
             Kind::Arithmetic(pieces) => self.arithmetic(pieces, &mut state, context),
             Kind::Function { name, body } => self.define(name, body, &mut state, context),
         }
         Flow::either(state)
+    }
+
+    fn branches(
+        &mut self,
+        branches: &[(Script, Script)],
+        otherwise: &[Node],
+        mut state: State,
+        context: &Context,
+    ) -> Flow {
+        let mut ends = Vec::new();
+        for (condition, body) in branches {
+            let tested = self.script(condition, state, context);
+            ends.push(self.script(body, tested.ok, context));
+            state = tested.failed;
+        }
+        let mut flow = self.script(otherwise, state, context);
+        for end in &ends {
+            flow = flow.merge(end);
+        }
+        flow
+    }
+
+    fn while_loop(
+        &mut self,
+        condition: &[Node],
+        body: &[Node],
+        state: State,
+        context: &Context,
+    ) -> State {
+        self.repeat(state, |walker, state| {
+            let tested = walker.script(condition, state, context).merged();
+            walker
+                .script(body, tested.clone(), context)
+                .merged()
+                .merge(&tested)
+        })
+    }
+
+    fn case(
+        &mut self,
+        words: &[Word],
+        bodies: &[Script],
+        mut state: State,
+        context: &Context,
+    ) -> State {
+        for word in words {
+            self.perhaps(&word.pieces, &mut state, context);
+        }
+        // A body may fall through into the next.
+        for body in bodies {
+            state = self
+                .script(body, state.clone(), context)
+                .merged()
+                .merge(&state);
+        }
+        state
     }
 
     fn chain(&mut self, links: &[(Joint, Node)], state: State, context: &Context) -> Flow {
@@ -84,32 +117,23 @@ impl Walker<'_> {
     }
 
     fn pipeline(&mut self, stages: &[Node], text: &str, state: State, context: &Context) -> State {
-        let (first, mut context, mut last, mut shown) = (
-            self.found.parts.len(),
-            context.forked(),
-            state.clone(),
-            Vec::new(),
-        );
+        let first = self.found.parts.next_number();
+        let mut context = context.forked();
+        let mut last = state.clone();
+        let mut shown = Vec::new();
         for stage in stages {
-            let start = self.found.parts.len();
+            let start = self.found.parts.next_number();
             let flow = self.node(stage, state.clone(), &context);
             context.stdin = flow.prints.clone();
             last = flow.merged();
-            let command = self
-                .found
-                .parts
-                .iter()
-                .skip(start)
-                .filter_map(Part::command)
-                .next_back();
-            shown.extend(command.map(|command| command.bare()));
+            if let Some(command) = self.found.parts.since(start).rev().find_map(Part::command) {
+                shown.push(command.typed.bare());
+            }
         }
-        self.changes.run_in_any_order(first..self.found.parts.len());
-        self.add_line(
-            vec![text.to_owned(), shown.join(" | ")],
-            first,
-            self.real_dir(&state).as_deref(),
-        );
+        self.changes
+            .run_in_any_order(self.found.parts.numbers_from(first));
+        let spellings = vec![text.to_owned(), shown.join(" | ")];
+        self.add_line(spellings, first, self.real_dir(&state).as_deref());
         // zsh runs the last stage in the shell itself.
         state.merge(&last)
     }
@@ -117,35 +141,22 @@ impl Walker<'_> {
     fn for_loop(
         &mut self,
         name: &str,
-        words: Option<&[Word]>,
+        words: &[Word],
         body: &[Node],
         mut state: State,
         context: &Context,
     ) -> State {
-        let mut values = Vec::new();
-        for word in words.unwrap_or_default() {
-            values.extend(self.expand(word, context.is_forked, &mut state, context));
-        }
-        // If the line has removed a glob's matches, or failed to make them, the glob stands for itself.
-        let globs: BTreeSet<_> = values
-            .iter()
-            .filter_map(|value| value.glob.clone())
-            .filter(|_| self.changes.has_written())
-            .collect();
-        values.extend(globs.into_iter().map(|glob| Arg {
-            glob: Some(glob.clone()),
-            ..Arg::literal(glob)
-        }));
-        let (raw, jumps) = (format!("for {name}"), self.jumps.len());
+        let values = self.loop_values(words, &mut state, context);
+        let raw = format!("for {name}");
         if !(1..=MOST_UNROLLED).contains(&values.len()) || !values.iter().all(Arg::is_known) {
             return self.repeat(state, |walker, mut state| {
                 walker.assign(name, Variable::Unknown, &raw, &mut state, context);
                 walker.script(body, state, context).merged()
             });
         }
+        let jumps = self.jumps.len();
         for value in &values {
-            // The line may have removed a glob's match, or failed to make it.
-            let skipped = value.glob.is_some().then(|| state.clone());
+            let before = state.clone();
             self.assign(
                 name,
                 Variable::Text(value.text.as_str().into()),
@@ -153,12 +164,42 @@ impl Walker<'_> {
                 &mut state,
                 context,
             );
-            let after = skipped
-                .iter()
-                .fold(self.script(body, state, context).merged(), State::merge);
-            state = self.with_jumps(after, jumps);
+            state = self.script(body, state, context).merged();
+            // The line may have removed a glob's match, or failed to make it, and then this round
+            // is skipped.
+            if value.glob.is_some() {
+                state = state.merge(&before);
+            }
+            state = self.with_jumps(state, jumps);
         }
         state
+    }
+
+    fn loop_values(&mut self, words: &[Word], state: &mut State, context: &Context) -> Vec<Arg> {
+        let purpose = if context.is_forked {
+            GlobUse::ForkedLoop
+        } else {
+            GlobUse::Arguments
+        };
+        let mut values = Vec::new();
+        for word in words {
+            values.extend(self.expand(word, purpose, state, context));
+        }
+        // If the line has removed a glob's matches, or failed to make them, the glob stands for
+        // itself.
+        if self.changes.has_written() {
+            let globs: BTreeSet<_> = values
+                .iter()
+                .filter_map(|value| value.glob.clone())
+                .collect();
+            for glob in globs {
+                values.push(Arg {
+                    glob: Some(glob.clone()),
+                    ..Arg::literal(glob)
+                });
+            }
+        }
+        values
     }
 
     /// Walks a loop's body until another round would teach nothing new.
@@ -168,20 +209,19 @@ impl Walker<'_> {
         mut round: impl FnMut(&mut Self, State) -> State,
     ) -> State {
         loop {
-            let (first, jumps, had_read_secret) = (
-                self.found.parts.len(),
-                self.jumps.len(),
-                self.found.has_read_secret,
-            );
+            let first = self.found.parts.next_number();
+            let jumps = self.jumps.len();
+            let had_read_secret = self.found.has_read_secret;
             let after = round(self, state.clone());
             let mut next = state.clone().merge(&self.with_jumps(after, jumps));
-            self.changes.run_in_any_order(first..self.found.parts.len());
+            self.changes
+                .run_in_any_order(self.found.parts.numbers_from(first));
             if next.dirs != state.dirs {
                 next.dirs = vec![None];
             }
-            let is_settled = next.knows_the_same(&state, |_, value| *value != Variable::Unknown);
-            if (is_settled && had_read_secret == self.found.has_read_secret) || self.is_exhausted()
-            {
+            let is_unchanged = next.knows_the_same(&state, |_, value| *value != Variable::Unknown)
+                && had_read_secret == self.found.has_read_secret;
+            if is_unchanged || self.is_exhausted() {
                 return next;
             }
             state = next;

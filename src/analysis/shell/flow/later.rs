@@ -1,4 +1,5 @@
-//! Code that runs at some later point: functions and traps. Each body is judged once, with no variable known.
+//! Code that runs at some later point: functions and traps. Each body is judged once, with no
+//! variable known.
 
 use std::rc::Rc;
 
@@ -6,11 +7,14 @@ use super::{Context, Stdin, Walker};
 use crate::analysis::catalog::program::Effect;
 use crate::analysis::catalog::table::HOOK_FUNCTIONS;
 use crate::analysis::command::arg::Arg;
+use crate::analysis::command::invocation::Invocation;
 use crate::analysis::doubt::Doubt;
-use crate::analysis::part::command::Command;
-use crate::analysis::shell::state::{Dialect, State};
+use crate::analysis::part::command::{Command, Effects};
+use crate::analysis::shell::dialect::Dialect;
+use crate::analysis::shell::state::State;
 use crate::analysis::shell::syntax::tree::Node;
 
+/// The functions and traps that a line has defined so far.
 #[derive(Default)]
 pub struct Later {
     bodies: Vec<(Body, Dialect)>,
@@ -23,10 +27,14 @@ pub struct Later {
 
 enum Body {
     Function(String, Rc<Node>),
-    /// The code, and whether nothing runs after it.
-    Trap(String, bool),
+    Trap {
+        code: String,
+        /// True when it only runs as the shell exits.
+        is_last: bool,
+    },
 }
 
+/// One function calls another.
 struct FunctionCall {
     caller: String,
     callee: String,
@@ -43,17 +51,27 @@ impl Later {
         }
     }
 
-    pub fn trap(&mut self, code: &str, is_last: bool, state: &State) {
-        self.add(Body::Trap(code.to_owned(), is_last), state);
+    pub fn trap(&mut self, code: &str, signals: &[Arg], state: &State) {
+        let is_last = signals
+            .iter()
+            .all(|signal| matches!(signal.text.as_str(), "EXIT" | "0"));
+        self.add(
+            Body::Trap {
+                code: code.to_owned(),
+                is_last,
+            },
+            state,
+        );
     }
 
-    pub fn call(&mut self, callee: &str, is_forked: bool) {
-        let call = |caller| FunctionCall {
-            caller,
-            callee: callee.to_owned(),
-            is_forked,
-        };
-        self.calls.extend(self.current.clone().map(call));
+    pub fn call(&mut self, callee: &str, context: &Context) {
+        if let Some(caller) = self.current.clone() {
+            self.calls.push(FunctionCall {
+                caller,
+                callee: callee.to_owned(),
+                is_forked: context.is_forked,
+            });
+        }
     }
 
     fn add(&mut self, body: Body, state: &State) {
@@ -62,10 +80,13 @@ impl Later {
     }
 
     fn leads_back(&self, call: &FunctionCall) -> bool {
-        let (mut reached, mut next) = (vec![&call.callee], 0);
-        while let Some(name) = reached.get(next).copied() {
-            for onward in self.calls.iter().filter(|onward| onward.caller == *name) {
-                reached.extend((!reached.contains(&&onward.callee)).then_some(&onward.callee));
+        let mut reached = vec![&call.callee];
+        let mut next = 0;
+        while let Some(&name) = reached.get(next) {
+            for onward in &self.calls {
+                if onward.caller == *name && !reached.contains(&&onward.callee) {
+                    reached.push(&onward.callee);
+                }
             }
             next += 1;
         }
@@ -101,41 +122,45 @@ impl Walker<'_> {
     }
 
     pub(super) fn judge_bodies(&mut self) {
-        let first = self.found.parts.len();
-        while let Some(((body, dialect), seen)) =
-            self.later.bodies.pop().zip(self.later.seen.clone())
+        let first = self.found.parts.next_number();
+        while let Some((body, dialect)) = self.later.bodies.pop()
+            && let Some(mut state) = self.later.seen.clone()
         {
-            let (mut before, context) = (seen, Context::new(Stdin::Unknown));
-            before.forget_variables();
-            before.dialect = dialect;
-            let is_harmless = match body {
-                Body::Function(name, node) => {
-                    self.later.current = Some(name);
-                    self.node(&node, before.clone(), &context)
-                        .merged()
-                        .knows_the_same(&before, |_, _| false)
-                }
-                Body::Trap(code, is_last) => {
-                    self.later.current = None;
-                    let after = self.line(&code, before.clone(), &context).merged();
-                    is_last
-                        || (after.is_untouched_copy_of(&before)
-                            && after.knows_the_same(&before, |_, _| true))
-                }
-            };
-            if !is_harmless {
+            state.forget_variables();
+            state.dialect = dialect;
+            if self.changes_the_shell(body, &state) {
                 self.doubt(Doubt::Unsupported(
                     "a function or trap that changes the shell for later commands",
                 ));
             }
         }
-        if self.found.parts.len() > first {
-            self.changes.run_in_any_order(0..self.found.parts.len());
+        if self.found.parts.next_number() > first {
             self.changes
-                .run_beside_the_rest(first..self.found.parts.len());
+                .run_in_any_order(self.found.parts.numbers_from(0));
+            self.changes
+                .run_beside_the_rest(self.found.parts.numbers_from(first));
         }
         self.find_recursion();
         self.later = Later::default();
+    }
+
+    /// Walks a body. True when later commands would be read otherwise once it has run.
+    fn changes_the_shell(&mut self, body: Body, before: &State) -> bool {
+        let context = Context::new(Stdin::Unknown);
+        match body {
+            Body::Function(name, node) => {
+                self.later.current = Some(name);
+                let after = self.node(&node, before.clone(), &context).merged();
+                !after.knows_the_same(before, |_, _| false)
+            }
+            Body::Trap { code, is_last } => {
+                self.later.current = None;
+                let after = self.line(&code, before.clone(), &context).merged();
+                let is_untouched =
+                    after.is_untouched_copy_of(before) && after.knows_the_same(before, |_, _| true);
+                !is_last && !is_untouched
+            }
+        }
     }
 
     fn find_recursion(&mut self) {
@@ -151,13 +176,19 @@ impl Walker<'_> {
         let Some(call) = cycles.max_by_key(|call| call.is_forked) else {
             return;
         };
-        if let Some(seen) = self.later.seen.clone().filter(|_| call.is_forked) {
-            let bomb = Command::new(Vec::new(), vec![Arg::literal(&call.callee)], Effect::Risky);
+        if call.is_forked
+            && let Some(seen) = self.later.seen.clone()
+        {
+            let typed = Invocation {
+                args: vec![Arg::literal(&call.callee)],
+                ..Invocation::default()
+            };
+            let effects = Effects {
+                is_fork_bomb: true,
+                ..Effects::plain(Effect::Risky)
+            };
             self.add_command(
-                Command {
-                    is_fork_bomb: true,
-                    ..bomb
-                },
+                Command::without_program(typed, effects),
                 &seen,
                 &Context::new(Stdin::Unknown),
             );

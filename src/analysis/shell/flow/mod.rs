@@ -1,5 +1,6 @@
 //! The walk over a line, which collects a part for everything that could run.
 
+mod arithmetic;
 mod branches;
 mod budget;
 mod builtins;
@@ -7,11 +8,15 @@ mod changes;
 mod classes;
 mod cmdlets;
 mod control;
+mod effects;
 mod later;
 mod operands;
+mod other_names;
+mod parts;
 mod places;
 mod redirects;
 mod run;
+mod simple;
 mod values;
 mod wrappers;
 
@@ -22,8 +27,9 @@ use branches::Switches;
 use budget::Budget;
 use changes::FileChanges;
 use later::Later;
+use parts::Parts;
 
-use super::state::{Dialect, State};
+use super::state::State;
 use super::syntax::parse;
 use super::syntax::tree::{Kind, Line, Node, Spelling};
 use crate::analysis::catalog::Catalog;
@@ -31,6 +37,7 @@ use crate::analysis::command::arg::Arg;
 use crate::analysis::doubt::{Doubt, Doubts};
 use crate::analysis::part::command::Command;
 use crate::analysis::part::{Part, Role, Value};
+use crate::analysis::place::Place;
 use crate::rule::ToolName;
 use crate::world::view::CallView;
 
@@ -57,7 +64,8 @@ pub struct Context {
     wrapper: Option<usize>,
     /// True in a pipeline, a background job or a process substitution.
     is_forked: bool,
-    /// True right behind a launcher such as `uv run`, which also takes the project's own scripts and modules.
+    /// True right behind a launcher such as `uv run`, which also takes the project's own scripts
+    /// and modules.
     is_launched: bool,
 }
 
@@ -68,9 +76,10 @@ pub struct Flow {
     prints: Stdin,
 }
 
+/// What the walk has found so far.
 #[derive(Default)]
 pub struct Found {
-    pub parts: Vec<Part>,
+    pub parts: Parts,
     pub doubts: Doubts,
     /// True once a variable with a secret's name has been expanded.
     pub has_read_secret: bool,
@@ -78,6 +87,8 @@ pub struct Found {
     pub differs_in_zsh: bool,
 }
 
+/// Follows a line as a shell would, through every branch, and runs nothing. Its methods are spread
+/// over the files of this folder, one kind of syntax to a file.
 pub struct Walker<'a> {
     view: &'a CallView,
     catalog: &'a Catalog,
@@ -92,8 +103,7 @@ pub struct Walker<'a> {
     /// States that `break` and `continue` leave with.
     jumps: Vec<State>,
     switches: Switches,
-    /// Where the commands run, if not on this machine.
-    on: Option<Rc<str>>,
+    place: Place,
 }
 
 impl Context {
@@ -151,19 +161,18 @@ impl Flow {
 
 impl<'a> Walker<'a> {
     pub fn new(view: &'a CallView, catalog: &'a Catalog) -> Self {
-        let (inherited, found, budget, changes, later, jumps, switches) = Default::default();
         Self {
             view,
             catalog,
-            inherited,
+            inherited: Vec::new(),
             spelling: None,
-            found,
-            budget,
-            changes,
-            later,
-            jumps,
-            switches,
-            on: None,
+            found: Found::default(),
+            budget: Budget::default(),
+            changes: FileChanges::default(),
+            later: Later::default(),
+            jumps: Vec::new(),
+            switches: Switches::default(),
+            place: Place::Local,
         }
     }
 
@@ -176,8 +185,10 @@ impl<'a> Walker<'a> {
         if self.is_exhausted() {
             return Flow::either(state);
         }
-        let (line, doubts) = parse(source, state.dialect == Dialect::Sh);
-        doubts.iter().for_each(|doubt| self.doubt(doubt.clone()));
+        let (line, doubts) = parse(source, state.dialect);
+        for doubt in doubts.iter() {
+            self.doubt(doubt.clone());
+        }
         self.parsed_line(&line, state, context)
     }
 
@@ -194,14 +205,7 @@ impl<'a> Walker<'a> {
 
     /// Adds a part for something that is not a program, such as an assignment.
     pub fn add_command(&mut self, command: Command, state: &State, context: &Context) {
-        let (command, dir) = (Value::Command(Rc::new(command)), self.real_dir(state));
-        let part = Part::new(
-            ToolName::Exec,
-            "command",
-            command,
-            Role::Needed,
-            dir.as_deref(),
-        );
+        let part = Part::of_command(command, self.real_dir(state).as_deref());
         self.add(Part {
             parent: context.wrapper,
             ..part
@@ -212,7 +216,7 @@ impl<'a> Walker<'a> {
     pub fn add_line(&mut self, spellings: Vec<String>, first: usize, dir: Option<&Path>) {
         let line = Value::Line {
             spellings,
-            members: first..self.found.parts.len(),
+            members: self.found.parts.numbers_from(first),
         };
         self.add(Part::new(
             ToolName::Exec,
@@ -223,31 +227,32 @@ impl<'a> Walker<'a> {
         ));
     }
 
-    fn add(&mut self, part: Part) {
+    /// Adds a part that runs where the walk now stands.
+    pub fn add(&mut self, part: Part) {
         self.changes.note(&part);
         self.found.parts.push(Part {
-            on: self.on.clone(),
-            switch: self.switches.current(),
+            place: self.place.clone(),
+            checkout: self.switches.checkout(),
             ..part
         });
     }
 
+    /// True, and doubt, once the line is past a limit.
     fn is_exhausted(&mut self) -> bool {
-        self.budget
-            .overrun(self.found.parts.len())
-            .map(|doubt| self.doubt(doubt))
-            .is_some()
+        let Some(doubt) = self.budget.overrun(self.found.parts.next_number()) else {
+            return false;
+        };
+        self.doubt(doubt);
+        true
     }
 
     /// Runs `walk` one level deeper, unless a limit has been reached.
     fn nested(&mut self, state: State, walk: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
-        if self.is_exhausted()
-            || self
-                .budget
-                .enter()
-                .map_err(|doubt| self.doubt(doubt))
-                .is_err()
-        {
+        if self.is_exhausted() {
+            return Flow::either(state);
+        }
+        if let Err(doubt) = self.budget.enter() {
+            self.doubt(doubt);
             return Flow::either(state);
         }
         let flow = walk(self, state);
@@ -255,34 +260,36 @@ impl<'a> Walker<'a> {
         flow
     }
 
-    fn real_dir(&self, state: &State) -> Option<PathBuf> {
+    pub fn real_dir(&self, state: &State) -> Option<PathBuf> {
         self.view.real(state.dir()?)
     }
 
-    fn parsed_line(
-        &mut self,
-        Line { source, script }: &Line,
-        state: State,
-        context: &Context,
-    ) -> Flow {
-        let (first, dir) = (self.found.parts.len(), self.real_dir(&state));
-        let flow = self.script(script, state, context);
-        if !matches!(script.as_slice(), [Node { kind: Kind::Simple(simple), .. }] if simple.text == source.trim())
+    fn parsed_line(&mut self, line: &Line, state: State, context: &Context) -> Flow {
+        let first = self.found.parts.next_number();
+        let dir = self.real_dir(&state);
+        let flow = self.script(&line.script, state, context);
+        let text = line.source.trim();
+        if line
+            .only_command()
+            .is_none_or(|(simple, _)| simple.text != text)
         {
-            self.budget.spend_bytes(source.len());
-            self.add_line(vec![source.trim().to_owned()], first, dir.as_deref());
+            self.budget.spend_bytes(line.source.len());
+            self.add_line(vec![text.to_owned()], first, dir.as_deref());
         }
         flow
     }
 
     fn script(&mut self, script: &[Node], state: State, context: &Context) -> Flow {
-        script.iter().fold(Flow::either(state), |flow, node| {
-            self.node(node, flow.merged(), context)
-        })
+        let mut flow = Flow::either(state);
+        for node in script {
+            flow = self.node(node, flow.merged(), context);
+        }
+        flow
     }
 
     pub fn node(&mut self, node: &Node, state: State, context: &Context) -> Flow {
-        let (first, before) = (self.found.parts.len(), state.clone());
+        let first = self.found.parts.next_number();
+        let before = state.clone();
         self.switches.enter(&state);
         let context = if node.is_background {
             &context.forked()
@@ -296,7 +303,7 @@ impl<'a> Walker<'a> {
         self.later.see(&flow.failed);
         if node.is_background {
             self.changes
-                .run_beside_the_rest(first..self.found.parts.len());
+                .run_beside_the_rest(self.found.parts.numbers_from(first));
             // Of a chain, zsh puts only the last link in the background.
             let is_chain = matches!(node.kind, Kind::Chain(_));
             return Flow::either(if is_chain {
@@ -316,31 +323,36 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn redirected(&mut self, node: &Node, mut state: State, context: &Context) -> Flow {
-        if let Kind::Simple(simple) = &node.kind {
-            let (first, dir) = (self.found.parts.len(), self.real_dir(&state));
-            let flow = self.in_each_dir(state, |walker, state| {
-                walker.simple(simple, &node.redirects, state, context)
-            });
-            if !node.redirects.is_empty() {
-                self.add_line(vec![simple.text.clone()], first, dir.as_deref());
-            }
-            return flow;
+    fn redirected(&mut self, node: &Node, state: State, context: &Context) -> Flow {
+        let Kind::Simple(simple) = &node.kind else {
+            return self.redirected_compound(node, state, context);
+        };
+        let first = self.found.parts.next_number();
+        let dir = self.real_dir(&state);
+        let flow = self.in_each_dir(state, |walker, state| {
+            walker.simple(simple, &node.redirects, state, context)
+        });
+        if !node.redirects.is_empty() {
+            self.add_line(vec![simple.text.clone()], first, dir.as_deref());
         }
+        flow
+    }
+
+    fn redirected_compound(&mut self, node: &Node, mut state: State, context: &Context) -> Flow {
         let mut inside = context.shared();
         if !node.redirects.is_empty() {
-            let open = |walker: &mut Self, mut state| {
+            let opened = self.in_each_dir(state, |walker, mut state| {
                 let (stdin, files) = walker.redirects(&node.redirects, &mut state, context);
                 inside = context.reading(stdin).shared();
-                files.into_iter().for_each(|file| walker.add(file));
+                for file in files {
+                    walker.add(file);
+                }
                 Flow::either(state)
-            };
-            state = self.in_each_dir(state, open).ok;
+            });
+            state = opened.ok;
         }
-        Flow {
-            prints: Stdin::Unknown,
-            ..self.compound(&node.kind, state, &inside)
-        }
+        let flow = self.compound(&node.kind, state, &inside);
+        Flow::new(flow.ok, flow.failed)
     }
 
     /// Words expand differently in each directory that the shell may be in.
@@ -349,12 +361,14 @@ impl<'a> Walker<'a> {
         state: State,
         mut walk: impl FnMut(&mut Self, State) -> Flow,
     ) -> Flow {
-        let flows = state
-            .dirs
-            .iter()
-            .map(|dir| walk(self, state.in_dir(dir.clone())));
-        flows
-            .reduce(|all, flow| all.merge(&flow))
-            .unwrap_or_else(|| Flow::either(state.clone()))
+        let mut all = None::<Flow>;
+        for dir in &state.dirs {
+            let flow = walk(self, state.in_dir(dir.clone()));
+            all = Some(match all {
+                Some(earlier) => earlier.merge(&flow),
+                None => flow,
+            });
+        }
+        all.unwrap_or_else(|| Flow::either(state))
     }
 }

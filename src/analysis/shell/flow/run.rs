@@ -1,214 +1,58 @@
-//! One simple command: its part, the parts of its operands, and the commands that it wraps.
+//! One program that runs: from its arguments to its [`Command`], step by step.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use super::classes::Classifier;
-use super::operands::Operands;
-use super::{Context, Flow, Stdin, Walker, branches, cmdlets};
+use super::effects::WithInner;
+use super::operands::{Lookup, Operands};
+use super::wrappers::{Followed, Wrapper};
+use super::{Context, Flow, Stdin, Walker, branches, other_names};
 use crate::analysis::catalog::program::{Effect, FlagRole, Trait};
-use crate::analysis::command::arg::Arg;
-use crate::analysis::command::builtins::DECLARERS;
+use crate::analysis::command;
+use crate::analysis::command::arg::{Arg, with_program};
+use crate::analysis::command::effect::Assessment;
+use crate::analysis::command::files::Named;
+use crate::analysis::command::inner::Inner;
+use crate::analysis::command::invocation::{Invocation, LetterCase};
 use crate::analysis::command::options::Options;
-use crate::analysis::command::{
-    Reading, effect, names, {self},
-};
-use crate::analysis::doubt::Doubt;
-use crate::analysis::part::command::{Command, LetterCase, is_harmless, is_system_program};
-use crate::analysis::part::{Part, Role, Value};
-use crate::analysis::shell::state::{State, Variable};
-use crate::analysis::shell::syntax::tree::{
-    Action, Assignment, Piece, Redirect, Simple, Spelling, Word,
-};
-use crate::limits;
+use crate::analysis::part::command::{Command, Runs};
+use crate::analysis::part::{Checkout, Part};
+use crate::analysis::shell::state::State;
+use crate::analysis::shell::syntax::tree::Spelling;
+use crate::rule::ToolName;
 use crate::rule::does::Does;
 use crate::rule::wildcard::HOLE;
-use crate::rule::{ToolName, words};
-use crate::world::git;
+
+/// A command on its way to being a part, once its words have been read.
+struct Started {
+    typed: Invocation,
+    assessment: Assessment,
+    /// The directory after any `-C`.
+    dir: Option<PathBuf>,
+    /// The number that its part will have.
+    number: usize,
+    /// Taken before its inner commands can change it.
+    checkout: Checkout,
+    is_a_harmful_builtin: bool,
+}
 
 impl Walker<'_> {
-    pub(super) fn simple(
-        &mut self,
-        simple: &Simple,
-        redirects: &[Redirect],
-        mut state: State,
-        context: &Context,
-    ) -> Flow {
-        if simple.assignments.len() + redirects.len() > limits::EXPANSION {
-            self.doubt(Doubt::Limit(
-                limits::EXPANSION,
-                "assignments and redirects on a command",
-            ));
-            return Flow::either(state);
-        }
-        let (args, before) = (
-            self.arguments(&simple.words, &mut state, context),
-            state.clone(),
-        );
-        // A word that is only known at run time may leave no command, which is doubt anyway.
-        for assignment in simple.assignments.iter().filter(|_| args.is_empty()) {
-            let value = self.assigned_value(assignment, &mut state, context);
-            self.assign(
-                &assignment.name,
-                value,
-                &assignment.raw,
-                &mut state,
-                context,
-            );
-        }
-        // Shells differ on whether redirects see those assignments.
-        if !redirects.is_empty() {
-            state.merge_variables(&before);
-        }
-        let (stdin, files) = self.redirects(redirects, &mut state, context);
-        if simple.spelling.is_some() {
-            self.doubt_wider_matches(&simple.words, &state);
-        }
-        self.spelling.clone_from(&simple.spelling);
-        let mut flow = if args.is_empty() {
-            Flow::either(state)
-        } else {
-            self.run_with(&simple.assignments, args, state, &context.reading(stdin))
-        };
-        files.into_iter().for_each(|file| self.add(file));
-        if !redirects.iter().all(|it| {
-            it.is_stdin || matches!(&it.action, Action::Write(to) if to.raw == "/dev/null")
-        }) {
-            flow.prints = Stdin::Unknown;
-        }
-        flow
-    }
-
-    fn arguments(&mut self, words: &[Word], state: &mut State, context: &Context) -> Vec<Arg> {
-        let declares = words
-            .first()
-            .is_some_and(|first| DECLARERS.contains(&first.raw.as_str()));
-        let (mut args, before) = (Vec::new(), state.clone());
-        for word in words {
-            if self.is_exhausted() || args.len() > limits::WORDS {
-                break;
-            }
-            match words::assignment(&word.raw).filter(|_| declares) {
-                Some((name, _)) => {
-                    let whole = self.whole(&word.pieces, state, context);
-                    // A tilde, braces or a second `=` are not followed here.
-                    let is_plain = word.bare().skip(name.len() + 1).all(|c| !"~{=".contains(c));
-                    let text = if is_plain {
-                        whole.text.clone()
-                    } else {
-                        format!("{name}={HOLE}")
-                    };
-                    args.push(Arg {
-                        raw: word.raw.clone(),
-                        text,
-                        ..whole
-                    });
-                }
-                None => args.extend(self.expand(word, false, state, context)),
-            }
-            // Shells expand a command's words in different orders, and some in a child.
-            if word
-                .pieces
-                .iter()
-                .any(|piece| matches!(piece, Piece::Operation { .. } | Piece::Arithmetic(_)))
-            {
-                state.merge_variables(&before);
-            }
-        }
-        args
-    }
-
-    fn assigned_value(
-        &mut self,
-        assignment: &Assignment,
-        state: &mut State,
-        context: &Context,
-    ) -> Variable {
-        let value = self.whole(&assignment.value, state, context);
-        match state.get(&assignment.name) {
-            _ if assignment.is_array => Variable::Unknown,
-            Some(Variable::Text(before)) if assignment.appends => {
-                Variable::Text(format!("{before}{}", value.text).into())
-            }
-            _ if assignment.appends => Variable::Unknown,
-            _ if value.is_number && value.text.len() == 1 => Variable::Number,
-            _ => Variable::Text(value.text.into()),
-        }
-    }
-
-    /// Runs a command after the assignments in front of it.
-    fn run_with(
-        &mut self,
-        assignments: &[Assignment],
-        args: Vec<Arg>,
-        mut state: State,
-        context: &Context,
-    ) -> Flow {
-        let (mut prefix, before) = (self.inherited.clone(), state.clone());
-        let is_read = args.first().is_some_and(|program| program.text == "read");
-        for assignment in assignments {
-            let value = self.assigned_value(assignment, &mut state, context);
-            if !(is_read && assignment.name == "IFS") {
-                prefix.push(Arg::assignment(
-                    &assignment.name,
-                    value.text(),
-                    &assignment.raw,
-                ));
-                self.set_variable(&assignment.name, value, &mut state);
-            }
-        }
-        state.merge_variables(&before);
-        let function = args
-            .first()
-            .and_then(|name| Some((name, *state.functions.get(&name.text)?)));
-        let Some((name, is_certain)) = function else {
-            let mut flow = self.run(prefix, args, state, context);
-            // Whether they outlive the command depends on the command and on the shell.
-            for name in assignments
-                .iter()
-                .map(|assignment| &assignment.name)
-                .filter(|name| !is_read || *name != "IFS")
-            {
-                flow.ok.set(name, Variable::Unknown);
-                flow.failed.set(name, Variable::Unknown);
-            }
-            return flow;
-        };
-        self.later.call(&name.text, context.is_forked);
-        if !prefix.iter().all(is_harmless) {
-            self.add_command(
-                Command::new(prefix.clone(), Vec::new(), Effect::Ordinary),
-                &state,
-                context,
-            );
-        }
-        state.forget_variables();
-        // The body may hold a `break`.
-        self.jumps.push(state.clone());
-        let called = Flow::either(state.clone());
-        if is_certain {
-            called
-        } else {
-            called.merge(&self.run(prefix, args, state, context))
-        }
-    }
-
     pub(super) fn run(
         &mut self,
-        prefix: Vec<Arg>,
+        assignments: Vec<Arg>,
         args: Vec<Arg>,
         state: State,
         context: &Context,
     ) -> Flow {
-        self.budget.spend_words(prefix.len() + args.len());
+        self.budget.spend_words(assignments.len() + args.len());
         self.nested(state, |walker, state| {
-            walker.run_program(prefix, args, state, context)
+            walker.run_program(assignments, args, state, context)
         })
     }
 
     fn run_program(
         &mut self,
-        prefix: Vec<Arg>,
+        assignments: Vec<Arg>,
         args: Vec<Arg>,
         state: State,
         context: &Context,
@@ -218,274 +62,257 @@ impl Walker<'_> {
             Some(spelling) => self.relocation(spelling, &args, &state, context),
             None => self.builtin(&args, &state, context),
         };
-        let Reading {
-            options,
-            assessment,
-            files,
-            inner,
-            doubt,
-        } = command::read(&args, self.catalog);
-        let dir = self.working_dir(&options, &state);
-        let mut command = Command {
-            same: names::same(&args, &options, self.catalog),
-            options,
-            own_does: assessment.does,
-            may_do: assessment.may_do,
-            is_effect_a_guess: assessment.is_guess,
-            has_unknowns: assessment.has_unknowns,
-            is_fed_text: matches!(&context.stdin, Stdin::Text(text) if !text.is_empty()),
-            case: match spelling {
-                None => LetterCase::Counts,
-                Some(Spelling::Program) => LetterCase::IgnoredInWords,
-                Some(Spelling::Cmdlet { .. }) => LetterCase::Ignored,
+        let reading = command::read(&args, self.catalog);
+        let dir = self.working_dir(&reading.options, &state);
+        let started = Started {
+            typed: Invocation {
+                assignments,
+                args,
+                label: None,
+                options: reading.options,
+                case: letter_case(spelling.as_ref()),
             },
-            ..Command::new(prefix, args, assessment.effect)
+            assessment: reading.assessment,
+            dir: dir.clone(),
+            number: self.found.parts.reserve(),
+            checkout: self.switches.checkout(),
+            is_a_harmful_builtin: builtin.as_ref().is_some_and(|builtin| !builtin.is_harmless),
         };
-
-        // The command's part comes before those of its operands, but is only complete after them.
-        let index = self.found.parts.len();
-        let part = Part::new(
-            ToolName::Exec,
-            "command",
-            Value::Text(String::new()),
-            Role::Needed,
-            dir.as_deref(),
-        );
-        self.add(Part {
+        let operands = self.add_operands(&started, &reading.files);
+        let listing = operands.listing(&started.typed.options, dir.as_deref(), self.view);
+        let mut followed = self.follow_inner(&started, reading.inner, &state, context);
+        let changed = followed.flow.take().or(builtin.map(|builtin| builtin.flow));
+        let mut flow = changed.unwrap_or(Flow::either(state));
+        let number = started.number;
+        let checkout = started.checkout.clone();
+        let command = self.build_command(started, operands, followed, spelling.as_ref(), context);
+        self.switches
+            .note(&command, dir.as_deref(), self.view, &mut flow.ok);
+        flow.prints = output_of(&command, listing);
+        let part = Part {
             parent: context.wrapper,
-            doubt,
-            ..part
-        });
-        let operands = Operands::of(
-            &mut command,
-            &files,
-            dir.as_deref(),
+            doubt: reading.doubt,
+            place: self.place.clone(),
+            checkout,
+            ..Part::of_command(command, dir.as_deref())
+        };
+        self.found.parts.fill(number, part);
+        flow
+    }
+
+    fn working_dir(&self, options: &Options, state: &State) -> Option<PathBuf> {
+        let mut dir = self.real_dir(state);
+        for next in options.values(FlagRole::Chdir) {
+            dir = self
+                .changes
+                .path(&next.text, dir.as_deref(), self.view)
+                .known()
+                .map(Path::to_owned);
+        }
+        dir
+    }
+
+    /// Adds a part for each file and URL that the command names.
+    fn add_operands(&mut self, started: &Started, named: &[Named]) -> Operands {
+        let lookup = Lookup::new(
+            &started.typed.options,
+            started.dir.as_deref(),
             self.view,
             &self.changes,
         );
-        let (has_effects, listing) = (operands.has_effects(), operands.listing(&command));
-        let Operands {
-            parts, relinked, ..
-        } = operands;
-        if parts.iter().any(|part| part.tool == ToolName::Http) {
+        let operands = lookup.find(named);
+        if operands
+            .parts
+            .iter()
+            .any(|part| part.tool == ToolName::Http)
+        {
             self.changes.fetch();
         }
-        let operands = index + 1..index + 1 + parts.len();
-        parts.into_iter().for_each(|part| {
+        for part in &operands.parts {
             self.add(Part {
-                parent: Some(index),
-                ..part
-            })
-        });
-        relinked
-            .into_iter()
-            .for_each(|name| self.changes.relink(name, index));
+                parent: Some(started.number),
+                ..part.clone()
+            });
+        }
+        for name in &operands.relinked {
+            self.changes.relink(name.clone(), started.number);
+        }
+        operands
+    }
 
-        let inside = if command.options.flag(FlagRole::Chdir).is_some() {
-            state.in_dir(dir.clone())
+    /// Walks the commands that this one runs.
+    fn follow_inner(
+        &mut self,
+        started: &Started,
+        inner: Vec<Inner>,
+        state: &State,
+        context: &Context,
+    ) -> Followed {
+        let options = &started.typed.options;
+        let state = if options.flag(FlagRole::Chdir).is_some() {
+            state.in_dir(started.dir.clone())
         } else {
             state.clone()
         };
-        let is_launched = command.options.has(Trait::Launches);
-        let inner_flow = self.open(
-            &mut command,
-            inner,
-            inside,
-            &Context {
-                wrapper: Some(index),
-                is_launched,
-                ..context.clone()
-            },
-        );
-        self.add_other_names(&mut command, index, spelling.as_ref());
+        let context = Context {
+            wrapper: Some(started.number),
+            is_launched: options.has(Trait::Launches),
+            ..context.clone()
+        };
+        let wrapper = Wrapper {
+            typed: &started.typed,
+            assignments: &started.typed.assignments,
+            effect: started.assessment.effect,
+        };
+        self.open(&wrapper, inner, state, &context)
+    }
 
-        let is_as_catalogued = builtin.as_ref().is_none_or(|(_, is_plain)| *is_plain)
-            && self.is_as_catalogued(
-                &command,
-                dir.as_deref(),
+    fn build_command(
+        &mut self,
+        started: Started,
+        operands: Operands,
+        followed: Followed,
+        spelling: Option<&Spelling>,
+        context: &Context,
+    ) -> Command {
+        let typed = &started.typed;
+        let dir = started.dir.as_deref();
+        let pushes = if typed.options.has(Trait::Pushes) {
+            Some(branches::pushed(typed, dir, &started.checkout, self.view))
+        } else {
+            None
+        };
+        let (mut names, guessed) =
+            other_names::of(typed, pushes.as_deref(), spelling, self.catalog);
+        self.budget.spend_words(
+            names
+                .also_denied_as
+                .iter()
+                .map(|other| other.args.len())
+                .sum(),
+        );
+        // What another name would do counts for a command that is unknown under its own.
+        let mut by_words = started.assessment.does;
+        if by_words.contains(Does::UNKNOWN) {
+            by_words |= guessed;
+        }
+        let classifier = Classifier {
+            typed,
+            by_words,
+            is_as_catalogued: self.is_as_catalogued(
+                &started,
+                &operands,
+                &followed.runs,
                 &context.stdin,
-                assessment.is_about,
-            );
-        let operands = self.found.parts.get(operands).unwrap_or_default();
-        let scene = Classifier {
-            command: &command,
-            operands,
-            dir: dir.as_deref(),
+            ),
+            is_fed_a_download: followed.is_fed_a_download,
+            runs: &followed.runs,
+            operands: &operands.parts,
+            dir,
             context,
             view: self.view,
             changes: &self.changes,
             catalog: self.catalog,
         };
-        let (does, is_fetched, is_project_tool) = (
-            scene.classes(is_as_catalogued),
-            scene.runs_fetched_code(),
-            scene.is_in_a_tool_folder(),
-        );
-        (command.own_does, command.is_fetched) = (does, is_fetched);
-        if is_project_tool && does == Does::BUILDS {
-            command.same.push(
-                [Arg::literal(command.program())]
-                    .into_iter()
-                    .chain(command.args.iter().skip(1).cloned())
-                    .collect(),
-            );
+        let own_does = classifier.classes();
+        if own_does == Does::BUILDS && classifier.is_in_a_tool_folder() {
+            names
+                .equivalent
+                .push(with_program(typed.program(), &typed.args));
         }
-        self.settle(&mut command, has_effects);
-
-        let mut flow = inner_flow
-            .or(builtin.map(|(flow, _)| flow))
-            .unwrap_or(Flow::either(state));
-        self.switches.note(&command, dir.as_deref(), &mut flow.ok);
-        flow.prints = match listing
-            .filter(|_| command.effect == Effect::ReadOnly && command.inner.is_empty())
-        {
-            Some(folders) => Stdin::Listing(folders),
-            None if command.options.has(Trait::Prints) => Stdin::Printed(command.bare().into()),
-            None => Stdin::Unknown,
+        let inner: Vec<_> = followed
+            .runs
+            .inner
+            .iter()
+            .filter_map(|number| self.found.parts.get(*number)?.command())
+            .collect();
+        let whole = WithInner {
+            typed,
+            assessment: &started.assessment,
+            own_does,
+            is_fetched: classifier.runs_fetched_code(),
+            writes_or_fetches: operands.has_effects(),
+            inner: &inner,
+            place: &self.place,
         };
-        if let Some(part) = self.found.parts.get_mut(index) {
-            part.fields = vec![("command".to_owned(), Value::Command(Rc::new(command)))];
+        let reads_code =
+            followed.runs.reads_code || inner.iter().any(|inner| inner.runs.reads_code);
+        Command {
+            effects: whole.effects(),
+            typed: started.typed,
+            files: operands.files,
+            urls: operands.urls,
+            runs: Runs {
+                reads_code,
+                ..followed.runs
+            },
+            names,
+            pushes,
+            is_fed_text: matches!(&context.stdin, Stdin::Text(text) if !text.is_empty()),
         }
-        flow
-    }
-
-    /// A deny or ask sees each other name as a command of its own, and what that would do counts for this one.
-    fn add_other_names(
-        &mut self,
-        command: &mut Command,
-        index: usize,
-        spelling: Option<&Spelling>,
-    ) {
-        let Some(part) = self.found.parts.get(index).cloned() else {
-            return;
-        };
-        command.pushes = command
-            .options
-            .has(Trait::Pushes)
-            .then(|| branches::pushed(command, &part, self.view));
-        if let Some(Spelling::Cmdlet { typed, .. }) = spelling {
-            command.same.push(typed.iter().map(Arg::literal).collect());
-        }
-        let also_denied_as = names::also_denied_as(&command.args, &command.options, self.catalog);
-        let guesses = also_denied_as.len();
-        for (at, args) in also_denied_as
-            .into_iter()
-            .chain(branches::plain_pushes(command))
-            .chain(command.same.clone())
-            .chain(cmdlets::posix_equivalent(spelling, command))
-            .enumerate()
-        {
-            let mut options = Options::read(&args, self.catalog);
-            if at < guesses && command.own_does.has(Does::UNKNOWN) {
-                command.own_does |= effect::assess(&args, &options, self.catalog)
-                    .does
-                    .tightening();
-            }
-            self.budget.spend_words(args.len());
-            // The hole that stands for a branch is no flag.
-            options.has_hidden_flags = command.options.has_hidden_flags;
-            let other = Command::new(command.assignments.clone(), args, command.effect);
-            command.other_names.push(Command {
-                options,
-                case: command.case,
-                ..other
-            });
-        }
-    }
-
-    /// The directory after any `-C`.
-    fn working_dir(&self, options: &Options, state: &State) -> Option<PathBuf> {
-        let step = |dir: Option<PathBuf>, next: &Arg| {
-            self.changes
-                .path(&next.text, dir.as_deref(), self.view)
-                .known()
-                .map(Path::to_owned)
-        };
-        options
-            .values(FlagRole::Chdir)
-            .fold(self.real_dir(state), step)
     }
 
     /// True when nothing around the command keeps the catalog's entry from telling the whole story.
     fn is_as_catalogued(
         &self,
-        command: &Command,
-        dir: Option<&Path>,
+        started: &Started,
+        operands: &Operands,
+        runs: &Runs,
         stdin: &Stdin,
-        is_about: bool,
     ) -> bool {
-        let options = &command.options;
-        let has_holes = !command
-            .args
-            .iter()
-            .all(|arg| arg.is_known() || arg.is_number)
-            || matches!(stdin, Stdin::Text(text) if text.contains(HOLE));
-        let obeys_repository = options.entries.iter().any(|entry| entry.has(Trait::Git));
-        let kinds = options
-            .operand_kinds()
-            .map_or(&[][..], |kinds| kinds.kinds());
-        let lacks_command = kinds.iter().any(|kind| kind.takes_the_rest())
-            && options.rest().is_none()
-            && !options.has(Trait::Shell);
-        (command.case == LetterCase::Ignored || !options.has(Trait::Cmdlet))
-            && !(self.found.has_read_secret && has_holes)
-            && !(obeys_repository && !self.view.is_remote && dir.is_none_or(git::is_inside_bare))
-            && (is_about || !lacks_command || options.name == "exec")
-            && !command.reads_code
-            && command.urls.iter().all(|(_, url)| url.is_web())
+        let typed = &started.typed;
+        let is_outside_powershell =
+            typed.options.has(Trait::Cmdlet) && typed.case != LetterCase::Ignored;
+        let may_be_handed_a_secret = self.found.has_read_secret && has_holes(&typed.args, stdin);
+        let obeys_a_bare_repository = typed.options.any_entry_has(Trait::Git)
+            && !self.view.is_remote
+            && started
+                .dir
+                .as_ref()
+                .is_none_or(|dir| self.view.is_inside_bare_repository(dir));
+        let lacks_its_command =
+            !started.assessment.only_prints_help && lacks_its_command(&typed.options);
+        let leaves_the_web = operands.urls.iter().any(|(_, url)| !url.is_web());
+        !(started.is_a_harmful_builtin
+            || is_outside_powershell
+            || may_be_handed_a_secret
+            || obeys_a_bare_repository
+            || lacks_its_command
+            || runs.reads_code
+            || leaves_the_web)
     }
+}
 
-    /// A command does all that the commands it runs do, and is only read-only if it writes and fetches nothing.
-    fn settle(&self, command: &mut Command, has_effects: bool) {
-        let inner: Vec<_> = command
-            .inner
-            .iter()
-            .filter_map(|index| self.found.parts.get(*index)?.command())
-            .collect();
-        command.reads_code |= inner.iter().any(|inner| inner.reads_code);
-        let is_system = command
-            .args
-            .first()
-            .is_some_and(|program| is_system_program(&program.text));
-        let launches_a_tool = command.options.has(Trait::Launches)
-            && matches!(inner.as_slice(), [tool] if tool.does == Does::BUILDS);
-        let is_uncatalogued =
-            |inner: &&Command| inner.options.entries.is_empty() && inner.does != Does::BUILDS;
-        if command.options.has(Trait::Fetches) && inner.iter().any(is_uncatalogued) {
-            command.own_does = (command.own_does | Does::INSTALLS).tidied();
-        } else if !is_system && command.own_does.is_only(Does::LOOKS) {
-            command.own_does = Does::BUILDS;
+fn letter_case(spelling: Option<&Spelling>) -> LetterCase {
+    match spelling {
+        None => LetterCase::Counts,
+        Some(Spelling::Program) => LetterCase::IgnoredInWords,
+        Some(Spelling::Cmdlet { .. }) => LetterCase::Ignored,
+    }
+}
+
+fn has_holes(args: &[Arg], stdin: &Stdin) -> bool {
+    args.iter().any(|arg| !arg.is_known() && !arg.is_number)
+        || matches!(stdin, Stdin::Text(text) if text.contains(HOLE))
+}
+
+/// True for a wrapper with nothing to wrap, which then does something else: `env` prints.
+fn lacks_its_command(options: &Options) -> bool {
+    let takes_one = options
+        .operand_kinds()
+        .iter()
+        .any(|kind| kind.takes_the_rest());
+    takes_one && options.rest().is_none() && !options.has(Trait::Shell) && options.name != "exec"
+}
+
+/// What the next command of a pipeline will read.
+fn output_of(command: &Command, listing: Option<Vec<PathBuf>>) -> Stdin {
+    let only_lists = command.effects.effect == Effect::ReadOnly && command.runs.inner.is_empty();
+    match listing {
+        Some(folders) if only_lists => Stdin::Listing(folders),
+        _ if command.typed.options.has(Trait::Prints) => {
+            Stdin::Printed(command.typed.bare().into())
         }
-        let own = command.own_does;
-        let opens_a_place = command
-            .options
-            .entry()
-            .is_some_and(|entry| entry.place.is_some());
-        // From inside another place, the way onward needs cover of its own.
-        let own = own | Does::UNKNOWN.when(opens_a_place && self.on.is_some());
-        let is_harmless = command.effect == Effect::ReadOnly
-            && is_system
-            && own.is_only(Does::LOOKS | Does::EDITS);
-        command.is_transparent = (is_harmless && (has_effects || !inner.is_empty()))
-            || (opens_a_place && own.is_only(Does::LOOKS) && !inner.is_empty())
-            || (launches_a_tool && own == Does::BUILDS);
-        if !is_harmless || has_effects || own.has(Does::EDITS) {
-            command.effect = command.effect.max(
-                if own.has(Does::DESTROYS) && command.options.has(Trait::Reverts) {
-                    Effect::Risky
-                } else {
-                    Effect::Ordinary
-                },
-            );
-        }
-        let riskiest = inner
-            .iter()
-            .map(|inner| (inner.effect, !inner.is_effect_a_guess))
-            .max();
-        if let Some((effect, is_certain)) = riskiest.filter(|(effect, _)| *effect > command.effect)
-        {
-            (command.effect, command.is_effect_a_guess) = (effect, !is_certain);
-        }
-        command.does = (own | inner.iter().map(|inner| inner.does).sum()).tidied();
+        _ => Stdin::Unknown,
     }
 }

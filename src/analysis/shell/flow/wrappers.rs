@@ -1,237 +1,262 @@
 //! Walking the commands that another command runs.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::changes::looks_like_a_flag;
 use super::{Context, Flow, Stdin, Walker};
 use crate::analysis::catalog::program::{Effect, FlagRole, Trait};
 use crate::analysis::catalog::table::{BUILD_FOLDERS, CACHE_FOLDERS};
 use crate::analysis::command::arg::Arg;
 use crate::analysis::command::inner::{Inner, command_in_setting, fill, place};
+use crate::analysis::command::invocation::Invocation;
+use crate::analysis::command::options::Options;
 use crate::analysis::doubt::Doubt;
 use crate::analysis::part::Role;
-use crate::analysis::part::command::Command;
-use crate::analysis::shell::state::{Change, Dialect, State, Variable};
+use crate::analysis::part::command::Runs;
+use crate::analysis::part::path::PathValue;
+use crate::analysis::shell::dialect::Dialect;
+use crate::analysis::shell::state::{Change, State, Variable};
 use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
 use crate::world::view::DirEntry;
 
+/// A command that runs others.
+pub struct Wrapper<'a> {
+    pub typed: &'a Invocation,
+    /// The variables that it hands on.
+    pub assignments: &'a [Arg],
+    pub effect: Effect,
+}
+
+/// What came of walking a wrapper's inner commands.
+#[derive(Default)]
+pub struct Followed {
+    pub runs: Runs,
+    /// Only where they run in the calling shell, as after `eval`.
+    pub flow: Option<Flow>,
+    /// True when the wrapper runs its input, and that may be something that the line has
+    /// downloaded.
+    pub is_fed_a_download: bool,
+}
+
 impl Walker<'_> {
-    /// `context` names `command` as the wrapper. The flow is returned when it runs them in the calling shell.
+    /// `context` names the wrapper's part.
     pub(super) fn open(
         &mut self,
-        command: &mut Command,
+        wrapper: &Wrapper<'_>,
         inner: Vec<Inner>,
         mut state: State,
         context: &Context,
-    ) -> Option<Flow> {
-        let first = self.found.parts.len();
-        let is_builtin = command.options.has(Trait::Builtin)
-            && command
-                .args
-                .first()
-                .is_some_and(|name| !name.text.contains('/'));
+    ) -> Followed {
+        let Invocation { args, options, .. } = wrapper.typed;
+        let first = self.found.parts.next_number();
+        let is_builtin = options.has(Trait::Builtin) && !wrapper.typed.program_path().contains('/');
         if !is_builtin && !inner.is_empty() {
-            state = state.for_child(Dialect::of(&command.options.name));
+            state = state.for_child(Dialect::of(&options.name));
         }
-        let mut flow = None;
+        let mut all = Followed::default();
         for inner in inner {
-            match place(&command.args, &command.options)
-                .filter(|_| !matches!(inner, Inner::Setting(_)))
-            {
-                Some(place) => self.open_elsewhere(command, inner, &place, context),
-                None => flow = self.open_one(command, inner, state.clone(), context),
+            let one = match place(args, options) {
+                Some(place) if !matches!(inner, Inner::Setting(_)) => {
+                    self.open_elsewhere(wrapper, inner, place, context)
+                }
+                _ => self.open_one(wrapper, inner, state.clone(), context),
+            };
+            all.runs.inner_start = one.runs.inner_start.or(all.runs.inner_start);
+            all.runs.reads_code |= one.runs.reads_code;
+            all.is_fed_a_download |= one.is_fed_a_download;
+            if is_builtin {
+                all.flow = one.flow;
             }
         }
-        let is_inner = |at: &usize| {
-            self.found
-                .parts
-                .get(*at)
-                .is_some_and(|part| part.parent == context.wrapper && part.command().is_some())
-        };
-        command.inner = (first..self.found.parts.len()).filter(is_inner).collect();
-        // In zsh, `command cd` runs a program of that name.
-        let skips_builtins = command.options.name == "command";
-        flow.filter(|_| is_builtin).map(|flow| {
-            if skips_builtins {
-                flow.merge(&Flow::either(state))
-            } else {
-                flow
+        for number in self.found.parts.numbers_from(first) {
+            if let Some(part) = self.found.parts.get(number)
+                && part.parent == context.wrapper
+                && part.command().is_some()
+            {
+                all.runs.inner.push(number);
             }
-        })
+        }
+        // In zsh, `command cd` runs a program of that name.
+        if options.name == "command" {
+            all.flow = all.flow.map(|flow| flow.merge(&Flow::either(state)));
+        }
+        all
     }
 
     pub(super) fn open_one(
         &mut self,
-        command: &mut Command,
+        wrapper: &Wrapper<'_>,
         inner: Inner,
         mut state: State,
         context: &Context,
-    ) -> Option<Flow> {
-        let mut prefix = command.assignments.clone();
-        match (inner, &context.stdin) {
-            (Inner::Line { text, arguments }, _) => {
+    ) -> Followed {
+        let mut assignments = wrapper.assignments.to_vec();
+        let own_input = context.reading(Stdin::Unknown);
+        let mut followed = Followed::default();
+        match inner {
+            Inner::Line { text, arguments } => {
                 bind(&arguments, &mut state);
-                return Some(self.line(&text, state, &context.shared()));
+                followed.flow = Some(self.line(&text, state, &context.shared()));
             }
-            (
-                Inner::Words {
-                    start,
-                    settings,
-                    words,
-                },
-                _,
-            ) => {
-                let named = settings
-                    .iter()
-                    .filter_map(|setting| setting.text.split_once('='));
-                named
-                    .clone()
-                    .filter_map(|(name, value)| command_in_setting(name, value))
-                    .for_each(|line| self.watch(line, &state));
-                named.for_each(|(name, _)| state.set(name, Variable::Unknown));
-                // `env -i` and `env -u` may take the home folder away.
-                if command.options.name == "env" && !command.options.flags.is_empty() {
-                    state.set("HOME", Variable::Unknown);
-                }
-                prefix.extend(settings);
-                command.inner_start = Some(start);
-                return Some(self.run(prefix, words, state, context));
+            Inner::Words {
+                start,
+                settings,
+                words,
+            } => {
+                self.apply_settings(&settings, &wrapper.typed.options, &mut state);
+                assignments.extend(settings);
+                followed.runs.inner_start = Some(start);
+                followed.flow = Some(self.run(assignments, words, state, context));
             }
-            (
-                Inner::Fed {
-                    start,
-                    mut words,
-                    placeholder,
-                },
-                stdin,
-            ) => {
-                let is_plain = command.effect == Effect::ReadOnly
-                    && command.options.flag(FlagRole::Reads).is_none();
-                let input = match stdin {
-                    Stdin::Listing(folders) if is_plain => self.listed(folders, &state),
-                    _ => Arg::unknown("…"),
-                };
+            Inner::Fed {
+                start,
+                mut words,
+                placeholder,
+            } => {
+                let input = self.fed_words(wrapper, &context.stdin, &state);
                 match placeholder {
                     Some(placeholder) => fill(&mut words, &placeholder, &input),
                     None => words.push(input),
                 }
-                command.inner_start = Some(start);
-                self.run(prefix, words, state, &context.reading(Stdin::Unknown));
+                followed.runs.inner_start = Some(start);
+                self.run(assignments, words, state, &own_input);
             }
-            (Inner::Each { mut words, moves }, _) => {
+            Inner::Each { mut words, moves } => {
                 fill(&mut words, "{}", &self.searched(context.wrapper));
-                self.run(
-                    prefix,
-                    words,
-                    if moves { state.in_dir(None) } else { state },
-                    &context.reading(Stdin::Unknown),
-                );
+                if moves {
+                    state = state.in_dir(None);
+                }
+                self.run(assignments, words, state, &own_input);
             }
-            (Inner::ShellInput, Stdin::Text(line)) => {
-                drop(self.line(line, state, &context.reading(Stdin::Unknown)))
+            Inner::ShellInput => match &context.stdin {
+                Stdin::Text(line) => {
+                    self.line(line, state, &own_input);
+                }
+                Stdin::Host if !state.has(&Change::Stdin) => followed.runs.reads_code = true,
+                _ => self.doubt(Doubt::RunTime("the code that a shell reads")),
+            },
+            Inner::OtherInput => {
+                followed.runs.reads_code = true;
+                followed.is_fed_a_download = self.changes.has_fetched()
+                    && matches!(context.stdin, Stdin::Unknown)
+                    && !wrapper.typed.options.has(Trait::Database);
             }
-            (Inner::ShellInput, Stdin::Host) if !state.has(&Change::Stdin) => {
-                command.reads_code = true
-            }
-            (Inner::ShellInput, _) => self.doubt(Doubt::RunTime("the code that a shell reads")),
-            (Inner::OtherInput, stdin) => {
-                command.reads_code = true;
-                command.is_fetched |= self.changes.has_fetched()
-                    && matches!(stdin, Stdin::Unknown)
-                    && !command.options.has(Trait::Database);
-            }
-            (Inner::Setting(line), _) => self.watch(&line, &state),
+            Inner::Setting(line) => self.watch(&line, &state),
         }
-        None
+        followed
+    }
+
+    /// Follows the `NAME=value` words of `env` and its kin.
+    fn apply_settings(&mut self, settings: &[Arg], options: &Options, state: &mut State) {
+        let pairs: Vec<_> = settings
+            .iter()
+            .filter_map(|setting| setting.text.split_once('='))
+            .collect();
+        for (name, value) in &pairs {
+            if let Some(line) = command_in_setting(name, value) {
+                self.watch(line, state);
+            }
+        }
+        for (name, _) in pairs {
+            state.set(name, Variable::Unknown);
+        }
+        // `env -i` and `env -u` may take the home folder away.
+        if options.name == "env" && !options.flags.is_empty() {
+            state.set("HOME", Variable::Unknown);
+        }
+    }
+
+    /// What `xargs` adds to its command.
+    fn fed_words(&self, wrapper: &Wrapper<'_>, stdin: &Stdin, state: &State) -> Arg {
+        let reads_stdin_plainly = wrapper.effect == Effect::ReadOnly
+            && wrapper.typed.options.flag(FlagRole::Reads).is_none();
+        match stdin {
+            Stdin::Listing(folders) if reads_stdin_plainly && !self.may_list_a_flag(state) => {
+                self.with_link_targets(folders.clone(), "…")
+            }
+            _ => Arg::unknown("…"),
+        }
     }
 
     /// A listed name that starts with a dash would reach the next command as a flag.
-    fn listed(&self, folders: &[PathBuf], state: &State) -> Arg {
+    fn may_list_a_flag(&self, state: &State) -> bool {
         let entries = self.real_dir(state).and_then(|dir| self.view.list(&dir));
-        let is_safe = entries.is_some_and(|entries| {
-            !entries
-                .iter()
-                .any(|entry| entry.name.as_encoded_bytes().starts_with(b"-"))
-        });
-        if is_safe {
-            self.with_link_targets(folders.to_vec(), "…")
+        entries.is_none_or(|entries| entries.iter().any(|entry| looks_like_a_flag(&entry.name)))
+    }
+
+    /// A listed name may be a link, which the next command follows.
+    fn with_link_targets(&self, folders: Vec<PathBuf>, raw: &str) -> Arg {
+        let mut reached = folders.clone();
+        for folder in &folders {
+            match self
+                .view
+                .links_out_of(folder, |_, entry| is_generated(entry))
+            {
+                Some(targets) => reached.extend(targets),
+                None => return Arg::unknown(raw),
+            }
+        }
+        Arg::listed(reached)
+    }
+
+    /// The files that the command with that number finds.
+    fn searched(&self, command: Option<usize>) -> Arg {
+        let mut folders = Vec::new();
+        for part in self.found.parts.since(command.unwrap_or(0)) {
+            if part.parent != command || part.tool != ToolName::Read {
+                continue;
+            }
+            match part.path().and_then(PathValue::known) {
+                Some(folder) => folders.push(folder.to_owned()),
+                None => return Arg::unknown("{}"),
+            }
+        }
+        if folders.is_empty() {
+            Arg::unknown("{}")
         } else {
-            Arg::unknown("…")
+            self.with_link_targets(folders, "{}")
         }
     }
 
-    /// A listed name may be a link, which the next command follows. What a build fills is too large to look through.
-    fn with_link_targets(&self, mut folders: Vec<PathBuf>, raw: &str) -> Arg {
-        let is_generated = |_: &Path, entry: &DirEntry| {
-            entry.is_dir
-                && entry.name.to_str().is_some_and(|name| {
-                    name == ".git" || CACHE_FOLDERS.contains(name) || BUILD_FOLDERS.contains(name)
-                })
-        };
-        let targets: Option<Vec<_>> = folders
-            .iter()
-            .map(|folder| self.view.links_out_of(folder, is_generated))
-            .collect();
-        let Some(targets) = targets else {
-            return Arg::unknown(raw);
-        };
-        folders.extend(targets.concat());
-        Arg::listed(folders)
-    }
-
-    /// The files that the command at `index` finds.
-    fn searched(&self, index: Option<usize>) -> Arg {
-        let own = self
-            .found
-            .parts
-            .iter()
-            .skip(index.unwrap_or(0))
-            .filter(|part| part.parent == index && part.tool == ToolName::Read);
-        let folders: Option<Vec<_>> = own
-            .map(|part| part.path()?.known().map(PathBuf::from))
-            .collect();
-        folders.filter(|folders| !folders.is_empty()).map_or_else(
-            || Arg::unknown("{}"),
-            |folders| self.with_link_targets(folders, "{}"),
-        )
-    }
-
-    /// An allow has to spell out a setting that holds a command, so only denies and asks look inside it.
+    /// An allow has to spell out a setting that holds a command, so only denies and asks look
+    /// inside it.
     pub(super) fn watch(&mut self, line: &str, state: &State) {
         if line.contains(HOLE) {
             return;
         }
-        let (first, doubts) = (self.found.parts.len(), self.found.doubts.clone());
+        let first = self.found.parts.next_number();
+        let doubts = self.found.doubts.clone();
         self.nested(state.for_child(Dialect::Sh), |walker, state| {
             walker.line(line, state, &Context::new(Stdin::Unknown))
         });
-        for part in self
-            .found
-            .parts
-            .iter_mut()
-            .skip(first)
-            .filter(|part| part.role != Role::Mention)
-        {
-            (part.role, part.doubt) = (Role::Background, None);
+        for part in self.found.parts.since_mut(first) {
+            if part.role != Role::Mention {
+                part.role = Role::Background;
+                part.doubt = None;
+            }
         }
         self.found.doubts = doubts;
+        // A limit that was reached inside it is still doubt.
         self.is_exhausted();
     }
 }
 
+/// What Git or a build fills is too large to look through.
+fn is_generated(entry: &DirEntry) -> bool {
+    let name = entry.name.to_str().unwrap_or_default();
+    entry.is_dir && (name == ".git" || CACHE_FOLDERS.contains(name) || BUILD_FOLDERS.contains(name))
+}
+
 /// Sets `$1`, `$2` and so on.
 fn bind(arguments: &[Arg], state: &mut State) {
-    // The order of a glob's matches depends on the locale.
-    let has_its_place =
-        |argument: &&Arg| !argument.splits && argument.under.is_empty() && argument.glob.is_none();
-    for (index, argument) in arguments
-        .iter()
-        .take(9)
-        .take_while(has_its_place)
-        .enumerate()
-    {
+    for (number, argument) in (1..=9).zip(arguments) {
+        // The order of a glob's matches depends on the locale.
+        if argument.splits || !argument.under.is_empty() || argument.glob.is_some() {
+            break;
+        }
         state.set(
-            &(index + 1).to_string(),
+            &number.to_string(),
             Variable::Text(argument.text.as_str().into()),
         );
     }

@@ -1,10 +1,13 @@
-//! PowerShell, read into the same tree as other shells' lines. Whatever lies outside a strict subset is doubt.
+//! PowerShell, read into the same tree as other shells' lines. Whatever lies outside a strict
+//! subset is doubt.
 
 mod binding;
 mod reader;
 mod words;
 
+use binding::Bound;
 use reader::Command;
+use words::Words;
 
 use super::syntax::tree::{Action, Kind, Line, Node, Piece, Redirect, Simple, Spelling, Word};
 use crate::analysis::catalog::cmdlet::{Cmdlet, Piped, Prints};
@@ -18,22 +21,22 @@ const NO_PROGRAMS: [&str; 10] = [
 ];
 
 pub fn parse(source: &str) -> (Line, Vec<Doubt>) {
-    let script = reader::read(source);
-    let mut doubts = Vec::from_iter((!script.is_whole).then_some(BEYOND));
-    let mut statement = |chain: Vec<(_, Vec<Command>)>| {
-        Node::new(Kind::Chain(
-            chain
-                .into_iter()
-                .map(|(joint, stages)| (joint, pipeline(&stages, &mut doubts)))
-                .collect(),
-        ))
-    };
-    let script = script
-        .statements
-        .into_iter()
-        .filter(|chain| chain.iter().any(|(_, stages)| !stages.is_empty()))
-        .map(&mut statement)
-        .collect();
+    let read = reader::read(source);
+    let mut doubts = Vec::new();
+    if !read.is_whole {
+        doubts.push(BEYOND);
+    }
+    let mut script = Vec::new();
+    for chain in read.statements {
+        if chain.iter().all(|(_, stages)| stages.is_empty()) {
+            continue;
+        }
+        let mut links = Vec::new();
+        for (joint, stages) in chain {
+            links.push((joint, pipeline(&stages, &mut doubts)));
+        }
+        script.push(Node::new(Kind::Chain(links)));
+    }
     (
         Line {
             source: source.to_owned(),
@@ -45,150 +48,193 @@ pub fn parse(source: &str) -> (Line, Vec<Doubt>) {
 
 fn pipeline(commands: &[Command], doubts: &mut Vec<Doubt>) -> Node {
     let mut input = None;
-    let mut stages: Vec<_> = commands
-        .iter()
-        .map(|command| stage(command, &mut input, commands.len() > 1, doubts))
-        .collect();
-    let text = commands
+    let mut stages = Vec::new();
+    for command in commands {
+        let mut stage = Stage {
+            command,
+            name: command.name.to_lowercase(),
+            input,
+            is_in_a_pipeline: commands.len() > 1,
+            readings: Vec::new(),
+            doubts,
+        };
+        input = Some(stage.read());
+        stages.push(stage.into_node());
+    }
+    let texts: Vec<_> = commands
         .iter()
         .map(|command| command.text.as_str())
-        .collect::<Vec<_>>()
-        .join(" | ");
-    stages
-        .pop_if(|_| commands.len() == 1)
-        .unwrap_or_else(|| Node::new(Kind::Pipeline { stages, text }))
+        .collect();
+    Node::pipeline(stages, &texts.join(" | "))
 }
 
-/// `input` is what the stage before it prints.
-fn stage(
-    command: &Command,
-    input: &mut Option<Prints>,
-    is_in_pipeline: bool,
-    doubts: &mut Vec<Doubt>,
-) -> Node {
-    let lower = command.name.to_lowercase();
-    // PowerShell tries `Get-NAME` for a program that it does not find.
-    let found = Cmdlet::find(&lower).map(|(name, cmdlet)| {
-        (
-            name,
-            cmdlet.programs.split(' ').any(|own| own == lower),
-            cmdlet,
-        )
-    });
-    let found = found.or_else(|| {
-        Cmdlet::find(&format!("get-{lower}")).map(|(name, cmdlet)| (name, true, cmdlet))
-    });
-    let (mut readings, mut prints) = (Vec::new(), Prints::Text);
-    let mut reading = |name: &str, words: words::Words, spelling| {
-        let mut words = words.unwrap_or_else(|doubt| {
-            doubts.push(doubt);
-            words::typed(&command.elements)
-                .iter()
-                .map(|word| Word::literal(word))
-                .collect()
-        });
-        words.insert(0, Word::literal(name));
-        words.extend(command.is_cut.then(|| Word {
-            raw: "…".to_owned(),
-            pieces: vec![Piece::Opaque(Vec::new())],
-        }));
-        readings.push(Node::new(Kind::Simple(Simple {
-            words,
-            text: command.text.clone(),
-            spelling: Some(spelling),
-            ..Simple::default()
-        })));
-    };
-    let as_cmdlet = |like| Spelling::Cmdlet {
-        typed: [lower.clone()]
-            .into_iter()
-            .chain(words::typed(&command.elements))
-            .collect(),
-        like,
-    };
+/// One command of a pipeline. A name such as `ls` is a program on one system and a cmdlet on
+/// another, so it gets both readings.
+struct Stage<'a> {
+    command: &'a Command,
+    /// In lower case.
+    name: String,
+    /// What the stage before it prints.
+    input: Option<Prints>,
+    is_in_a_pipeline: bool,
+    readings: Vec<Node>,
+    doubts: &'a mut Vec<Doubt>,
+}
 
-    if found.as_ref().is_none_or(|(_, is_program, _)| *is_program) {
-        let name = if lower.contains(['/', '\\']) {
-            command.name.replace('\\', "/")
-        } else {
-            lower.trim_end_matches(".exe").to_owned()
+/// The cmdlet that a name stands for.
+struct KnownCmdlet {
+    name: &'static str,
+    entry: Cmdlet,
+    may_be_a_program: bool,
+}
+
+fn find_cmdlet(spelling: &str) -> Option<KnownCmdlet> {
+    if let Some((name, entry)) = Cmdlet::find(spelling) {
+        let may_be_a_program = entry.programs.split(' ').any(|program| program == spelling);
+        return Some(KnownCmdlet {
+            name,
+            entry,
+            may_be_a_program,
+        });
+    }
+    // PowerShell tries `Get-NAME` for a program that it does not find.
+    let (name, entry) = Cmdlet::find(&format!("get-{spelling}"))?;
+    Some(KnownCmdlet {
+        name,
+        entry,
+        may_be_a_program: true,
+    })
+}
+
+impl Stage<'_> {
+    /// Returns what the stage prints.
+    fn read(&mut self) -> Prints {
+        let Some(cmdlet) = find_cmdlet(&self.name) else {
+            return self.read_as_program();
         };
-        let is_cmdlet = lower
-            .split_once('-')
-            .is_some_and(|(verb, _)| CMDLET_VERBS.contains(verb));
-        let is_script = is_cmdlet || lower.ends_with(".ps1");
-        prints = if is_script { Prints::Items } else { prints };
-        let words = if NO_PROGRAMS.contains(&name.as_str()) {
+        let as_program = if cmdlet.may_be_a_program {
+            Some(self.read_as_program())
+        } else {
+            None
+        };
+        let elements = &self.command.elements;
+        if cmdlet.entry.is_described()
+            && let Some(bound) = binding::bind(&cmdlet.entry, elements)
+        {
+            return self.read_as_cmdlet(&cmdlet, &bound);
+        }
+        if let Some(prints) = as_program {
+            return prints;
+        }
+        let words = if cmdlet.entry.is_described() {
+            Err(Doubt::Unsupported("these parameters of a cmdlet"))
+        } else {
+            words::native(elements)
+        };
+        self.add_reading(cmdlet.name, words, self.cmdlet_spelling(Vec::new()));
+        Prints::Items
+    }
+
+    /// Also for a script, and for a cmdlet that the catalog does not know.
+    fn read_as_program(&mut self) -> Prints {
+        let program = if self.name.contains(['/', '\\']) {
+            self.command.name.replace('\\', "/")
+        } else {
+            self.name.trim_end_matches(".exe").to_owned()
+        };
+        let words = if NO_PROGRAMS.contains(&program.as_str()) {
             Err(BEYOND)
         } else {
-            words::native(&command.elements)
+            words::native(&self.command.elements)
         };
-        reading(
-            &name,
-            words,
-            if is_cmdlet {
-                as_cmdlet(Vec::new())
-            } else {
-                Spelling::Program
-            },
-        );
-    }
-    if let Some((name, is_program, cmdlet)) = &found {
-        match binding::bind(cmdlet, &command.elements).filter(|_| cmdlet.is_described()) {
-            Some(bound) => {
-                let takes_input = cmdlet.piped == Some(Piped::Any)
-                    || (cmdlet.piped == Some(Piped::Text) && *input == Some(Prints::Text));
-                let is_fed_files = input.is_some()
-                    && (!takes_input || (cmdlet.piped == Some(Piped::Any) && bound.lacks_a_path()));
-                let is_unfollowed = (is_fed_files && !is_program)
-                    || (is_in_pipeline && name.ends_with("-location") && *name != "get-location");
-                reading(
-                    name,
-                    if is_unfollowed {
-                        Err(Doubt::RunTime("what a PowerShell pipeline names"))
-                    } else {
-                        bound.words()
-                    },
-                    as_cmdlet(bound.like()),
-                );
-                prints = if cmdlet.prints == Prints::Input {
-                    input.unwrap_or_default()
-                } else {
-                    cmdlet.prints
-                };
-            }
-            None if *is_program => {}
-            None => {
-                reading(
-                    name,
-                    if cmdlet.is_described() {
-                        Err(Doubt::Unsupported("these parameters of a cmdlet"))
-                    } else {
-                        words::native(&command.elements)
-                    },
-                    as_cmdlet(Vec::new()),
-                );
-                prints = Prints::Items;
-            }
+        let is_cmdlet = self
+            .name
+            .split_once('-')
+            .is_some_and(|(verb, _)| CMDLET_VERBS.contains(verb));
+        let spelling = if is_cmdlet {
+            self.cmdlet_spelling(Vec::new())
+        } else {
+            Spelling::Program
+        };
+        self.add_reading(&program, words, spelling);
+        if is_cmdlet || self.name.ends_with(".ps1") {
+            Prints::Items
+        } else {
+            Prints::Text
         }
     }
-    *input = Some(prints);
-    let files = command.outputs.iter().filter_map(|file| {
-        words::path(&file.text, true)
-            .map_err(|doubt| doubts.push(doubt))
-            .ok()
-    });
-    let redirects = files
-        .map(|file| Redirect {
-            is_stdin: false,
-            action: Action::Write(file),
-        })
-        .collect();
-    let is_single = readings.len() == 1;
-    Node {
-        redirects,
-        ..readings
-            .pop_if(|_| is_single)
-            .unwrap_or_else(|| Node::new(Kind::Group(readings)))
+
+    fn read_as_cmdlet(&mut self, cmdlet: &KnownCmdlet, bound: &Bound<'_>) -> Prints {
+        let is_fed_files = match (self.input, cmdlet.entry.piped) {
+            (None, _) | (Some(Prints::Text), Some(Piped::Text)) => false,
+            (Some(_), Some(Piped::Any)) => bound.lacks_a_path(),
+            (Some(_), _) => true,
+        };
+        let changes_the_folder =
+            cmdlet.name.ends_with("-location") && cmdlet.name != "get-location";
+        let is_unfollowed = (is_fed_files && !cmdlet.may_be_a_program)
+            || (self.is_in_a_pipeline && changes_the_folder);
+        let words = if is_unfollowed {
+            Err(Doubt::RunTime("what a PowerShell pipeline names"))
+        } else {
+            bound.words()
+        };
+        self.add_reading(cmdlet.name, words, self.cmdlet_spelling(bound.like()));
+        match cmdlet.entry.prints {
+            Prints::Input => self.input.unwrap_or_default(),
+            prints => prints,
+        }
+    }
+
+    fn cmdlet_spelling(&self, like: Vec<String>) -> Spelling {
+        let mut typed = vec![self.name.clone()];
+        typed.extend(words::typed(&self.command.elements));
+        Spelling::Cmdlet { typed, like }
+    }
+
+    /// Arguments that are in doubt are kept as they were typed, for the denies.
+    fn add_reading(&mut self, program: &str, arguments: Words, spelling: Spelling) {
+        let mut words = vec![Word::literal(program)];
+        match arguments {
+            Ok(arguments) => words.extend(arguments),
+            Err(doubt) => {
+                self.doubts.push(doubt);
+                words.extend(
+                    words::typed(&self.command.elements)
+                        .iter()
+                        .map(|word| Word::literal(word)),
+                );
+            }
+        }
+        if self.command.is_cut {
+            words.push(Word {
+                raw: "…".to_owned(),
+                pieces: vec![Piece::Opaque(Vec::new())],
+            });
+        }
+        let simple = Simple {
+            assignments: Vec::new(),
+            words,
+            text: self.command.text.clone(),
+            spelling: Some(spelling),
+        };
+        self.readings.push(Node::new(Kind::Simple(simple)));
+    }
+
+    fn into_node(self) -> Node {
+        let mut node = match <[Node; 1]>::try_from(self.readings) {
+            Ok([only]) => only,
+            Err(readings) => Node::new(Kind::Group(readings)),
+        };
+        for output in &self.command.outputs {
+            match words::literal_path(&output.text) {
+                Ok(file) => node.redirects.push(Redirect {
+                    is_stdin: false,
+                    action: Action::Write(file),
+                }),
+                Err(doubt) => self.doubts.push(doubt),
+            }
+        }
+        node
     }
 }

@@ -1,5 +1,7 @@
 //! A strict subset of PowerShell's syntax: lists and pipelines of commands with literal arguments.
 
+use std::mem;
+
 use crate::analysis::shell::syntax::tree::Joint;
 use crate::limits;
 use crate::text::Cursor;
@@ -9,20 +11,29 @@ const KEYWORDS: &str = "begin break catch class clean configuration continue dat
 filter finally for foreach from function hidden if in inlinescript param parallel process return sequence static switch throw trap try \
 until using var while workflow";
 
+/// One literal argument.
 #[derive(Debug, Clone)]
 pub struct Value {
     pub text: String,
     pub is_quoted: bool,
 }
 
+/// One argument of a command.
 #[derive(Debug, Clone)]
 pub enum Element {
     /// With the values after its colon, if it has one.
     Parameter(String, Option<Vec<Value>>),
-    /// One, or several with commas between them. True when the commas have no blanks around them.
-    Values(Vec<Value>, bool),
+    Values(ValueList),
 }
 
+/// One value, or several with commas between them.
+#[derive(Debug, Clone)]
+pub struct ValueList {
+    pub values: Vec<Value>,
+    pub has_blanks_at_commas: bool,
+}
+
+/// A command's name and arguments, as far as they could be read.
 #[derive(Debug, Default)]
 pub struct Command {
     pub name: String,
@@ -36,56 +47,61 @@ pub struct Command {
 
 pub type Pipeline = Vec<Command>;
 
+/// A line's statements. Each is a chain of pipelines.
 #[derive(Default)]
 pub struct Script {
     pub statements: Vec<Vec<(Joint, Pipeline)>>,
-    /// False when some of it lies outside the subset. What looks like a command in that is still listed, for the denies.
+    /// False when some of it lies outside the subset. What looks like a command in that is still
+    /// listed, for the denies.
     pub is_whole: bool,
 }
 
-struct Reader<'t>(Cursor<'t>);
+struct Reader<'t> {
+    at: Cursor<'t>,
+}
 
 fn is_bare(c: char) -> bool {
     c.is_alphanumeric() || "_-./\\:=+*?~%^!@[]".contains(c)
 }
 
 pub fn read(line: &str) -> Script {
-    // PowerShell takes typographic dashes and quotes for plain ones.
-    let is_odd = |c: char| {
-        ('\u{2013}'..='\u{201e}').contains(&c) || (c.is_control() && !"\t\r\n".contains(c))
+    let mut reader = Reader {
+        at: Cursor::new(line),
     };
-    let (mut reader, mut script) = (
-        Reader(Cursor::new(line)),
-        Script {
-            is_whole: !line.contains(is_odd),
-            ..Script::default()
-        },
-    );
-    let (mut chain, mut pipeline, mut joint, mut is_owed) =
-        (Vec::new(), Vec::new(), Joint::And, false);
+    let mut script = Script {
+        statements: Vec::new(),
+        is_whole: !line.contains(is_odd),
+    };
+    let mut chain = Vec::new();
+    let mut pipeline = Vec::new();
+    let mut joint = Joint::And;
+    // True after an operator, which a command must follow.
+    let mut needs_a_command = false;
     for _ in 0..limits::PARTS {
-        reader.skip(is_owed);
-        if let Some(command) = reader.command(pipeline.is_empty()) {
+        if needs_a_command {
+            reader.skip(" \t\r\n");
+        } else {
+            reader.skip(" \t");
+        }
+        if reader.is_at_end() {
+            script.is_whole &= !needs_a_command && !reader.at.rest.starts_with(['|', '&']);
+        } else {
+            let command = reader.command(&pipeline);
             script.is_whole &= !command.is_cut;
-            pipeline.extend(Some(command).filter(|command| !command.name.is_empty()));
-        } else {
-            script.is_whole &= !is_owed && !reader.0.rest.starts_with(['|', '&']);
+            if !command.name.is_empty() {
+                pipeline.push(command);
+            }
         }
-        let next = if reader.0.eat("&&") {
-            Some(Joint::And)
-        } else {
-            reader.0.eat("||").then_some(Joint::Or)
-        };
-        is_owed = next.is_some() || reader.0.eat("|");
-        if next.is_some() || !is_owed {
-            chain.push((
-                std::mem::replace(&mut joint, next.unwrap_or(Joint::And)),
-                std::mem::take(&mut pipeline),
-            ));
+        let next_joint = Joint::eat(&mut reader.at);
+        let is_piped = next_joint.is_none() && reader.at.eat("|");
+        needs_a_command = is_piped || next_joint.is_some();
+        if !is_piped {
+            chain.push((joint, mem::take(&mut pipeline)));
+            joint = next_joint.unwrap_or(Joint::And);
         }
-        if !is_owed {
-            script.statements.push(std::mem::take(&mut chain));
-            match reader.0.next_char() {
+        if !needs_a_command {
+            script.statements.push(mem::take(&mut chain));
+            match reader.at.next_char() {
                 None => return script,
                 Some(end) => script.is_whole &= ";\r\n".contains(end),
             }
@@ -97,194 +113,208 @@ pub fn read(line: &str) -> Script {
     }
 }
 
+/// PowerShell takes typographic dashes and quotes for plain ones.
+fn is_odd(c: char) -> bool {
+    ('\u{2013}'..='\u{201e}').contains(&c) || (c.is_control() && !"\t\r\n".contains(c))
+}
+
 impl Reader<'_> {
-    /// Blanks and a comment, and line ends too if `spans_lines`.
-    fn skip(&mut self, spans_lines: bool) {
+    /// Passes comments, and any of `blanks`.
+    fn skip(&mut self, blanks: &str) {
         loop {
-            self.0
-                .take_while(|c| " \t".contains(c) || (spans_lines && "\r\n".contains(c)));
+            self.at.take_while(|c| blanks.contains(c));
             // `#requires` loads modules.
-            if self
-                .0
+            let loads_modules = self
+                .at
                 .rest
                 .get(..9)
-                .is_some_and(|start| start.eq_ignore_ascii_case("#requires"))
-                || !self.0.eat("#")
-            {
+                .is_some_and(|start| start.eq_ignore_ascii_case("#requires"));
+            if loads_modules || !self.at.eat("#") {
                 return;
             }
-            self.0.take_while(|c| !"\r\n".contains(c));
+            self.at.take_while(|c| !"\r\n".contains(c));
         }
     }
 
     fn is_at_end(&self) -> bool {
-        self.0.peek().is_none_or(|c| ";|\r\n".contains(c)) || self.0.rest.starts_with("&&")
+        self.at.peek().is_none_or(|c| ";|\r\n".contains(c)) || self.at.rest.starts_with("&&")
     }
 
     fn is_between_words(&self) -> bool {
-        self.is_at_end() || self.0.rest.starts_with([' ', '\t'])
+        self.is_at_end() || self.at.rest.starts_with([' ', '\t'])
     }
 
-    fn command(&mut self, is_first: bool) -> Option<Command> {
-        let (start, mut command) = (
-            (!self.is_at_end()).then_some(self.0.rest)?,
-            Command::default(),
-        );
-        if self.fill(&mut command, is_first).is_none() {
+    /// `earlier` holds the commands before it in its pipeline.
+    fn command(&mut self, earlier: &[Command]) -> Command {
+        let start = self.at.rest;
+        let mut command = Command::default();
+        if self.fill(&mut command, earlier).is_none() {
             command.is_cut = true;
-            self.0.take_while(|c| !";|&({=\r\n".contains(c));
+            self.at.take_while(|c| !";|&({=\r\n".contains(c));
         }
-        self.0.since(start).trim().clone_into(&mut command.text);
-        Some(command)
+        command.text = self.at.since(start).trim().to_owned();
+        command
     }
 
-    fn fill(&mut self, command: &mut Command, is_first: bool) -> Option<()> {
-        let is_called = self.0.eat("& ");
-        self.skip(false);
-        let name = self.value().filter(|name| is_called || !name.is_quoted)?;
-        let is_path = ["./", "../", ".\\", "..\\", "/"]
-            .iter()
-            .any(|start| name.text.starts_with(start));
-        let is_name = (name.text.starts_with(|c: char| c.is_ascii_alphabetic())
-            || name.text == "?")
-            && !name.text.contains('\\');
-        let is_keyword = is_first
-            && !is_called
-            && KEYWORDS
-                .split(' ')
-                .any(|keyword| keyword.eq_ignore_ascii_case(&name.text));
-        let is_plain = name.text == "?"
-            || !name
-                .text
-                .contains(['*', '?', '[', ']', ':', '=', '~', '+', '!', '%', '^', '@']);
+    /// `None` at the first thing that lies outside the subset.
+    fn fill(&mut self, command: &mut Command, earlier: &[Command]) -> Option<()> {
+        let is_called = self.at.eat("& ");
+        self.skip(" \t");
+        let name = self.value()?;
+        if name.is_quoted && !is_called {
+            return None;
+        }
         command.name = name.text;
-        ((is_path || is_name) && is_plain && !is_keyword).then_some(())?;
-        loop {
-            self.is_between_words().then(|| self.skip(false))?;
+        let is_keyword = KEYWORDS
+            .split(' ')
+            .any(|keyword| keyword.eq_ignore_ascii_case(&command.name));
+        if !is_a_commands_name(&command.name) || (is_keyword && earlier.is_empty() && !is_called) {
+            return None;
+        }
+        while self.is_between_words() {
+            self.skip(" \t");
             if self.is_at_end() {
                 return Some(());
-            } else if self
-                .0
+            }
+            if self
+                .at
                 .rest
                 .trim_start_matches(['1', '2', '3', '4', '5', '6', '*'])
                 .starts_with('>')
             {
                 self.redirect(command)?;
-            } else {
-                command.elements.push(
-                    self.element()
-                        .filter(|_| command.elements.len() < limits::EXPANSION)?,
-                );
+                continue;
             }
+            let element = self.element()?;
+            if command.elements.len() == limits::EXPANSION {
+                return None;
+            }
+            command.elements.push(element);
         }
+        None
     }
 
     fn redirect(&mut self, command: &mut Command) -> Option<()> {
-        let stream = self.0.take_while(|c| c != '>');
-        (stream.len() < 2).then_some(())?;
-        if self.0.eat(">&1") {
-            return (!matches!(stream, "" | "1")).then_some(());
+        let stream = self.at.take_while(|c| c != '>');
+        if stream.len() > 1 {
+            return None;
         }
-        (self.0.eat(">>") || self.0.eat(">")).then(|| self.0.take_while(|c| c == ' '))?;
-        if !self.0.eat("$null") {
-            command
-                .outputs
-                .push(self.value().filter(|file| !file.text.starts_with('-'))?);
+        if self.at.eat(">&1") {
+            return if matches!(stream, "" | "1") {
+                None
+            } else {
+                Some(())
+            };
+        }
+        self.at.eat(">");
+        self.at.eat(">");
+        self.at.take_while(|c| c == ' ');
+        if !self.at.eat("$null") {
+            let file = self.value().filter(|file| !file.text.starts_with('-'))?;
+            command.outputs.push(file);
         }
         Some(())
     }
 
     fn element(&mut self) -> Option<Element> {
-        if !self
-            .0
-            .rest
-            .strip_prefix('-')
-            .is_some_and(|name| name.starts_with(|c: char| c.is_alphabetic() || "_?".contains(c)))
-        {
-            return self
-                .values()
-                .map(|(values, is_tight)| Element::Values(values, is_tight));
+        let after_dash = self.at.rest.strip_prefix('-').unwrap_or_default();
+        if !after_dash.starts_with(|c: char| c.is_alphabetic() || "_?".contains(c)) {
+            return self.values().map(Element::Values);
         }
+        self.at.eat("-");
         // A dot or a bracket ends a parameter's name, so `-a.b` is two words.
         let name = self
-            .0
+            .at
             .take_while(|c| is_bare(c) && !".[:".contains(c))
-            .get(1..)?
             .to_owned();
-        if !self.0.eat(":") {
+        if !self.at.eat(":") {
             return Some(Element::Parameter(name, None));
         }
-        let truth = ["$true", "$false"]
-            .into_iter()
-            .find(|truth| self.0.eat(truth))
-            .map(|truth| {
-                vec![Value {
+        for truth in ["$true", "$false"] {
+            if self.at.eat(truth) {
+                let value = Value {
                     text: truth.to_owned(),
                     is_quoted: false,
-                }]
-            });
-        Some(Element::Parameter(
-            name,
-            Some(truth.or_else(|| Some(self.values()?.0))?),
-        ))
+                };
+                return Some(Element::Parameter(name, Some(vec![value])));
+            }
+        }
+        Some(Element::Parameter(name, Some(self.values()?.values)))
     }
 
-    fn values(&mut self) -> Option<(Vec<Value>, bool)> {
-        let (mut values, mut is_tight) = (vec![self.value()?], true);
-        while let Some(rest) = self.0.rest.trim_start_matches(' ').strip_prefix(',') {
-            is_tight &= self.0.rest.starts_with(',') && !rest.starts_with(' ');
-            self.0.rest = rest.trim_start_matches(' ');
+    fn values(&mut self) -> Option<ValueList> {
+        let mut values = vec![self.value()?];
+        let mut has_blanks_at_commas = false;
+        while let Some(rest) = self.at.rest.trim_start_matches(' ').strip_prefix(',') {
+            has_blanks_at_commas |= self.at.rest.starts_with(' ') || rest.starts_with(' ');
+            self.at.rest = rest.trim_start_matches(' ');
             values.push(
                 self.value()
                     .filter(|value| value.is_quoted || !value.text.starts_with('-'))?,
             );
         }
-        values
-            .first()
-            .is_some_and(|first| values.len() == 1 || first.text != "--")
-            .then_some((values, is_tight))
+        if values.len() > 1 && values.first()?.text == "--" {
+            return None;
+        }
+        Some(ValueList {
+            values,
+            has_blanks_at_commas,
+        })
     }
 
     fn value(&mut self) -> Option<Value> {
-        if self.0.rest.starts_with(['\'', '"']) {
+        if self.at.rest.starts_with(['\'', '"']) {
             return Some(Value {
                 text: self.string()?,
                 is_quoted: true,
             });
         }
+        let text = self.at.take_while(is_bare).to_owned();
+        let is_word =
+            !text.is_empty() && !text.starts_with(['@', '[', ']']) && !text.starts_with("--%");
         let mut value = Value {
-            text: self.0.take_while(is_bare).to_owned(),
+            text,
             is_quoted: false,
         };
-        let is_word = !value.text.is_empty()
-            && !value.text.starts_with(['@', '[', ']'])
-            && !value.text.starts_with("--%");
         // Only the form `--name="a b"` is followed.
         if value.text.starts_with("--")
             && value.text.ends_with('=')
-            && self.0.rest.starts_with(['\'', '"'])
+            && self.at.rest.starts_with(['\'', '"'])
         {
             value.text += &self.string()?;
-            (!value.text.contains('/') || !value.text.contains(['*', '?', '['])).then_some(())?;
             value.is_quoted = true;
+            if value.text.contains('/') && value.text.contains(['*', '?', '[']) {
+                return None;
+            }
         }
-        is_word.then_some(value)
+        if is_word { Some(value) } else { None }
     }
 
+    /// A quoted text that expands nothing. Two quotes in a row stand for one.
     fn string(&mut self) -> Option<String> {
-        let (quote, mut text) = (self.0.next_char()?, String::new());
+        let quote = self.at.next_char()?;
+        let mut text = String::new();
         loop {
             text += self
-                .0
+                .at
                 .take_while(|c| c != quote && (quote == '\'' || !"$`".contains(c)));
-            self.0
-                .peek()
-                .filter(|end| *end == quote)
-                .and_then(|_| self.0.next_char())?;
-            if self.0.peek() != Some(quote) {
+            if self.at.peek() != Some(quote) {
+                return None;
+            }
+            self.at.next_char();
+            if self.at.peek() != Some(quote) {
                 return Some(text);
             }
-            text.extend(self.0.next_char());
+            text.extend(self.at.next_char());
         }
     }
+}
+
+fn is_a_commands_name(name: &str) -> bool {
+    let is_path = ["./", "../", ".\\", "..\\", "/"]
+        .iter()
+        .any(|start| name.starts_with(start));
+    let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains('\\');
+    let is_plain = !name.contains(['*', '?', '[', ']', ':', '=', '~', '+', '!', '%', '^', '@']);
+    name == "?" || ((is_path || is_word) && is_plain)
 }

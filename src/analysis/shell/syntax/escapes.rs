@@ -5,16 +5,18 @@ use crate::text::Cursor;
 
 /// Reads up to and including the closing quote.
 pub fn ansi_c(cursor: &mut Cursor<'_>) -> Result<String, Doubt> {
-    let mut text = Some(String::new());
+    let mut text = String::new();
+    let mut shells_differ = false;
     loop {
-        let c = match cursor.next_char().ok_or(Doubt::Unclosed("a closing '"))? {
-            '\'' => return text.ok_or(Doubt::ShellsDiffer("an escape in `$'...'`")),
-            '\\' => escape(cursor),
-            c => Some(c),
-        };
-        text = text
-            .zip(c)
-            .map(|(text, c)| text + c.encode_utf8(&mut [0; 4]));
+        match cursor.next_char().ok_or(Doubt::Unclosed("a closing '"))? {
+            '\'' if shells_differ => return Err(Doubt::ShellsDiffer("an escape in `$'...'`")),
+            '\'' => return Ok(text),
+            '\\' => match escape(cursor) {
+                Some(c) => text.push(c),
+                None => shells_differ = true,
+            },
+            c => text.push(c),
+        }
     }
 }
 

@@ -1,7 +1,10 @@
 //! From shell text to a tree. Only forms that bash and zsh are known to read alike are accepted.
 //!
-//! The reader never gives up: whatever else it meets is doubt, and it reads on, so that a deny in the rest holds.
+//! The reader never gives up: whatever else it meets is doubt, and it reads on, so that a deny in
+//! the rest holds.
 
+mod compound;
+mod dollar;
 mod escapes;
 mod grammar;
 #[cfg(test)]
@@ -15,15 +18,18 @@ mod words;
 use reader::Reader;
 use tree::Line;
 
+use super::dialect::Dialect;
 use crate::analysis::doubt::{Doubt, Doubts};
 
-/// With `is_plain_sh`, syntax that dash lacks is doubt too: to dash, `((rm x))` is a command and `a &>f b` is two.
-pub fn parse(source: &str, is_plain_sh: bool) -> (Line, Doubts) {
-    let mut reader = Reader::new(source, is_plain_sh);
+/// For plain `sh`, syntax that dash lacks is doubt too: to dash, `((rm x))` is a command and `a &>f
+/// b` is two.
+pub fn parse(source: &str, dialect: Dialect) -> (Line, Doubts) {
+    let mut reader = Reader::new(source, dialect);
     (reader.whole_line(), reader.doubts)
 }
 
 /// True when `line` stops inside a quote, a compound command or a heredoc, or after an operator.
 pub fn is_unfinished(line: &str) -> bool {
-    matches!(parse(line, false).1.iter().next(), Some(Doubt::Unclosed(_)))
+    let (_, doubts) = parse(line, Dialect::Bash);
+    matches!(doubts.iter().next(), Some(Doubt::Unclosed(_)))
 }

@@ -5,23 +5,26 @@ use std::rc::Rc;
 
 use super::tree::Piece;
 use crate::analysis::doubt::{Doubt, Doubts};
+use crate::analysis::shell::dialect::Dialect;
 use crate::limits;
 use crate::text::Cursor;
 
 const METACHARACTERS: &str = " \t\n;&|()<>";
 
+/// Reads one line from left to right. Its methods are spread over the files of this folder.
 pub struct Reader<'a> {
     pub at: Cursor<'a>,
     pub doubts: Doubts,
     /// Heredocs whose bodies start after the next newline.
     pub pending: Vec<Heredoc>,
     pub within: Within,
-    is_plain_sh: bool,
+    dialect: Dialect,
     depth: usize,
     steps: usize,
 }
 
-/// Where the reader stands with respect to `$(...)`, in which bash treats heredocs in ways of its own.
+/// Where the reader stands with respect to `$(...)`, in which bash treats heredocs in ways of its
+/// own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Within {
     Line,
@@ -29,6 +32,7 @@ pub enum Within {
     SubstitutionWithHeredoc,
 }
 
+/// A heredoc whose body is still to be read.
 pub struct Heredoc {
     pub delimiter: String,
     pub strips_tabs: bool,
@@ -46,7 +50,7 @@ pub fn ends_word(rest: &str) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a str, is_plain_sh: bool) -> Self {
+    pub fn new(source: &'a str, dialect: Dialect) -> Self {
         let mut doubts = Doubts::default();
         // Bash marks quoted text with these two.
         if source.contains(['\u{1}', '\u{7f}']) {
@@ -57,7 +61,7 @@ impl<'a> Reader<'a> {
             doubts,
             pending: Vec::new(),
             within: Within::Line,
-            is_plain_sh,
+            dialect,
             depth: 0,
             steps: 0,
         }
@@ -68,7 +72,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn not_in_sh(&mut self) {
-        if self.is_plain_sh {
+        if self.dialect == Dialect::Sh {
             self.differ("bash's own syntax, and `sh` may be dash");
         }
     }
@@ -76,16 +80,19 @@ impl<'a> Reader<'a> {
     /// Runs `read` one level deeper. Past a limit the rest of the text is dropped.
     pub fn nested<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         self.steps += 1;
-        let limit = if self.depth >= limits::NESTING {
-            Doubt::Limit(limits::NESTING, "levels of nesting")
-        } else if self.steps > 2 * limits::WORDS {
-            Doubt::Limit(limits::WORDS, "words")
-        } else {
-            self.depth += 1;
-            let found = read(self);
-            self.depth -= 1;
-            return found;
-        };
+        if self.depth >= limits::NESTING {
+            return self.give_up(Doubt::Limit(limits::NESTING, "levels of nesting"));
+        }
+        if self.steps > 2 * limits::WORDS {
+            return self.give_up(Doubt::Limit(limits::WORDS, "words"));
+        }
+        self.depth += 1;
+        let found = read(self);
+        self.depth -= 1;
+        found
+    }
+
+    fn give_up<T: Default>(&mut self, limit: Doubt) -> T {
         self.doubts.add(limit);
         self.at.rest = "";
         T::default()
@@ -102,7 +109,8 @@ impl<'a> Reader<'a> {
             ..*self
         };
         let found = read(&mut inner);
-        (self.doubts, self.steps) = (inner.doubts, inner.steps);
+        self.doubts = inner.doubts;
+        self.steps = inner.steps;
         found
     }
 

@@ -35,8 +35,8 @@ impl Reader<'_> {
             self.not_in_sh();
         }
         let target = self.required_word();
-        let is_number = target.raw.bytes().all(|byte| byte.is_ascii_digit());
-        if is_number && !operator.ends_with('&') && self.at.rest.starts_with(['<', '>']) {
+        if is_a_number(&target) && !operator.ends_with('&') && self.at.rest.starts_with(['<', '>'])
+        {
             self.differ("a number between two redirects");
         }
         let is_stdin = if descriptor.is_empty() {
@@ -44,12 +44,19 @@ impl Reader<'_> {
         } else {
             descriptor == "0"
         };
-        let action = match operator {
-            "<<" | "<<-" => self.heredoc(&target, operator == "<<-"),
+        Some(Redirect {
+            is_stdin,
+            action: self.action(operator, target),
+        })
+    }
+
+    fn action(&mut self, operator: &str, target: Word) -> Action {
+        match operator {
+            "<<" | "<<-" => self.heredoc(operator, &target),
             "<<<" => Action::HereString(target),
             "<" => Action::Read(target),
             "<>" => Action::ReadWrite(target),
-            ">&" | "<&" if target.raw == "-" || is_number => Action::Copy,
+            ">&" | "<&" if target.raw == "-" || is_a_number(&target) => Action::Copy,
             ">&" | "<&" => {
                 // Bash expands this word twice, and zsh takes `p` for its coprocess.
                 let is_plain = target
@@ -63,11 +70,10 @@ impl Reader<'_> {
                 Action::Write(target)
             }
             _ => Action::Write(target),
-        };
-        Some(Redirect { is_stdin, action })
+        }
     }
 
-    fn heredoc(&mut self, word: &Word, strips_tabs: bool) -> Action {
+    fn heredoc(&mut self, operator: &str, word: &Word) -> Action {
         let is_plain = |c: char| c.is_alphanumeric() || "_-.+ '\"\\".contains(c);
         let delimiter = plain_text(&word.pieces).unwrap_or_default();
         if delimiter.is_empty()
@@ -83,11 +89,11 @@ impl Reader<'_> {
         if self.within == Within::Substitution {
             self.within = Within::SubstitutionWithHeredoc;
         }
-        let (is_quoted, body) = (word.raw.contains(['\'', '"', '\\']), Rc::default());
+        let body = Rc::default();
         self.pending.push(Heredoc {
             delimiter,
-            strips_tabs,
-            is_quoted,
+            strips_tabs: operator == "<<-",
+            is_quoted: word.raw.contains(['\'', '"', '\\']),
             body: Rc::clone(&body),
         });
         Action::Heredoc(body)
@@ -131,4 +137,8 @@ impl Reader<'_> {
         self.doubts.add(Doubt::Unclosed("a heredoc's last line"));
         text
     }
+}
+
+fn is_a_number(word: &Word) -> bool {
+    word.raw.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use crate::text::Cursor;
+
 pub type Script = Vec<Node>;
 
 /// A whole line, or the inside of a substitution.
@@ -12,6 +14,7 @@ pub struct Line {
     pub script: Script,
 }
 
+/// One command, simple or compound, with what stands around it.
 #[derive(Debug)]
 pub struct Node {
     pub kind: Kind,
@@ -58,6 +61,7 @@ pub enum Kind {
     },
 }
 
+/// Assignments and words, such as `A=1 make test`.
 #[derive(Debug, Default)]
 pub struct Simple {
     pub assignments: Vec<Assignment>,
@@ -67,6 +71,7 @@ pub struct Simple {
     pub spelling: Option<Spelling>,
 }
 
+/// What a command's name stands for in PowerShell.
 #[derive(Debug, Clone)]
 pub enum Spelling {
     Program,
@@ -77,12 +82,14 @@ pub enum Spelling {
     },
 }
 
+/// `&&` or `||`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Joint {
     And,
     Or,
 }
 
+/// `NAME=value` in front of a command, or alone.
 #[derive(Debug)]
 pub struct Assignment {
     pub name: String,
@@ -99,6 +106,7 @@ pub struct Redirect {
     pub action: Action,
 }
 
+/// What a redirect does.
 #[derive(Debug)]
 pub enum Action {
     Read(Word),
@@ -111,12 +119,14 @@ pub enum Action {
     HereString(Word),
 }
 
+/// One word as it was written, and the pieces that it is made of.
 #[derive(Debug, Default)]
 pub struct Word {
     pub raw: String,
     pub pieces: Vec<Piece>,
 }
 
+/// A stretch of a word that expands in one way.
 #[derive(Debug)]
 pub enum Piece {
     Bare(String),
@@ -143,6 +153,7 @@ pub enum Piece {
     Opaque(Vec<Piece>),
 }
 
+/// The operators of `${...}`, as far as they differ to the gate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
     Length,
@@ -152,6 +163,22 @@ pub enum Operator {
     Other,
 }
 
+impl Line {
+    /// The command and its redirects, if the line is nothing more.
+    pub fn only_command(&self) -> Option<(&Simple, &[Redirect])> {
+        match self.script.as_slice() {
+            [
+                Node {
+                    kind: Kind::Simple(simple),
+                    redirects,
+                    ..
+                },
+            ] => Some((simple, redirects)),
+            _ => None,
+        }
+    }
+}
+
 impl Node {
     pub fn new(kind: Kind) -> Self {
         Self {
@@ -159,6 +186,30 @@ impl Node {
             redirects: Vec::new(),
             is_negated: false,
             is_background: false,
+        }
+    }
+
+    /// A pipeline of one stage is that stage.
+    pub fn pipeline(stages: Vec<Self>, text: &str) -> Self {
+        match <[Self; 1]>::try_from(stages) {
+            Ok([only]) => only,
+            Err(stages) => Self::new(Kind::Pipeline {
+                stages,
+                text: text.to_owned(),
+            }),
+        }
+    }
+}
+
+impl Joint {
+    /// Moves past `&&` or `||`, if the text goes on with one.
+    pub fn eat(cursor: &mut Cursor<'_>) -> Option<Self> {
+        if cursor.eat("&&") {
+            Some(Self::And)
+        } else if cursor.eat("||") {
+            Some(Self::Or)
+        } else {
+            None
         }
     }
 }
@@ -173,12 +224,9 @@ impl Word {
 
     /// Its unquoted characters.
     pub fn bare(&self) -> impl Iterator<Item = char> {
-        self.pieces.iter().flat_map(|piece| {
-            if let Piece::Bare(text) = piece {
-                text.chars()
-            } else {
-                "".chars()
-            }
+        self.pieces.iter().flat_map(|piece| match piece {
+            Piece::Bare(text) => text.chars(),
+            _ => "".chars(),
         })
     }
 }

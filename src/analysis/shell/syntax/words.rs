@@ -1,14 +1,14 @@
-//! The inside of a word: quotes, variables and substitutions.
+//! The inside of a word: quotes, escapes and backticks.
 
-use super::escapes::ansi_c;
 use super::reader::{Reader, ends_word};
-use super::tree::{Operator, Piece, Word};
+use super::tree::{Piece, Word};
 use crate::analysis::doubt::Doubt;
-use crate::limits;
 use crate::rule::wildcard::HOLE;
 
+/// What surrounds the text that is being read, which decides where it ends and what is special in
+/// it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Context {
+pub enum Context {
     Word,
     /// After `=~`, where `|` and balanced parentheses belong to the word.
     Regex,
@@ -21,7 +21,7 @@ enum Context {
 }
 
 impl Context {
-    fn is_quoted(self) -> bool {
+    pub fn is_quoted(self) -> bool {
         matches!(
             self,
             Self::DoubleQuotes | Self::Heredoc | Self::Braces { is_quoted: true }
@@ -29,7 +29,7 @@ impl Context {
     }
 }
 
-impl<'a> Reader<'a> {
+impl Reader<'_> {
     pub fn word(&mut self) -> Word {
         let word = self.word_in(Context::Word);
         if word.raw.contains(['{', '}']) {
@@ -58,7 +58,8 @@ impl<'a> Reader<'a> {
     }
 
     fn word_in(&mut self, context: Context) -> Word {
-        let (start, pieces) = (self.at.rest, self.pieces(context));
+        let start = self.at.rest;
+        let pieces = self.pieces(context);
         Word {
             raw: self.at.since(start).to_owned(),
             pieces,
@@ -67,21 +68,12 @@ impl<'a> Reader<'a> {
 
     fn check_braces(&mut self, word: &Word) {
         let has = |wanted| word.bare().any(|c| c == wanted);
-        // Bash expands braces before variables, so that `$a{b,c}` names `$ab`.
-        let joins = word.pieces.windows(2).any(|pair| {
-            matches!(pair, [Piece::Variable { is_braced: false, is_quoted: false, .. }, Piece::Bare(text)] if text.starts_with(['{', ',', '}']))
-        });
-        let names_descriptor = word.raw.starts_with('{')
-            && word.raw != "{}"
-            && self
-                .at
-                .rest
-                .trim_start_matches([' ', '\t', '\\', '\n'])
-                .starts_with(['<', '>', '&']);
-        if !is_balanced(word.bare(), '{', '}')
-            || (has('{') && (joins || has('$')))
-            || names_descriptor
-        {
+        let is_beside_a_variable =
+            has('{') && (has('$') || word.pieces.windows(2).any(joins_a_name));
+        let after = self.at.rest.trim_start_matches([' ', '\t', '\\', '\n']);
+        let names_descriptor =
+            word.raw.starts_with('{') && word.raw != "{}" && after.starts_with(['<', '>', '&']);
+        if !is_balanced(word.bare(), '{', '}') || is_beside_a_variable || names_descriptor {
             self.differ("a brace that is unmatched, or next to a `$` or a redirect");
         }
         if has('{') && (has(',') || word.raw.contains("..")) {
@@ -89,10 +81,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn pieces(&mut self, context: Context) -> Vec<Piece> {
+    pub fn pieces(&mut self, context: Context) -> Vec<Piece> {
         self.nested(|reader| {
             let mut pieces = Vec::new();
-            while let Some(c) = reader.at.peek().filter(|c| !reader.ends(*c, context)) {
+            while let Some(c) = reader.at.peek()
+                && !reader.ends(c, context)
+            {
                 reader.at.next_char();
                 reader.piece(c, context, &mut pieces);
             }
@@ -115,11 +109,11 @@ impl<'a> Reader<'a> {
         let is_quoted = context.is_quoted();
         match (c, context) {
             ('\\', _) => self.escape(context, pieces),
-            ('$', _) => match self.dollar(is_quoted) {
+            ('$', _) => match self.dollar(context) {
                 Some(piece) => pieces.push(piece),
-                None => push_char(pieces, c, is_quoted),
+                None => push_char(pieces, c, context),
             },
-            ('`', _) => pieces.push(self.backticks(is_quoted)),
+            ('`', _) => pieces.push(self.backticks(context)),
             (HOLE, _) => pieces.push(self.opaque(Doubt::RunTime("some of the code"), Vec::new())),
             ('\'', _) if !is_quoted => {
                 pieces.push(Piece::Quoted(self.at.take_while(|c| c != '\'').to_owned()));
@@ -158,16 +152,16 @@ impl<'a> Reader<'a> {
                     Vec::new(),
                 ));
             }
-            _ => push_char(pieces, c, is_quoted),
+            _ => push_char(pieces, c, context),
         }
     }
 
-    fn opaque(&mut self, doubt: Doubt, inside: Vec<Piece>) -> Piece {
+    pub fn opaque(&mut self, doubt: Doubt, inside: Vec<Piece>) -> Piece {
         self.doubts.add(doubt);
         Piece::Opaque(inside)
     }
 
-    fn close(&mut self, closer: &str, mark: &'static str) {
+    pub fn close(&mut self, closer: &str, mark: &'static str) {
         if !self.at.eat(closer) {
             self.lack(mark);
         }
@@ -183,7 +177,8 @@ impl<'a> Reader<'a> {
             None => self.doubts.add(Doubt::Unclosed("another line")),
             Some('\n') => {
                 self.at.next_char();
-                // It could complete a name, a number or a reserved word that has been read as something else.
+                // It could complete a name, a number or a reserved word that has been read as
+                // something else.
                 let is_after_text =
                     context.is_quoted() && matches!(pieces.last(), None | Some(Piece::Quoted(_)));
                 if !is_after_text {
@@ -192,204 +187,82 @@ impl<'a> Reader<'a> {
             }
             Some(c) if !context.is_quoted() || special.contains(c) => {
                 self.at.next_char();
-                push_char(pieces, c, true);
+                push_quoted(pieces, c);
             }
-            Some(_) => push_char(pieces, '\\', true),
+            Some(_) => push_quoted(pieces, '\\'),
         }
     }
 
-    fn backticks(&mut self, is_quoted: bool) -> Piece {
+    fn backticks(&mut self, context: Context) -> Piece {
         let mut source = String::new();
-        while let Some(c) = self.at.peek().filter(|c| *c != '`') {
+        while let Some(c) = self.at.peek()
+            && c != '`'
+        {
             self.at.next_char();
-            let is_escape = c == '\\' && self.at.rest.starts_with(['$', '`', '\\', '"', '\n']);
-            if is_escape {
+            if c == '\\' && self.at.rest.starts_with(['$', '`', '\\', '"', '\n']) {
                 self.differ("an escape in backticks");
-            }
-            source.extend(if is_escape {
-                self.at.next_char()
+                source.extend(self.at.next_char());
             } else {
-                Some(c)
-            });
+                source.push(c);
+            }
         }
         self.close("`", "a closing `");
+        let line = self.nested(|reader| reader.apart(&source, |inner| inner.whole_line()));
         Piece::Command {
-            line: self.nested(|reader| reader.apart(&source, |inner| inner.whole_line())),
+            line,
+            is_quoted: context.is_quoted(),
+        }
+    }
+}
+
+/// Bash expands braces before variables, so that `$a{b,c}` names `$ab`.
+fn joins_a_name(pair: &[Piece]) -> bool {
+    let [
+        Piece::Variable {
+            is_braced,
             is_quoted,
-        }
-    }
-
-    /// After a `$`. `None` when it stands for itself.
-    fn dollar(&mut self, is_quoted: bool) -> Option<Piece> {
-        if let Some(text) = self.arithmetic_text() {
-            Some(Piece::Arithmetic(self.expanding_text(text)))
-        } else if self.at.eat("(") {
-            Some(Piece::Command {
-                line: self.substitution(),
-                is_quoted,
-            })
-        } else if self.at.eat("{") {
-            Some(self.braces(is_quoted))
-        } else if !is_quoted && self.at.eat("'") {
-            self.not_in_sh();
-            Some(
-                ansi_c(&mut self.at)
-                    .map_or_else(|doubt| self.opaque(doubt, Vec::new()), Piece::Quoted),
-            )
-        } else if let Some(name) = self.name() {
-            if goes_on_in_zsh(name, self.at.rest) {
-                return Some(self.opaque(
-                    Doubt::ShellsDiffer("what follows a variable's name without braces"),
-                    Vec::new(),
-                ));
-            }
-            Some(Piece::Variable {
-                name: name.to_owned(),
-                is_quoted,
-                is_braced: false,
-            })
-        } else {
-            let is_plain =
-                |c: char| " \t\n/.,;|)]%&>`".contains(c) || (is_quoted && "\"'".contains(c));
-            let is_escape = self.at.rest.starts_with('\\') && !self.at.rest.starts_with("\\\n");
-            (!self.at.peek().is_none_or(is_plain) && !is_escape)
-                .then(|| self.opaque(Doubt::ShellsDiffer("what follows a `$`"), Vec::new()))
-        }
-    }
-
-    /// Only zsh takes `$12` or `$aé` for one name. Nothing is known by such a name, which covers both readings.
-    fn name(&mut self) -> Option<&'a str> {
-        let start = self.at.rest;
-        match self.at.peek()? {
-            c if c.is_ascii_digit() => self.at.take_while(|c| c.is_ascii_digit()),
-            c if c.is_ascii_alphabetic() || c == '_' => {
-                self.at.take_while(|c| c.is_alphanumeric() || c == '_')
-            }
-            c if "@*#?-$!".contains(c) => self.at.next_char().map(|_| "")?,
-            _ => return None,
-        };
-        Some(self.at.since(start))
-    }
-
-    /// After `${`.
-    fn braces(&mut self, is_quoted: bool) -> Piece {
-        let is_length = !self.at.rest.starts_with("#}") && self.at.eat("#");
-        let name = self
-            .name()
-            .filter(|name| name.is_ascii())
-            .unwrap_or_default()
-            .to_owned();
-        let subscript = self.at.eat("[").then(|| {
-            self.at
-                .take_while(|c| c.is_ascii_digit() || "@*-".contains(c))
-        });
-        let is_named = !name.is_empty()
-            && subscript.is_none_or(|index| {
-                (matches!(index, "@" | "*") || index.parse::<i32>().is_ok()) && self.at.eat("]")
-            });
-        if subscript.is_some() {
-            self.not_in_sh();
-        }
-        let is_word = name.starts_with(|c: char| c.is_ascii_alphanumeric() || "_@*".contains(c));
-        let operator = match self.at.peek() {
-            _ if !is_named => None,
-            Some('}') if !is_length && subscript.is_none() => {
-                self.at.next_char();
-                return Piece::Variable {
-                    name,
-                    is_quoted,
-                    is_braced: true,
-                };
-            }
-            Some('}') => Some(if is_length {
-                Operator::Length
-            } else {
-                Operator::Other
-            }),
-            _ if is_length || !is_word => None,
-            _ => self.operator().map(|operator| {
-                if subscript.is_some() && operator == Operator::Default {
-                    Operator::Other
-                } else {
-                    operator
-                }
-            }),
-        };
-        let inner = self.pieces(Context::Braces { is_quoted });
-        self.close("}", "a closing }");
-        match operator {
-            Some(operator) => Piece::Operation {
-                name,
-                operator,
-                inner,
-                is_quoted: is_quoted && subscript != Some("@"),
-            },
-            None => self.opaque(Doubt::Evaluates("this `${...}`"), inner),
-        }
-    }
-
-    fn operator(&mut self) -> Option<Operator> {
-        let mut eats = |marks: &[&str]| marks.iter().any(|mark| self.at.eat(mark));
-        if eats(&[":=", "="]) {
-            return Some(Operator::Assign);
-        } else if eats(&[":-", ":?"]) {
-            return Some(Operator::Default);
-        } else if eats(&[":+", "-", "+", "?", "#", "%", "/", "^", ","]) {
-            return Some(Operator::Other);
-        }
-        // An offset and a length are arithmetic, and a letter there is one of zsh's modifiers.
-        let slice = self
-            .at
-            .take_while(|c| c.is_ascii_digit() || ":- ".contains(c));
-        (slice.starts_with(':') && self.at.peek() == Some('}')).then_some(Operator::Other)
-    }
-
-    /// Reads `((...))`, and returns its inside. `((a); (b))` is two subshells to bash, and not to every shell.
-    pub fn arithmetic_text(&mut self) -> Option<&'a str> {
-        let mut ahead = self.at;
-        let start = ahead.eat("((").then_some(ahead.rest)?;
-        let mut open = 0_usize;
-        for _ in 0..limits::PATH_BYTES {
-            let inside = ahead.since(start);
-            match ahead.next_char() {
-                Some('(') => open += 1,
-                Some(')') if open > 0 => open -= 1,
-                Some(')') if ahead.eat(")") => {
-                    self.at = ahead;
-                    return Some(inside);
-                }
-                Some(')' | '\'' | '"' | '\\' | '`') | None => break,
-                Some(_) => {}
-            }
-        }
-        self.differ("a `((` that is not plain arithmetic");
-        None
-    }
-}
-
-/// zsh reads `$a[1]` as a subscript, `$a:h` as a modifier and `$#a` as a length.
-fn goes_on_in_zsh(name: &str, rest: &str) -> bool {
-    let is_modifier = rest.strip_prefix(':').is_some_and(|after| {
-        after.starts_with(|c: char| c.is_ascii_alphabetic() || "&\\".contains(c))
-    });
-    let takes_more = match name {
-        "#" => rest.starts_with(|c: char| c.is_alphanumeric() || "_@*#?-$!{=~^+".contains(c)),
-        "$" => rest.starts_with(['{', '(', '\'']),
-        _ => false,
+            ..
+        },
+        Piece::Bare(text),
+    ] = pair
+    else {
+        return false;
     };
-    rest.starts_with('[') || is_modifier || takes_more
+    !is_braced && !is_quoted && text.starts_with(['{', ',', '}'])
 }
 
-fn is_balanced(mut chars: impl Iterator<Item = char>, opener: char, closer: char) -> bool {
-    let step =
-        |open: usize, c| (open + usize::from(c == opener)).checked_sub(usize::from(c == closer));
-    chars.try_fold(0, step) == Some(0)
+fn is_balanced(chars: impl Iterator<Item = char>, opener: char, closer: char) -> bool {
+    let mut open = 0_usize;
+    for c in chars {
+        if c == opener {
+            open += 1;
+        } else if c == closer && open == 0 {
+            return false;
+        } else if c == closer {
+            open -= 1;
+        }
+    }
+    open == 0
 }
 
-fn push_char(pieces: &mut Vec<Piece>, c: char, is_quoted: bool) {
-    match (pieces.last_mut(), is_quoted) {
-        (Some(Piece::Quoted(text)), true) | (Some(Piece::Bare(text)), false) => text.push(c),
-        (_, true) => pieces.push(Piece::Quoted(c.into())),
-        (_, false) => pieces.push(Piece::Bare(c.into())),
+fn push_bare(pieces: &mut Vec<Piece>, c: char) {
+    match pieces.last_mut() {
+        Some(Piece::Bare(text)) => text.push(c),
+        _ => pieces.push(Piece::Bare(c.into())),
+    }
+}
+
+fn push_quoted(pieces: &mut Vec<Piece>, c: char) {
+    match pieces.last_mut() {
+        Some(Piece::Quoted(text)) => text.push(c),
+        _ => pieces.push(Piece::Quoted(c.into())),
+    }
+}
+
+fn push_char(pieces: &mut Vec<Piece>, c: char, context: Context) {
+    if context.is_quoted() {
+        push_quoted(pieces, c)
+    } else {
+        push_bare(pieces, c)
     }
 }

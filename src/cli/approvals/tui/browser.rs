@@ -7,16 +7,17 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use jiff::Timestamp;
 use ratatui::widgets::TableState;
 
-use crate::cli::approvals::grant;
-use crate::cli::{log, time};
+use crate::cli::{history, time};
 use crate::error::Result;
 use crate::policy::entry::Entry;
-use crate::store::Store;
+use crate::store::grants;
+use crate::store::service::Service;
 use crate::text::visible;
 use crate::verdict::Audience;
 
 const PAGE: u16 = 10;
 
+/// What the keys act on.
 #[derive(PartialEq, Eq)]
 pub enum Focus {
     Table,
@@ -24,8 +25,9 @@ pub enum Focus {
     Confirmation,
 }
 
+/// The saved grants, and where the person stands among them.
 pub struct Browser<'s> {
-    store: &'s Store,
+    service: &'s Service,
     grants: Vec<Arc<Entry>>,
     last_use: HashMap<(Audience, String), Timestamp>,
     pub table: TableState,
@@ -36,23 +38,19 @@ pub struct Browser<'s> {
 }
 
 impl<'s> Browser<'s> {
-    pub fn new(store: &'s Store) -> Result<Self> {
+    pub fn new(service: &'s Service) -> Result<Self> {
         let mut last_use = HashMap::new();
-        log::each_record(&store.ledger, |record| {
-            last_use.extend(
-                record
-                    .used
-                    .into_iter()
-                    .map(|rule| ((record.audience, rule), record.time)),
-            );
+        history::each_record(&service.store().ledger, |record| {
+            for rule in record.used {
+                last_use.insert((record.audience, rule), record.time);
+            }
             Ok(())
         })?;
-        let table = TableState::new().with_selected(0);
         let mut browser = Self {
-            store,
+            service,
             grants: Vec::new(),
             last_use,
-            table,
+            table: TableState::new().with_selected(0),
             filter: String::new(),
             focus: Focus::Table,
             status: String::new(),
@@ -63,9 +61,10 @@ impl<'s> Browser<'s> {
     }
 
     fn load(&mut self) -> Result<()> {
-        self.grants.clone_from(&self.store.policy()?.grants.entries);
         self.grants
-            .sort_by_key(|entry| (grant::audience(entry), entry.tool.clone()));
+            .clone_from(&self.service.saved_grants(None)?.grants.entries);
+        self.grants
+            .sort_by_key(|entry| (grants::audience(entry), entry.tool.clone()));
         Ok(())
     }
 
@@ -75,30 +74,15 @@ impl<'s> Browser<'s> {
 
     /// Audience, tool, rule, scope, age and last use.
     fn cells(&self, entry: &Entry) -> [String; 6] {
-        let (audience, subject) = (grant::audience(entry), grant::subject(entry));
-        let rule = if entry.rule.fields.is_empty() {
-            "any call"
-        } else {
-            subject
-                .strip_prefix(&format!("{} ", entry.tool))
-                .filter(|_| entry.command().is_none())
-                .unwrap_or(&subject)
-        };
-        let when = |time: Option<Timestamp>, otherwise: &str| {
-            time.map_or(otherwise.to_owned(), time::relative)
-        };
-        let used = self
-            .last_use
-            .get(&(audience, entry.rule.to_string()))
-            .copied();
-        let place = visible(entry.scope.place().trim_start_matches("in ")).into_owned();
+        let audience = grants::audience(entry);
+        let used = self.last_use.get(&(audience, entry.rule.to_string()));
         [
             audience.to_string(),
             visible(&entry.tool).into_owned(),
-            rule.to_owned(),
-            place,
-            when(entry.added, "-"),
-            when(used, "never"),
+            without_the_tool(entry),
+            visible(entry.scope.place().trim_start_matches("in ")).into_owned(),
+            entry.added.map_or("-".to_owned(), time::relative),
+            used.copied().map_or("never".to_owned(), time::relative),
         ]
     }
 
@@ -136,8 +120,13 @@ impl<'s> Browser<'s> {
             }
             (Focus::Confirmation, KeyCode::Char('q')) => self.is_done = true,
             (Focus::Confirmation, _) | (Focus::Filter, KeyCode::Enter) => self.focus = Focus::Table,
-            (_, KeyCode::Esc) => (self.focus, self.filter) = (Focus::Table, String::new()),
-            (Focus::Filter, KeyCode::Backspace) => drop(self.filter.pop()),
+            (_, KeyCode::Esc) => {
+                self.focus = Focus::Table;
+                self.filter.clear();
+            }
+            (Focus::Filter, KeyCode::Backspace) => {
+                self.filter.pop();
+            }
             (Focus::Filter, KeyCode::Char(c)) => {
                 self.filter.push(c);
                 self.table.select_first();
@@ -162,24 +151,24 @@ impl<'s> Browser<'s> {
         let Some(chosen) = self.selected() else {
             return Ok(String::new());
         };
-        let removed = grant::remove(self.store, |policy| {
-            Ok(policy
-                .grants
-                .entries
-                .iter()
-                .filter(|entry| entry.says_the_same(&chosen))
-                .cloned()
-                .collect())
-        })?;
+        let outcome = if self.service.revoke_entry(&chosen)? {
+            "Revoked"
+        } else {
+            "Already gone:"
+        };
         self.load()?;
-        Ok(format!(
-            "{} {}",
-            if removed.is_empty() {
-                "Already gone:"
-            } else {
-                "Revoked"
-            },
-            grant::label(&chosen)
-        ))
+        Ok(format!("{outcome} {}", grants::label(&chosen)))
+    }
+}
+
+/// The tool has a column of its own.
+fn without_the_tool(grant: &Entry) -> String {
+    if grant.rule.fields.is_empty() {
+        return "any call".to_owned();
+    }
+    let subject = grants::subject(grant);
+    match subject.strip_prefix(&format!("{} ", grant.tool)) {
+        Some(fields) if grant.command().is_none() => fields.to_owned(),
+        _ => subject,
     }
 }

@@ -11,12 +11,13 @@ use browser::Browser;
 use crossterm::event::{Event, KeyEventKind};
 use ratatui::DefaultTerminal;
 
-use crate::cli::{screen, signals};
+use crate::agents::signals;
+use crate::cli::screen;
 use crate::error::Result;
-use crate::store::Store;
+use crate::store::service::Service;
 
-pub fn run(store: &Store) -> Result<()> {
-    let mut browser = Browser::new(store)?;
+pub fn run(service: &Service) -> Result<()> {
+    let mut browser = Browser::new(service)?;
     // A signal ends the loop, not the process, so that the terminal is restored.
     let is_signalled = Arc::new(AtomicBool::new(false));
     for signal in signals::STOPS {

@@ -1,0 +1,181 @@
+//! Codex CLI.
+
+pub mod rules;
+mod sandbox;
+
+pub struct Codex;
+
+static FACTS: Facts = Facts {
+    name: "codex",
+    notes: &[
+        "Start `codex` once and trust the new hook. \
+         Until you do, `codex exec` skips it without a word.",
+        "A Codex hook cannot raise a prompt, so an ask rule, a guard's ask or doubt \
+         becomes a deny there, unless it can `--wait` for the inbox.",
+        "Text sent to a shell that is already running, and hosted web search, fire no hook.",
+    ],
+    project_folder: ".codex",
+    hooks_file: "hooks.json",
+    format: HooksFormat::Json {
+        allows_comments: false,
+        is_versioned: false,
+        ticks: 1,
+        entry: claude_form::entry,
+    },
+    other_project_files: &[],
+    off_switches: &[],
+    companions: &[],
+    events: &[("PermissionRequest", Event::PermissionRequest)],
+    gating_events: &["PreToolUse", "PermissionRequest"],
+    waiting_events: &[],
+    side_events: &["UserPromptSubmit"],
+    session_keys: &["session_id"],
+    history_folder: Some("sessions"),
+};
+
+impl Protocol for Codex {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn user_folder(&self) -> Option<PathBuf> {
+        users_folder("CODEX_HOME", ".codex")
+    }
+
+    fn recognises(&self, payload: &Payload) -> bool {
+        payload.has("turn_id")
+    }
+
+    fn call(&self, payload: &mut Payload) -> Result<Call> {
+        payload.take_call(None)
+    }
+
+    /// The payload's `cwd` is the model's choice. The hook itself starts in the session's folder.
+    fn root(&self, _: &Payload) -> Option<PathBuf> {
+        CallView::here().root().map(Path::to_owned)
+    }
+
+    fn can_prompt(&self, _: Event) -> bool {
+        false
+    }
+
+    /// An allow before the call is an error to Codex. One at its prompt lets the command out of the
+    /// sandbox, and what is typed into a running shell fires no hook.
+    fn may_allow(&self, event: Event, call: &Call, decision: &Decision) -> bool {
+        event == Event::PermissionRequest
+            && decision.basis == Basis::Person
+            && !decision.opens_session
+            && !has_a_rule_against(call, decision)
+    }
+
+    fn reply(&self, event: Event, verdict: Verdict, message: &str) -> Value {
+        claude_form::reply(event, verdict, message)
+    }
+
+    fn no_opinion(&self) -> Option<Value> {
+        None
+    }
+
+    fn in_place_of_a_turn(&self, text: &str) -> Value {
+        claude_form::in_place_of_a_turn(text)
+    }
+
+    fn obstacles(&self, hooks: &Path, _: Option<&Path>) -> Vec<Obstacle> {
+        match config_file() {
+            Some(file) if !trusts(hooks, &file) => vec![Obstacle {
+                file,
+                message: "codex has not been told to trust the hook, so `codex exec` skips it"
+                    .to_owned(),
+                help: "start `codex` once, and trust the hook",
+            }],
+            _ => Vec::new(),
+        }
+    }
+
+    fn rule_files(&self, _: Option<&Path>) -> Vec<PathBuf> {
+        match self.user_folder() {
+            Some(folder) => files_in(&folder.join("rules"), "rules"),
+            None => Vec::new(),
+        }
+    }
+
+    fn rows(&self, row: &Value) -> Option<Vec<Row>> {
+        let item = row.get("payload")?;
+        let found = match text_at(item, "/type") {
+            Some("function_call") => call_row(item, ["/call_id", "/name", "/arguments"]),
+            Some("custom_tool_call") => call_row(item, ["/call_id", "/name", "/input"]),
+            _ => text_at(item, "/cwd").map(|cwd| Row::Folder(cwd.into())),
+        };
+        Some(Vec::from_iter(found))
+    }
+
+    fn sandbox(&self) -> Option<&dyn Sandbox> {
+        Some(&sandbox::InConfig)
+    }
+}
+
+fn config_file() -> Option<PathBuf> {
+    Some(Codex.user_folder()?.join("config.toml"))
+}
+
+fn trusts(hooks: &Path, config_file: &Path) -> bool {
+    let text = read_existing(config_file).unwrap_or_default();
+    let config = text.parse::<DocumentMut>().unwrap_or_default();
+    let Some(states) = config
+        .get("hooks")
+        .and_then(|hooks| hooks.get("state")?.as_table_like())
+    else {
+        return false;
+    };
+    let start = format!("{}:pre_tool_use:", hooks.display());
+    states
+        .iter()
+        .any(|(key, state)| key.starts_with(&start) && state.get("trusted_hash").is_some())
+}
+
+/// True when Codex may be prompting because one of its own rules says so. A file that cannot be
+/// read may hold one.
+fn has_a_rule_against(call: &Call, decision: &Decision) -> bool {
+    let mut files = Codex.rule_files(None);
+    if let Some(root) = &call.location.root {
+        files.extend(files_in(&root.join(".codex/rules"), "rules"));
+    }
+    // yolo looks at nothing, so its decision has no parts.
+    let may_match = |rule: &PrefixRule| {
+        decision.parts.is_empty() || decision.parts.iter().any(|part| rule.matches(&part.words))
+    };
+    for file in files {
+        let Ok(statements) = read_existing(&file).and_then(|text| rules::parse(&text)) else {
+            return true;
+        };
+        for statement in &statements {
+            if let Statement::Rule(rule) = statement
+                && rule.verdict != Verdict::Allow
+                && may_match(rule)
+            {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+use std::path::{Path, PathBuf};
+
+use rules::{PrefixRule, Statement};
+use serde_json::Value;
+use toml_edit::DocumentMut;
+
+use super::claude_form;
+use super::payload::Payload;
+use super::protocol::{Facts, HooksFormat, Obstacle, Protocol, files_in, users_folder};
+use super::sandbox::Sandbox;
+use super::transcript::{Row, call_row, text_at};
+use crate::agents::hosts::protocol::Event;
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::basis::Basis;
+use crate::gate::decision::Decision;
+use crate::input::read_existing;
+use crate::verdict::Verdict;
+use crate::world::view::CallView;

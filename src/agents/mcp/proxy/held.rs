@@ -1,0 +1,145 @@
+//! One `tools/call`, from its arrival until it is passed on or refused.
+
+use std::sync::Arc;
+use std::sync::mpsc::channel;
+
+use serde_json::json;
+
+use super::elicitation;
+use super::link::{ClientsAnswer, Link, Open, OpenQuestion, Retry};
+use crate::agents::hosts::reply::refusal;
+use crate::agents::inbox::ntfy::random_token;
+use crate::agents::intercept::question::Question;
+use crate::agents::intercept::{Asks, FrontEnd, JudgedCall};
+use crate::agents::mcp::rpc;
+use crate::agents::mcp::rpc::Fields;
+use crate::error::Result;
+use crate::gate::decision::Decision;
+use crate::store::service::Service;
+use crate::verdict::Verdict;
+
+/// Starts the ids of the proxy's own requests.
+pub const TOKEN_PREFIX: &str = "callgate-";
+/// Past this many open questions, the oldest counts as unanswered.
+const MOST_ASKED: usize = 1_000;
+
+/// The proxy, as the front end of one call.
+pub struct HeldCall {
+    pub link: Arc<Link>,
+    pub id: String,
+    /// The request, as the server is to get it.
+    pub line: String,
+    pub can_elicit: bool,
+    /// True from protocol 2026-07-28 on.
+    pub asks_by_result: bool,
+}
+
+impl FrontEnd for HeldCall {
+    fn asks(&self) -> Asks {
+        if self.can_elicit {
+            Asks::Prompted
+        } else {
+            Asks::Denied
+        }
+    }
+
+    fn ask(&mut self, question: &mut Question<'_>) -> Result<()> {
+        question.ask_the_inbox(|| !self.link.is_held(&self.id));
+        if !self.can_elicit
+            || question.decision().verdict != Verdict::Ask
+            || !self.link.is_held(&self.id)
+        {
+            return Ok(());
+        }
+        // However asking fails, the call has had no answer.
+        let Ok(Some(answer)) = self.ask_the_client(question) else {
+            return Ok(());
+        };
+        if let Some(retry) = &answer.retry {
+            self.take_the_place_of(retry)?;
+            if retry.call != *question.call() {
+                question.close_with(Decision::failure(
+                    "this is not the call that the user was asked about",
+                ));
+                return Ok(());
+            }
+        }
+        match answer.result.as_ref().and_then(elicitation::reply_in) {
+            Some(reply) => question.settle(&reply),
+            None => Ok(()),
+        }
+    }
+
+    fn reply(&mut self, judged: &JudgedCall, _: &mut Service) -> Result<()> {
+        let mut open = self.link.open();
+        if open.remove(&self.id).is_none() {
+            // The client has cancelled it.
+            return Ok(());
+        }
+        if judged.may_run() {
+            open.insert(self.id.clone(), Open::Sent);
+            drop(open);
+            self.link.to_server(&self.line);
+            return Ok(());
+        }
+        drop(open);
+        let mut result = rpc::error_result(&refusal(&judged.decision, &judged.id));
+        if self.asks_by_result {
+            result.insert("resultType".to_owned(), "complete".into());
+        }
+        Ok(rpc::reply(&self.id, &result.into())?)
+    }
+}
+
+impl HeldCall {
+    /// `None` when the question is withdrawn.
+    fn ask_the_client(&self, question: &mut Question<'_>) -> Result<Option<ClientsAnswer>> {
+        let gate = question.gate()?;
+        let params = elicitation::params(question.call(), question.decision(), &gate);
+        let token = format!("{TOKEN_PREFIX}{}", random_token()?);
+        let (answer_to, answers) = channel();
+        let mut asked = self.link.asked();
+        if asked.len() >= MOST_ASKED {
+            asked.shift_remove_index(0);
+        }
+        asked.insert(
+            token.clone(),
+            OpenQuestion {
+                request_id: self.id.clone(),
+                answer_to,
+            },
+        );
+        drop(asked);
+        if self.asks_by_result {
+            self.link.open().remove(&self.id);
+            let result = json!({
+            "resultType": "input_required",
+            "inputRequests": {"callgate": {"method": elicitation::METHOD, "params": params}},
+            "requestState": token,
+            });
+            rpc::reply(&self.id, &result)?;
+        } else {
+            let request = json!({
+            "jsonrpc": "2.0",
+            "id": token,
+            "method": elicitation::METHOD,
+            "params": params,
+            });
+            rpc::send(request.to_string().as_bytes())?;
+        }
+        Ok(answers.recv().ok())
+    }
+
+    /// The server gets the call as it first was, under the retry's id.
+    fn take_the_place_of(&mut self, retry: &Retry) -> Result<()> {
+        let message = Fields::parse(&self.line)?;
+        let params = message
+            .get::<Fields<'_>>("params")
+            .unwrap_or_default()
+            .with("_meta", retry.meta.as_deref());
+        self.line =
+            Fields::parse(&message.with("params", Some(&params)))?.with("id", Some(&retry.id));
+        self.id.clone_from(&retry.id);
+        Ok(())
+    }
+}

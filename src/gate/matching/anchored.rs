@@ -1,0 +1,151 @@
+//! A glob for paths, with its literal start made absolute.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use crate::rule::wildcard;
+use crate::rule::wildcard::Glob;
+use crate::text::lower_case;
+use crate::world::view::CallView;
+use crate::world::{tidy, with_home};
+
+/// Whether `A` and `a` are the same name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NameCase {
+    Counts,
+    Ignored,
+}
+
+impl NameCase {
+    /// The usual file system of macOS ignores case. So may a mounted one anywhere, which the
+    /// packaged rules allow for.
+    pub const USUAL: Self = if cfg!(target_os = "macos") {
+        Self::Ignored
+    } else {
+        Self::Counts
+    };
+
+    pub fn is_inside(self, path: &Path, folder: &Path) -> bool {
+        let mut steps = path.iter();
+        folder.iter().all(|wanted| match steps.next() {
+            Some(step) if self == Self::Ignored => step.eq_ignore_ascii_case(wanted),
+            step => step == Some(wanted),
+        })
+    }
+}
+
+/// `src/*.rs` in a project at `/app` is the start `/app/src` and the tail `*.rs`.
+pub struct Anchored {
+    /// With links resolved first, and then as written if that differs.
+    globs: Vec<Glob>,
+    /// The resolved folder or file that every match is in. `None` for a glob that matches anywhere.
+    pub start: Option<PathBuf>,
+    /// The glob after `start`.
+    pub tail: String,
+}
+
+impl Anchored {
+    /// A relative glob starts at `base`, or else at the project's root.
+    pub fn new(glob: &str, base: Option<&Path>, view: &CallView) -> Self {
+        if glob.starts_with('*') {
+            return Self::anywhere(glob.to_owned());
+        }
+        let (folder, tail) = split_off_folder(glob);
+        let Some(absolute) = absolute(&folder, base, view) else {
+            // With no home or root to start from, no file is known to be inside, and any may be.
+            return Self::anywhere(format!("*/{}", glob.trim_start_matches("~/")));
+        };
+        let written = tidy(&absolute);
+        let start = view.real(&absolute).unwrap_or_else(|| written.clone());
+        let mut globs = vec![joined(&start, &tail)];
+        if written != start {
+            globs.push(joined(&written, &tail));
+        }
+        Self {
+            globs,
+            start: Some(start),
+            tail,
+        }
+    }
+
+    fn anywhere(glob: String) -> Self {
+        Self {
+            globs: vec![Glob::new(&glob)],
+            start: None,
+            tail: glob,
+        }
+    }
+
+    /// For an allow, where `dir/*` does not match `dir`. `written` is the glob as the rule has it.
+    pub fn allows(&self, written: &str, resolved: &str) -> bool {
+        let is_placed = self.start.is_some() || written.starts_with('*');
+        is_placed
+            && self
+                .globs
+                .first()
+                .is_some_and(|glob| glob.matches(resolved))
+    }
+
+    /// For a deny or ask, where `dir/*` also matches `dir`.
+    pub fn stops(&self, spelling: &str, case: NameCase) -> bool {
+        self.globs.iter().any(|glob| {
+            matches_or_is_its_folder(glob, spelling)
+                || (case == NameCase::Ignored && matches_in_lower_case(glob, spelling))
+        })
+    }
+
+    pub fn is_above(&self, folder: &Path) -> bool {
+        self.start
+            .as_deref()
+            .is_some_and(|start| start != folder && folder.starts_with(start))
+    }
+
+    pub fn is_whole_folder(&self) -> bool {
+        !self.tail.is_empty() && self.tail.bytes().all(|byte| byte == b'*')
+    }
+}
+
+/// The literal folder in which a glob starts, and the glob from there on.
+fn split_off_folder(glob: &str) -> (PathBuf, String) {
+    let (literal, wild) = wildcard::literal_start(glob);
+    if wild.is_empty() {
+        return (PathBuf::from(literal.as_ref()), String::new());
+    }
+    let (folder, name) = literal.split_at(literal.rfind('/').map_or(0, |slash| slash + 1));
+    (PathBuf::from(folder), wildcard::escape(name) + wild)
+}
+
+fn absolute(folder: &Path, base: Option<&Path>, view: &CallView) -> Option<PathBuf> {
+    let folder = with_home(folder, view.home());
+    if folder.starts_with("~") {
+        None
+    } else if folder.is_absolute() {
+        Some(folder)
+    } else {
+        Some(base.or_else(|| view.root())?.join(folder))
+    }
+}
+
+fn joined(start: &Path, tail: &str) -> Glob {
+    let start = wildcard::escape(&start.to_string_lossy());
+    if tail.is_empty() {
+        Glob::new(start)
+    } else {
+        Glob::new(format!("{}/{tail}", start.trim_end_matches('/')))
+    }
+}
+
+fn matches_or_is_its_folder(glob: &Glob, path: &str) -> bool {
+    let text = glob.as_str();
+    let is_for_a_folder = text.ends_with('*') && text.trim_end_matches('*').ends_with('/');
+    glob.matches(path) || (is_for_a_folder && glob.matches(&format!("{path}/")))
+}
+
+/// False when neither has a capital, since that comparison has been made.
+fn matches_in_lower_case(glob: &Glob, path: &str) -> bool {
+    match (lower_case(glob.as_str()), lower_case(path)) {
+        (Cow::Owned(lower), path) => matches_or_is_its_folder(&Glob::new(lower), &path),
+        (Cow::Borrowed(_), Cow::Owned(path)) => matches_or_is_its_folder(glob, &path),
+        (Cow::Borrowed(_), Cow::Borrowed(_)) => false,
+    }
+}

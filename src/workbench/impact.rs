@@ -1,0 +1,220 @@
+//! Which calls two policies judge differently, for `diff` and the REPL.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::decision::Decision;
+use crate::gate::{Gate, describe};
+use crate::policy::Policy;
+use crate::policy::entry::Entry;
+use crate::store::service::Service;
+use crate::verdict::{Audience, Mode, Verdict};
+
+/// Different calls that are kept to be listed. All are counted.
+const MOST_KEPT: usize = 10_000;
+
+/// The calls whose verdict changes, grouped by how and why.
+#[derive(Debug, Default)]
+pub struct Impact {
+    pub groups: IndexMap<Shift, Calls>,
+    kept: usize,
+}
+
+/// One way in which verdicts change.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Shift {
+    pub from: Verdict,
+    pub to: Verdict,
+    /// `None` where a mode or a setting is responsible.
+    pub cause: Option<Cause>,
+}
+
+/// The rule that is responsible.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Cause {
+    /// `added`, `removed` or `moved`.
+    pub change: &'static str,
+    pub rule: String,
+    pub source: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Calls {
+    pub count: usize,
+    /// Each call in short, and how often it came.
+    pub shown: IndexMap<String, usize>,
+}
+
+impl Shift {
+    pub fn is_looser(&self) -> bool {
+        self.to < self.from
+    }
+}
+
+impl Impact {
+    /// For an edit: `before` and `after` hold the two policies.
+    pub fn of_an_edit(
+        mut before: Service,
+        mut after: Service,
+        calls: impl Iterator<Item = Call>,
+    ) -> Self {
+        for service in [&mut before, &mut after] {
+            // Past calls have their own audience, and yolo would show no change at all.
+            service.set_audience(Audience::Personal);
+            if service.settings().mode == Some(Mode::Yolo) {
+                service.set_mode(None);
+            }
+        }
+        let mut impact = Self::default();
+        for call in calls {
+            if let (Ok(old), Ok(new)) = (
+                before.gate_at(&call.location),
+                after.gate_at(&call.location),
+            ) {
+                impact.add(&call, &old, &new);
+            }
+        }
+        impact.sorted()
+    }
+
+    pub fn add(&mut self, call: &Call, old: &Gate, new: &Gate) {
+        let before = old.decide(call);
+        let after = new.decide(call);
+        if before.verdict == after.verdict {
+            return;
+        }
+        let shift = Shift {
+            from: before.verdict,
+            to: after.verdict,
+            cause: cause(&before, &after, old, new),
+        };
+        let calls = self.groups.entry(shift).or_default();
+        calls.count += 1;
+        let shown = describe::in_short(call);
+        if let Some(times) = calls.shown.get_mut(&shown) {
+            *times += 1;
+        } else if self.kept < MOST_KEPT || calls.shown.is_empty() {
+            calls.shown.insert(shown, 1);
+            self.kept += 1;
+        }
+    }
+
+    pub fn total(&self, is_wanted: impl Fn(&Shift) -> bool) -> usize {
+        self.groups
+            .iter()
+            .filter(|(shift, _)| is_wanted(shift))
+            .map(|(_, calls)| calls.count)
+            .sum()
+    }
+
+    /// Loosenings first, and of those the ones that were denied.
+    pub fn sorted(mut self) -> Self {
+        self.groups.sort_by_cached_key(|shift, calls| {
+            (
+                !shift.is_looser(),
+                Reverse(shift.from),
+                shift.to,
+                Reverse(calls.count),
+            )
+        });
+        for calls in self.groups.values_mut() {
+            calls.shown.sort_by(|_, left, _, right| right.cmp(left));
+        }
+        self
+    }
+}
+
+/// Compares two policy files on one call after another.
+pub struct Diff {
+    old: Service,
+    new: Service,
+    compared: Vec<PathBuf>,
+    pub impact: Impact,
+}
+
+impl Diff {
+    pub fn new(service: &Service, old: &Path, new: &Path) -> Result<Self> {
+        let with = |file: &Path| -> Result<Service> {
+            Ok(service.with_policy(Policy::load(std::path::absolute(file)?)?))
+        };
+        let compared = [old, new]
+            .iter()
+            .filter_map(|file| file.canonicalize().ok())
+            .collect();
+        Ok(Self {
+            old: with(old)?,
+            new: with(new)?,
+            compared,
+            impact: Impact::default(),
+        })
+    }
+
+    pub fn add(&mut self, call: &Call) -> Result<()> {
+        let old = self.old.gate_at(&call.location)?;
+        let new = self.new.gate_at(&call.location)?;
+        // A project's own file must not count twice when it is the file that is being compared.
+        let projects_file = old
+            .project()
+            .and_then(|project| project.policy.source.path.as_ref());
+        if projects_file.is_some_and(|file| self.compared.contains(file)) {
+            self.impact.add(
+                call,
+                &old.what_if().without_the_project(),
+                &new.what_if().without_the_project(),
+            );
+        } else {
+            self.impact.add(call, &old, &new);
+        }
+        Ok(())
+    }
+}
+
+fn cause(before: &Decision, after: &Decision, old: &Gate, new: &Gate) -> Option<Cause> {
+    let (was, is) = if after.verdict < before.verdict {
+        deciding_entries(before, after)?
+    } else {
+        let (is, was) = deciding_entries(after, before)?;
+        (was, is)
+    };
+    let lacks = |gate: &Gate, entry: &Entry| {
+        !entry.is_packaged()
+            && !gate
+                .entries()
+                .iter()
+                .any(|other| other.says_the_same(entry))
+    };
+    let (change, entry) = match (was, is) {
+        (_, Some(is)) if lacks(old, is) => ("added", is),
+        (Some(was), _) if lacks(new, was) => ("removed", was),
+        (Some(was), Some(is)) if !is.is_packaged() && !was.says_the_same(is) => ("moved", is),
+        _ => return None,
+    };
+    Some(Cause {
+        change,
+        rule: format!("{} {}", entry.verdict, entry.rule),
+        source: entry.source(),
+    })
+}
+
+/// On each side, the entry behind the first part that made the stricter decision and has one.
+fn deciding_entries<'a>(
+    strict: &'a Decision,
+    loose: &'a Decision,
+) -> Option<(Option<&'a Entry>, Option<&'a Entry>)> {
+    for part in strict
+        .parts
+        .iter()
+        .filter(|part| part.verdict == strict.verdict)
+    {
+        let counterpart = loose.parts.iter().find(|other| other.call == part.call);
+        let in_loose = counterpart.and_then(|other| other.entry.as_deref());
+        if part.entry.is_some() || in_loose.is_some() {
+            return Some((part.entry.as_deref(), in_loose));
+        }
+    }
+    None
+}
