@@ -57,7 +57,8 @@ impl Error {
     }
 
     pub(crate) fn json(cause: serde_json::Error, source: &str) -> Self {
-        let (line, column) = (cause.line(), cause.column().saturating_sub(1));
+        let line = cause.line();
+        let column = cause.column().saturating_sub(1);
         Self::from(cause).at(source, line, column)
     }
 

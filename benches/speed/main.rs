@@ -118,7 +118,7 @@ fn hooks(bench: &Bench) {
 
 fn corpus() -> Vec<String> {
     let Some(path) = std::env::var_os("CORPUS") else {
-        let cases = include_str!("../../tests/cases/reports.txt").lines();
+        let cases = include_str!("../../tests/cases/shell.txt").lines();
         let lines = cases.filter_map(|case| {
             case.strip_prefix("allow:allowed ")
                 .or(case.strip_prefix("ask:unmatched "))

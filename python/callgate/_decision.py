@@ -1,7 +1,7 @@
 """The gate's answer to a call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Verdict = Literal["allow", "ask", "deny"]
@@ -23,6 +23,7 @@ class Offer:
 
     label: str
     rules: tuple[str, ...]
+    _call: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Decision:
     message: str
     parts: tuple[Part, ...] = ()
     offers: tuple[Offer, ...] = ()
+    _call: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    _ledger_id: str | None = field(default=None, repr=False, compare=False)
 
     @property
     def allowed(self) -> bool:
@@ -55,18 +58,23 @@ class Decision:
         )
 
 
-def parse(tool: str, input: Mapping[str, Any], answer: Any) -> Decision:
+def parse(call: Mapping[str, Any], answer: Any) -> Decision:
     if answer["verdict"] not in ("allow", "ask", "deny"):
         raise ValueError(f"{answer['verdict']!r} is no verdict")
     parts = (Part(it["call"], it["verdict"], it["reason"], tuple(it.get("does", ()))) for it in answer["parts"])
-    offers = (Offer(it["label"], tuple(it["rules"])) for it in answer["offers"])
-    verdict, reason, message = answer["verdict"], str(answer["reason"]), str(answer["message"])
-    return Decision(tool, input, verdict, reason, message, tuple(parts), tuple(offers))
+    offers = (Offer(it["label"], tuple(it["rules"]), call) for it in answer["offers"])
+    return Decision(
+        tool=call["tool"],
+        input=call["input"],
+        verdict=answer["verdict"],
+        reason=str(answer["reason"]),
+        message=str(answer["message"]),
+        parts=tuple(parts),
+        offers=tuple(offers),
+        _call=call,
+        _ledger_id=answer.get("ledger_id"),
+    )
 
 
-def answered(decision: Decision, answer: object) -> Decision:
-    """Only `True` approves. A text is the reason for a refusal."""
-    if answer is True:
-        return replace(decision, verdict="allow", reason="approved", message="the user approved")
-    said = f": {answer}" if isinstance(answer, str) and answer else ""
-    return replace(decision, verdict="deny", reason="refused", message=f"the user refused{said}")
+def failure(tool: str, input: Mapping[str, Any], cause: BaseException) -> Decision:
+    return Decision(tool, input, "deny", "error", f"callgate could not judge the call: {cause}")

@@ -4,13 +4,12 @@ import asyncio
 import inspect
 import math
 import os
-import subprocess
 import threading
 import weakref
 from collections.abc import Awaitable, Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from callgate._decision import Decision, Offer, answered, parse
+from callgate._decision import Decision, Offer, failure, parse
 from callgate._process import Process, packaged_binary
 
 if TYPE_CHECKING:
@@ -20,6 +19,10 @@ Approver = Callable[[Decision], bool | str | Awaitable[bool | str]]
 """Decides a call that asks. Only `True` allows it; a text refuses it, and goes to the model."""
 
 Path = str | os.PathLike[str]
+T = TypeVar("T")
+
+FAILURES = (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+"""What a call that JSON cannot hold raises, or a child that dies, hangs or answers nonsense."""
 
 
 class GateError(Exception):
@@ -48,36 +51,54 @@ class BaseGate:
     ) -> None:
         """An ask goes to the inbox for `wait` seconds, and then to `on_ask`. `record` writes the ledger."""
         self.on_ask = on_ask
-        self._cwd, self._session, self._seconds = cwd and os.path.abspath(cwd), session, timeout + wait
+        self._cwd = cwd and os.path.abspath(cwd)
+        self._session = session
+        self._seconds = timeout + wait
         settings = {"--rules": rules and os.path.abspath(rules), "--approval": mode, "--audience": audience}
         self._command = [
             os.fspath(binary or packaged_binary()),
             *(f"{flag}={value}" for flag, value in settings.items() if value),
         ]
-        self._check = ["check", "--batch", f"--wait={math.ceil(wait)}", *(["--record"] if record else [])]
+        self._command += ["check", "--batch", "--can-save", f"--wait={math.ceil(wait)}"]
+        if record:
+            self._command.append("--record")
         self._idle: list[Process] = []
         self._lock = threading.Lock()
         weakref.finalize(self, _close_all, self._idle)
 
     def judge(self, tool: str, input: Mapping[str, Any], *, cwd: Path | None = None) -> Decision:
         """The verdict before `on_ask`. It blocks, and each call that is judged at once gets a process of its own."""
-        process = None
         try:
-            call = {"tool": tool, "input": dict(input), "cwd": self._folder(cwd), "session": self._session}
-            process = self._take_process()
-            decision = parse(tool, input, process.exchange(call, self._seconds))
-            with self._lock:
-                self._idle.append(process)
-                process = None
-            return decision
-        except (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as cause:
-            return Decision(tool, input, "deny", "error", f"callgate could not judge the call: {cause}")
-        finally:
-            if process:
-                process.close()
+            folder = os.path.abspath(cwd or self._cwd or ".")
+            call = {"tool": tool, "input": dict(input), "cwd": folder, "session": self._session}
+            return self._exchange(call, lambda answer: parse(call, answer))
+        except FAILURES as cause:
+            return failure(tool, input, cause)
 
-    def _folder(self, cwd: Path | None) -> str:
-        return os.path.abspath(cwd or self._cwd or ".")
+    def _answer(self, decision: Decision, answer: object) -> Decision:
+        """Hands a person's answer to the gate, which records it. Only `True` approves; a text is a refusal's reason."""
+        request = {
+            "call": decision._call,
+            "allow": answer is True,
+            "message": answer if isinstance(answer, str) else None,
+            "ledger_id": decision._ledger_id,
+        }
+        try:
+            return self._exchange({"answer": request}, lambda reply: parse(decision._call, reply))
+        except FAILURES as cause:
+            return failure(decision.tool, decision.input, cause)
+
+    def _exchange(self, request: Mapping[str, Any], read: Callable[[Any], T]) -> T:
+        """A process is used again only if `read` has made sense of its answer."""
+        process = self._take_process()
+        try:
+            outcome = read(process.exchange(request, self._seconds))
+        except BaseException:
+            process.close()
+            raise
+        with self._lock:
+            self._idle.append(process)
+        return outcome
 
     def _take_process(self) -> Process:
         with self._lock:
@@ -86,18 +107,17 @@ class BaseGate:
                 if process.is_usable():
                     return process
                 process.close()
-        return Process([*self._command, *self._check])
+        return Process(self._command)
 
-    def save(self, offer: Offer, scope: Literal["session", "here", "repo", "anywhere"]) -> None:
-        """Saves an offer as grants. `here` and `repo` are those of the gate's `cwd`."""
-        if scope == "session" and not self._session:
-            raise GateError("this gate has no session")
-        flags = {"session": [f"--session={self._session}"], "here": ["--in=."], "repo": ["--repo"], "anywhere": []}
-        for rule in offer.rules:
-            command = [*self._command, f"--cwd={self._folder(None)}", "approvals", "add", *flags[scope], "--", rule]
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-            if done.returncode:
-                raise GateError(done.stderr.strip())
+    def save(self, offer: Offer, scope: Literal["session", "here", "repo", "anywhere"] | None = None) -> None:
+        """Saves an offer as grants, so that its call passes. The default scope is the call's repository or folder."""
+        request = {"call": {**offer._call, "session": self._session}, "offer": {"rules": offer.rules}, "scope": scope}
+        try:
+            is_saved, message = self._exchange({"save": request}, lambda reply: (reply["saved"], reply["message"]))
+        except FAILURES as cause:
+            raise GateError(f"callgate could not save the offer: {cause}") from cause
+        if is_saved is not True:
+            raise GateError(message)
 
     def close(self) -> None:
         with self._lock:
@@ -110,7 +130,7 @@ class BaseGate:
         if inspect.iscoroutine(answer):
             answer.close()
             raise TypeError("an async on_ask needs AsyncGate")
-        return answered(decision, answer)
+        return self._answer(decision, answer)
 
     async def _judge_async(self, tool: str, input: Mapping[str, Any], cwd: Path | None = None) -> Decision:
         return await asyncio.to_thread(self.judge, tool, input, cwd=cwd)
@@ -120,7 +140,9 @@ class BaseGate:
             return decision
         # A plain callback may block, as `input()` does.
         answer = await asyncio.to_thread(self.on_ask, decision)
-        return answered(decision, await answer if inspect.isawaitable(answer) else answer)
+        if inspect.isawaitable(answer):
+            answer = await answer
+        return await asyncio.to_thread(self._answer, decision, answer)
 
 
 class Gate(BaseGate):

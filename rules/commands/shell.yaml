@@ -141,7 +141,7 @@ callgate:
   safe: --rules= --approval= --audience= --unattended --cwd= --yolo
   about: --help --version -h -V
   traits: [shares-flags]
-callgate check: {effect: read-only, safe: --json --batch --session=, risky: --prompt --record --wait=, operands: text}
+callgate check: {effect: read-only, safe: --json --batch --session=, risky: --prompt --record --can-save --wait=, operands: text}
 callgate doctor: {effect: read-only, safe: --json, risky: --fix, operands: none}
 callgate mode: {effect: read-only, safe: --session=, operands: none, risky_operands: '*'}
 callgate review: {effect: risky, safe: --print --last, reads: --history=, operands: text, when: {--print: {effect: read-only}}}

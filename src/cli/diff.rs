@@ -53,11 +53,11 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     let stricter = changes.total(|shift| !shift.is_looser());
     if options.json {
         let report = json!({
-        "version": output::VERSION,
-        "calls": tally.calls,
-        "looser": looser,
-        "stricter": stricter,
-        "changes": impact::to_json(&changes),
+            "version": output::VERSION,
+            "calls": tally.calls,
+            "looser": looser,
+            "stricter": stricter,
+            "changes": impact::to_json(&changes),
         });
         say!("{}", output::pretty_json(&report)?);
     } else {

@@ -32,10 +32,10 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     let report = Report::new(&mut service, &here);
     if options.json {
         let all = json!({
-        "version": output::VERSION,
-        "findings": report.problems,
-        "tests": report.tests,
-        "removed": removed,
+            "version": output::VERSION,
+            "findings": report.problems,
+            "tests": report.tests,
+            "removed": removed,
         });
         say!("{}", output::pretty_json(&all)?);
     } else {

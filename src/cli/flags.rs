@@ -148,13 +148,15 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "FILE")]
     pub rules: Option<PathBuf>,
     /// Use this mode in place of the file's
-    #[arg(long, global = true, value_name = "MODE", ignore_case = true, value_parser = one_of::<Mode>(Mode::WORDS))]
+    #[arg(long, global = true, value_name = "MODE", ignore_case = true)]
+    #[arg(value_parser = one_of::<Mode>(Mode::WORDS))]
     approval: Option<Mode>,
     /// Allow everything; needs ALLOW_AUTONOMOUS=true
     #[arg(long, global = true, conflicts_with = "approval")]
     yolo: bool,
     /// Who triggers the calls
-    #[arg(long, global = true, ignore_case = true, value_parser = one_of::<Audience>(Audience::WORDS))]
+    #[arg(long, global = true, ignore_case = true)]
+    #[arg(value_parser = one_of::<Audience>(Audience::WORDS))]
     pub audience: Option<Audience>,
     /// Nobody can answer, so deny whatever would ask
     #[arg(long, global = true)]

@@ -105,14 +105,14 @@ pub fn to_json(impact: &Impact) -> Vec<Value> {
             .map(|(call, count)| json!({"call": call, "count": count}))
             .collect();
         groups.push(json!({
-        "direction": direction(shift),
-        "from": shift.from,
-        "to": shift.to,
-        "count": calls.count,
-        "change": cause.map_or("setting", |cause| cause.change),
-        "rule": cause.map(|cause| &cause.rule),
-        "source": cause.map(|cause| &cause.source),
-        "calls": shown,
+            "direction": direction(shift),
+            "from": shift.from,
+            "to": shift.to,
+            "count": calls.count,
+            "change": cause.map_or("setting", |cause| cause.change),
+            "rule": cause.map(|cause| &cause.rule),
+            "source": cause.map(|cause| &cause.source),
+            "calls": shown,
         }));
     }
     groups

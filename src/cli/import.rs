@@ -91,7 +91,7 @@ fn print_warnings(import: &Import, gate: &Gate) -> Result<()> {
     if import.entries.len() > MOST_EXAMINED {
         say!(
             "note: only the first {MOST_EXAMINED} rules were checked against the others; \
- `callgate doctor` checks them all"
+             `callgate doctor` checks them all"
         );
     }
     Ok(())

@@ -8,8 +8,9 @@ use crate::policy::file::File;
 use crate::store::atomic;
 
 const STARTER: &str = include_str!("../../rules/starter.yaml");
-pub const CODING: &str = "the `coding` preset lets an agent edit, build, test and commit inside the project without asking;\n\
-it stops accidents, but not a hostile agent, which could write code and run it";
+pub const CODING: &str = "the `coding` preset lets an agent edit, build, test and commit inside \
+    the project without asking;\n\
+    it stops accidents, but not a hostile agent, which could write code and run it";
 const SCHEMA_FILE: &str = "approvals.schema.json";
 
 pub fn schema() -> Result<String> {

@@ -204,7 +204,7 @@ fn show(group: &Group, gate: &Gate) -> Result<()> {
     let default = default_scope(first, gate, &group.call);
     let keys = format!(
         "N [session|here|repo|anywhere] saves ({default} if left out); \
- d [N] denies; Enter skips; q quits"
+         d [N] denies; Enter skips; q quits"
     );
     say!("{}", output::dim(&keys));
     Ok(())

@@ -48,7 +48,7 @@ fn warn_of_gaps(run: &Run, shared: &Shared) {
         for word in &headless.bypasses {
             warn!(
                 "callgate: warning: {word} can let calls bypass the gate; \
- leave it out, and allow them in the policy"
+                 leave it out, and allow them in the policy"
             );
         }
     } else if let Some(host) = run.host
@@ -57,7 +57,7 @@ fn warn_of_gaps(run: &Run, shared: &Shared) {
         let name = host.name();
         warn!(
             "callgate: warning: {name} has no callgate hook, so nothing gates this run; \
- run `callgate install {name}`"
+             run `callgate install {name}`"
         );
     }
 }

@@ -53,7 +53,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     if hosts.is_empty() {
         say!(
             "found no agent. Install or start one and run this again, \
- or name it with `callgate install`"
+             or name it with `callgate install`"
         );
         return Ok(());
     }
@@ -95,7 +95,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     }
     say!(
         "done. `callgate` tries calls against the policy, \
- and `callgate uninstall --all` undoes this"
+         and `callgate uninstall --all` undoes this"
     );
     Ok(())
 }
@@ -186,7 +186,7 @@ fn plan(hosts: &[Host], gate: &Gate, options: &Options, shared: &Shared) -> Resu
                 {
                     warn!(
                         "warning: {name}'s sandbox needs `{program}`, \
- and {name} will not start until that is installed"
+                         and {name} will not start until that is installed"
                     );
                 }
                 plan.add_sandbox(sandbox, gate)?;
@@ -214,7 +214,7 @@ fn announce(files: &[&Path], options: &Options) -> Result<()> {
 
 fn install(plan: &Plan, store: &Store, shared: &Shared) -> Result<()> {
     const HELP: &str = "mend that and run `callgate setup` again, \
- or undo the rest with `callgate uninstall --all`";
+        or undo the rest with `callgate uninstall --all`";
     let host = plan.host;
     for change in plan.real_changes() {
         plan.apply(change, store)

@@ -51,7 +51,7 @@ pub struct File {
     pub tools: Option<IndexMap<String, Tool>>,
     /// More entries for the command catalog.
     pub commands: Option<IndexMap<String, RawProgram>>,
-    /// The ids of guards and cautions to lift.
+    /// The ids of guards and cautions to switch off.
     pub disable_guards: Option<Vec<String>>,
 }
 

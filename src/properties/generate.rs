@@ -1,5 +1,7 @@
 //! Calls and policies from a small vocabulary, so that rules often meet calls and one another.
 
+use std::fmt::Debug;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -134,12 +136,24 @@ fn with_field(tool: &str, name: &str, value: impl Into<Value>) -> Call {
 }
 
 pub fn call() -> impl Strategy<Value = Call> {
+    let on_a_file = (select(&["read", "Write"][..]), select(PATHS));
+    let other = (select(TOOLS), vec(select(WORDS), 1..3));
     prop_oneof![
         6 => line().prop_map(|line| with_field("Bash", "command", line)),
-        2 => (select(&["read", "Write"][..]), select(PATHS)).prop_map(|(tool, path)| with_field(tool, "file_path", path)),
+        2 => on_a_file.prop_map(|(tool, path)| with_field(tool, "file_path", path)),
         1 => select(URLS).prop_map(|url| with_field("WebFetch", "url", url)),
-        1 => (select(TOOLS), vec(select(WORDS), 1..3)).prop_map(|(tool, words)| with_field(tool, "name", words)),
+        1 => other.prop_map(|(tool, words)| with_field(tool, "name", words)),
     ]
+}
+
+/// A rule for one of `tools`, with one field.
+fn rule_for(
+    tools: &'static [&'static str],
+    field: &'static str,
+    patterns: impl Strategy<Value = impl Into<String> + Debug>,
+) -> impl Strategy<Value = Rule> {
+    (select(tools), patterns)
+        .prop_map(move |(tool, pattern)| Rule::new(tool, [(field, pattern.into())]).unwrap())
 }
 
 /// Text full of what quotes, escapes, globs and YAML treat specially.
@@ -161,18 +175,17 @@ pub fn awkward_call() -> impl Strategy<Value = Call> {
 }
 
 fn rule() -> impl Strategy<Value = Rule> {
-    let one = |tool: &str, name: &str, pattern: &str| {
-        Rule::new(tool, [(name, pattern.to_owned())]).unwrap()
-    };
+    let prefixes = (select(STARTS), select(ENDS)).prop_map(|(start, end)| format!("{start}{end}"));
+    let whole_tools = select(&["a/*", "*/get", "other", "read", "write", "exec", "*"][..]);
     prop_oneof![
-        12 => (select(STARTS), select(ENDS)).prop_map(move |(start, end)| one("exec", "command", &format!("{start}{end}"))),
-        2 => line().prop_map(move |line| one("Bash", "command", &line)),
-        2 => select(WIDE_PATTERNS).prop_map(move |pattern| one("exec", "command", pattern)),
-        1 => select(&["read-only", "ordinary", "risky"][..]).prop_map(move |effect| one("exec", "@effect", effect)),
-        4 => (select(&["read", "write"][..]), select(PATH_PATTERNS)).prop_map(move |(tool, path)| one(tool, "path", path)),
-        2 => (select(&["http", "WebFetch"][..]), select(URL_PATTERNS)).prop_map(move |(tool, url)| one(tool, "url", url)),
-        1 => (select(TOOLS), select(&["x", "-*", "*"][..])).prop_map(move |(tool, name)| one(tool, "name", name)),
-        1 => select(&["a/*", "*/get", "other", "read", "write", "exec", "*"][..]).prop_map(Rule::whole_tool),
+        12 => rule_for(&["exec"], "command", prefixes),
+        2 => rule_for(&["Bash"], "command", line()),
+        2 => rule_for(&["exec"], "command", select(WIDE_PATTERNS)),
+        1 => rule_for(&["exec"], "@effect", select(&["read-only", "ordinary", "risky"][..])),
+        4 => rule_for(&["read", "write"], "path", select(PATH_PATTERNS)),
+        2 => rule_for(&["http", "WebFetch"], "url", select(URL_PATTERNS)),
+        1 => rule_for(TOOLS, "name", select(&["x", "-*", "*"][..])),
+        1 => whole_tools.prop_map(Rule::whole_tool),
     ]
 }
 

@@ -3,26 +3,21 @@
 
 mod generate;
 
-
-
 use std::cell::Cell;
 use std::path::Path;
 use std::sync::Arc;
+
 use proptest::prelude::*;
-use proptest::test_runner::Config;
-use proptest::test_runner::RngSeed;
-use proptest::test_runner::TestRunner;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use crate::call::Location;
 use crate::policy::file::Section;
 use crate::policy::list::List;
 use crate::rule::notation;
 use crate::store::edit_check::check_edits;
 use crate::store::save::rehearse;
 use crate::workbench::lint;
-use crate::Call;
-use crate::Gate;
-use crate::Rule;
-use crate::Verdict;
-use crate::call::Location;
+use crate::{Call, Gate, Rule, Verdict};
 
 const HOME: &str = "/nowhere/me";
 

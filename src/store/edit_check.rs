@@ -1,7 +1,7 @@
 //! What must hold for an edit to any text. The fuzzer and a property test share it.
 
-
 use std::path::Path;
+
 use super::document::Document;
 use super::save::rehearse;
 use crate::error::Result;

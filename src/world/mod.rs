@@ -78,7 +78,9 @@ pub fn tidy(absolute: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for step in absolute.components() {
         match step {
-            Component::ParentDir => drop(tidy.pop()),
+            Component::ParentDir => {
+                tidy.pop();
+            }
             Component::CurDir => {}
             step => tidy.push(step),
         }

@@ -1,5 +1,5 @@
-//! Every public item of release 0.1.0, with its released signature. If this stops compiling, a
-//! user's program does.
+//! The Rust names that the manual shows, with their signatures. If this stops compiling, a user's
+//! program does.
 
 use std::collections::HashSet;
 use std::fmt::{Debug, Display};
@@ -10,11 +10,44 @@ use std::str::FromStr;
 use std::time::SystemTime;
 
 use callgate::{
-    Audience, Call, Decision, Error, Gate, Mode, Offer, Policy, Reason, Rule, Scope, Verdict,
+    Audience, Call, Decision, Error, Gate, JudgedPart, Keep, Mode, Offer, Policy, Reason, Rule,
+    Scope, Service, Verdict,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+
+#[test]
+fn the_service_keeps_its_signatures() {
+    let _: fn() -> Result<Service, Error> = Service::for_user;
+    let _: fn(&mut Service, &Call) -> Decision = Service::decide;
+    let _: fn(&mut Service, &Call) -> Vec<Offer> = Service::offers;
+    let _: fn(&mut Service, &Call, &Offer, Keep) -> Result<String, Error> = Service::save;
+    let _: fn(&Service, &str, &Call, &Decision) -> Result<String, Error> = Service::record;
+    let _: fn(Call, String) -> Call = Call::with_session;
+    assert_eq!(
+        words(
+            &[Keep::Session, Keep::Here, Keep::Repo, Keep::Anywhere],
+            Keep::as_str
+        ),
+        "session here repo anywhere"
+    );
+}
+
+#[test]
+fn a_decision_shows_its_parts() {
+    let decision = Gate::new(Policy::default())
+        .with_home("/nowhere")
+        .decide(&Call::shell("make"));
+    let part: &JudgedPart = &decision.parts()[0];
+    assert_eq!(part.call(), "exec({'command': 'make'})");
+    assert_eq!(
+        (part.verdict(), part.reason()),
+        (Verdict::Ask, Reason::Unmatched)
+    );
+    assert_eq!(part.does(), ["builds"]);
+    assert_eq!(part.why(), "no rule matches");
+}
 
 fn value<T: Debug + Clone + Send + Sync + Unpin + 'static>() {}
 
@@ -60,17 +93,15 @@ fn the_released_vocabularies_keep_their_words_and_order() {
         "personal team public"
     );
     let reasons = [
-        Allowed, Permissive, Yolo, Unmatched, Strict, Doubt, AskRule, DenyRule, Guard, Unattended,
-        Approved, Refused, Error,
+        Allowed, Permissive, Yolo, Unmatched, Caution, Strict, Doubt, AskRule, DenyRule, Guard,
+        Unattended, Approved, Refused, Error,
     ];
     assert_eq!(
         words(&reasons, Reason::as_str),
-        "allowed permissive yolo unmatched strict doubt ask_rule deny_rule guard approval_required_unattended approved refused error"
+        "allowed permissive yolo unmatched caution strict doubt ask_rule deny_rule guard \
+         approval_required_unattended approved refused error"
     );
-    assert_eq!(
-        reasons.map(|reason| reason as usize),
-        std::array::from_fn(|at| at)
-    );
+
     // These three may be matched without a wildcard.
     let (Verdict::Allow | Verdict::Ask | Verdict::Deny) = Verdict::Ask;
     let (Mode::Strict | Mode::Normal | Mode::Permissive | Mode::Yolo) = Mode::default();

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{POLICY, Ran, Sandbox, assert_has, leave, press, rules};
+use crate::support::{POLICY, Ran, Sandbox, assert_has, leave, press, rules};
 
 fn approvals(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
     sandbox.run(&[&["approvals"], arguments].concat())

@@ -8,7 +8,7 @@
 
 use callgate::Call;
 
-use crate::sandbox::{POLICY, Sandbox, json_lines};
+use crate::support::{POLICY, Sandbox, json_lines};
 
 const TEXT_COLUMN: usize = 17;
 
@@ -30,7 +30,7 @@ fn answer(decision: &serde_json::Value) -> String {
     )
 }
 
-fn classes(decision: &serde_json::Value) -> String {
+fn classes_in(decision: &serde_json::Value) -> String {
     let parts = decision["parts"].as_array().unwrap().iter();
     let names = parts
         .flat_map(|part| part["does"].as_array())
@@ -118,7 +118,7 @@ fn faults_in_group(group: &str) -> Vec<String> {
     let is_wrong = |((wanted, _), decision): &(&&(&str, &str), serde_json::Value)| match wanted
         .strip_prefix("does:")
     {
-        Some(wanted) => wanted != classes(decision),
+        Some(wanted) => wanted != classes_in(decision),
         None => *wanted != answer(decision),
     };
     let mut faults: Vec<_> = cases
@@ -129,7 +129,7 @@ fn faults_in_group(group: &str) -> Vec<String> {
             format!(
                 "wanted {wanted}: {text}\n    {}: {}",
                 answer(&got),
-                format_args!("does:{} {}", classes(&got), got["message"])
+                format_args!("does:{} {}", classes_in(&got), got["message"])
             )
         })
         .collect();
@@ -156,33 +156,53 @@ fn check(table: &str) {
 }
 
 #[test]
-fn design() {
-    check(include_str!("../cases/design.txt"));
+fn classes() {
+    check(include_str!("../cases/classes.txt"));
 }
 
 #[test]
-fn corners() {
-    check(include_str!("../cases/corners.txt"));
+fn git() {
+    check(include_str!("../cases/git.txt"));
 }
 
 #[test]
-fn reports() {
-    check(include_str!("../cases/reports.txt"));
+fn guards() {
+    check(include_str!("../cases/guards.txt"));
 }
 
 #[test]
-fn shells() {
-    check(include_str!("../cases/shells.txt"));
+fn modes() {
+    check(include_str!("../cases/modes.txt"));
 }
 
 #[test]
-fn twins() {
-    check(include_str!("../cases/twins.txt"));
+fn offers() {
+    check(include_str!("../cases/offers.txt"));
 }
 
 #[test]
-fn does() {
-    check(include_str!("../cases/does.txt"));
+fn paths() {
+    check(include_str!("../cases/paths.txt"));
+}
+
+#[test]
+fn patterns() {
+    check(include_str!("../cases/patterns.txt"));
+}
+
+#[test]
+fn powershell() {
+    check(include_str!("../cases/powershell.txt"));
+}
+
+#[test]
+fn precedence() {
+    check(include_str!("../cases/precedence.txt"));
+}
+
+#[test]
+fn presets() {
+    check(include_str!("../cases/presets.txt"));
 }
 
 #[test]
@@ -191,21 +211,26 @@ fn programs() {
 }
 
 #[test]
-fn incidents() {
-    check(include_str!("../cases/incidents.txt"));
+fn remote() {
+    check(include_str!("../cases/remote.txt"));
 }
 
 #[test]
-fn compose() {
-    check(include_str!("../cases/compose.txt"));
+fn shell() {
+    check(include_str!("../cases/shell.txt"));
 }
 
 #[test]
-fn beyond_the_others() {
-    check(include_str!("../cases/classes.txt"));
+fn spellings() {
+    check(include_str!("../cases/spellings.txt"));
 }
 
 #[test]
-fn powershell() {
-    check(include_str!("../cases/powershell.txt"));
+fn tools() {
+    check(include_str!("../cases/tools.txt"));
+}
+
+#[test]
+fn wrappers() {
+    check(include_str!("../cases/wrappers.txt"));
 }

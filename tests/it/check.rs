@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::sandbox::{POLICY, Sandbox, assert_has, json_lines, leave, press, rules};
+use crate::support::{POLICY, Sandbox, assert_has, json_lines, leave, press, rules};
 
 #[test]
 fn the_exit_code_is_the_verdict() {
@@ -245,7 +245,7 @@ fn completions_and_the_man_page_list_the_commands() {
 fn a_batch_echoes_ids_even_for_a_bad_call() {
     let lines = "{\"id\": 7, \"tool\": \"exec\", \"input\": {\"command\": \"ls\"}}\n{\"id\": \"b\", \"input\": 1e999}\n";
     let answers =
-        crate::sandbox::json_lines(&Sandbox::new().feed(&["check", "--batch"], lines).ok());
+        crate::support::json_lines(&Sandbox::new().feed(&["check", "--batch"], lines).ok());
     assert_eq!(
         answers
             .iter()

@@ -2,7 +2,7 @@
 
 use callgate::Verdict;
 
-use crate::sandbox::{POLICY, Sandbox, assert_has, rules};
+use crate::support::{POLICY, Sandbox, assert_has, rules};
 
 fn with_system(text: &str) -> Sandbox {
     let mut sandbox = Sandbox::new().autonomous();
@@ -82,9 +82,9 @@ fn the_file_and_line_that_decided_are_named_and_an_edit_is_seen() {
     assert_has(&sandbox.run(&["check", "make"]).out, "(preset coding:5)");
 
     let mut terminal = sandbox.terminal(&[]);
-    crate::sandbox::press(&mut terminal, "make slow\r", "team.yaml:2");
+    crate::support::press(&mut terminal, "make slow\r", "team.yaml:2");
     sandbox.write("~/team.yaml", "");
-    crate::sandbox::press(&mut terminal, "make slow\r", "preset coding");
+    crate::support::press(&mut terminal, "make slow\r", "preset coding");
 }
 
 #[test]

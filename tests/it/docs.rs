@@ -1,6 +1,6 @@
 //! The examples in the manual are true.
 
-use crate::sandbox::{Sandbox, assert_has};
+use crate::support::{Sandbox, assert_has};
 
 #[test]
 fn the_policies_in_the_manual_pass_their_own_tests() {
@@ -36,7 +36,7 @@ fn the_recipes_pass_their_own_tests() {
                 .next()
                 .unwrap()
                 .strip_prefix("# ")
-                .unwrap_or(crate::sandbox::POLICY);
+                .unwrap_or(crate::support::POLICY);
             sandbox.write(&name.replace("/etc", "~/etc"), file);
         }
         assert_has(&sandbox.run(&["doctor"]).ok(), " passed");

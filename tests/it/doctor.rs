@@ -1,6 +1,6 @@
 //! `callgate doctor`
 
-use crate::sandbox::{POLICY, Sandbox, assert_has, rules};
+use crate::support::{POLICY, Sandbox, assert_has, rules};
 
 fn codes(sandbox: &Sandbox) -> String {
     let report = sandbox.run(&["doctor", "--json"]).json();
@@ -117,7 +117,7 @@ fn hooks_that_do_not_run_are_found() {
         settings,
         &sandbox
             .read(settings)
-            .replace(crate::sandbox::BINARY, "/gone/callgate"),
+            .replace(crate::support::BINARY, "/gone/callgate"),
     );
     assert_eq!(codes(&sandbox), "9:hook-binary-gone 1:hook-off");
 }
@@ -139,4 +139,76 @@ fn the_example_policies_pass_their_tests_in_silence() {
             "{report}"
         );
     }
+}
+
+#[test]
+fn doctor_finds_what_keeps_a_hook_from_running() {
+    let trust = "[hooks.state.\"{home}/.codex/hooks.json:pre_tool_use:0:0\"]\ntrusted_hash = \"x\"";
+    for (install, file, bad, good, warning) in [
+        (
+            "copilot",
+            ".github/copilot/settings.json",
+            r#"{"disableAllHooks":true}"#,
+            "{}",
+            "copilot's hooks off",
+        ),
+        (
+            "copilot",
+            ".claude/settings.json",
+            r#"{"disableAllHooks":true}"#,
+            "{}",
+            "copilot's hooks off",
+        ),
+        ("codex", "~/.codex/config.toml", "", trust, "trust the hook"),
+        (
+            "gemini",
+            "~/.gemini/trustedFolders.json",
+            r#"{"{cwd}": "DO_NOT_TRUST"}"#,
+            r#"{"{cwd}": "TRUST_FOLDER"}"#,
+            "does not trust",
+        ),
+        (
+            "copilot --project",
+            "~/.copilot/config.json",
+            "{}",
+            r#"{"trustedFolders": ["{cwd}"]}"#,
+            "does not trust",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .run(
+                &["install"]
+                    .into_iter()
+                    .chain(install.split(' '))
+                    .collect::<Vec<_>>(),
+            )
+            .ok();
+        let warns = [bad, good].map(|text| {
+            sandbox.write(file, text);
+            sandbox.run(&["doctor"]).out.contains(warning)
+        });
+        assert_eq!(warns, [true, false], "{install} {file}");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("~/real.json", "{}");
+    sandbox.link("~/.cursor/hooks.json", "{home}/real.json");
+    sandbox.write("~/.config/opencode/opencode.json", "{}");
+    ["cursor", "claude"]
+        .iter()
+        .for_each(|host| drop(sandbox.run(&["install", host]).ok()));
+    sandbox.write(
+        "~/.claude/settings.json",
+        &sandbox
+            .read("~/.claude/settings.json")
+            .replace(".*", "Bash"),
+    );
+    let report = sandbox.run(&["doctor"]).out;
+    [
+        "behind a link",
+        "other tools are not gated",
+        "opencode is in use",
+    ]
+    .iter()
+    .for_each(|warning| assert_has(&report, warning));
 }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::hooks::{shell, told};
-use crate::sandbox::{POLICY, Sandbox, assert_has, batch, json_lines, rules};
+use crate::support::hooks::{shell, told};
+use crate::support::{POLICY, Sandbox, assert_has, batch, json_lines, rules};
 
 const PAST: [&str; 7] = [
     "ls",

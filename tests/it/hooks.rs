@@ -2,65 +2,48 @@
 
 use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::sandbox::{POLICY, Sandbox, assert_has, rules};
+use crate::support::hooks::{at_codexs_prompt, payload, shell, told, with};
+use crate::support::{POLICY, Sandbox, assert_has, rules};
 
-pub fn payload(host: &str, tool: &str, input: Value) -> Value {
-    let mut payload = json!({"session_id": "one", "cwd": "{cwd}", "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
-    match host {
-        "codex" => payload["turn_id"] = "turn".into(),
-        "gemini" => payload["hook_event_name"] = "BeforeTool".into(),
-        "cursor" => {
-            (payload["hook_event_name"], payload["cursor_version"]) =
-                ("preToolUse".into(), "1".into())
-        }
-        "copilot" => {
-            payload = json!({"sessionId": "one", "cwd": "{cwd}", "toolName": tool, "toolArgs": input.to_string()})
-        }
-        _ => {}
-    }
-    payload
-}
-
-pub fn shell(host: &str, line: &str) -> Value {
-    payload(
-        host,
-        if host == "gemini" {
-            "run_shell_command"
-        } else {
-            "Bash"
-        },
-        json!({"command": line}),
-    )
-}
-
-fn with(mut payload: Value, key: &str, value: impl Into<Value>) -> Value {
-    payload[key] = value.into();
-    payload
-}
-
-/// The verdict in a reply, or `-` for no opinion.
-pub fn told(sandbox: &Sandbox, arguments: &[&str], payload: &Value) -> String {
-    let reply = sandbox
-        .feed(&[&["hook"], arguments].concat(), &payload.to_string())
+#[test]
+fn a_subagent_has_its_parents_grants() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run(&["approvals", "trust-verb", "npm test", "--session", "parent"])
         .ok();
-    if reply.is_empty() {
-        return "-".to_owned();
-    }
-    let reply: Value = serde_json::from_str(&reply).unwrap();
-    let places = [
-        "/hookSpecificOutput/permissionDecision",
-        "/hookSpecificOutput/decision/behavior",
-        "/decision",
-        "/permissionDecision",
-        "/permission",
-    ];
-    places
-        .iter()
-        .find_map(|place| reply.pointer(place)?.as_str())
-        .unwrap()
-        .to_owned()
+    let call = shell("copilot", "npm test");
+    assert_eq!(told(&sandbox, &["--unattended"], &call), "deny");
+    assert_eq!(
+        told(
+            &sandbox,
+            &["--unattended"],
+            &with(call, "parentAgentId", "parent")
+        ),
+        "-"
+    );
+}
+
+#[test]
+fn a_broken_policy_does_not_stop_an_event_that_gates_nothing() {
+    let event = json!({"hook_event_name": "PostToolBatch", "session_id": "one"});
+    assert_eq!(
+        told(&Sandbox::with_policy("broken"), &["claude"], &event),
+        "-"
+    );
+}
+
+#[test]
+fn a_call_under_an_unknown_event_is_blocked() {
+    let call = with(
+        shell("cursor", "ls"),
+        "hook_event_name",
+        "beforeSomethingNew",
+    );
+    let ran = Sandbox::new().feed(&["hook", "cursor"], &call.to_string());
+    assert_eq!(ran.code, 2);
+    assert_has(&ran.err, "does not know the event");
 }
 
 fn guarded() -> Sandbox {
@@ -123,127 +106,6 @@ fn a_deny_has_the_exact_shape_and_says_why() {
                 .feed(&["hook", host], &shell(host, "npm publish").to_string())
                 .json(),
             wanted
-        );
-    }
-}
-
-#[test]
-fn every_tool_of_every_host_meets_the_same_rules() {
-    let stops = [
-        "deny read({'path': 'private/*'})",
-        "deny write({'path': 'private/*'})",
-        "deny http({'url': 'https://bad.test/*'})",
-        "deny gate/echo({})",
-    ];
-    let sandbox = Sandbox::with_policy(&rules("rules", &stops));
-    let patch = |header: &str| json!({"command": format!("*** Begin Patch\n*** Update File: a\n*** {header}: private/a\n*** End Patch\n")});
-    for (host, tool, input) in [
-        ("claude", "Monitor", json!({"command": "cat private/a"})),
-        ("claude", "Read", json!({"file_path": "{cwd}/private/a"})),
-        (
-            "claude",
-            "Write",
-            json!({"file_path": "{cwd}/private/a", "content": ""}),
-        ),
-        ("claude", "Edit", json!({"file_path": "{cwd}/private/a"})),
-        (
-            "claude",
-            "NotebookEdit",
-            json!({"notebook_path": "{cwd}/private/a"}),
-        ),
-        ("claude", "Glob", json!({"pattern": "*", "path": "private"})),
-        ("claude", "Grep", json!({"pattern": "x", "path": "private"})),
-        (
-            "claude",
-            "WebFetch",
-            json!({"url": "https://bad.test", "prompt": "Read it."}),
-        ),
-        ("claude", "mcp__gate__echo", json!({})),
-        ("codex", "view_image", json!({"path": "private/a"})),
-        ("codex", "apply_patch", patch("Add File")),
-        ("codex", "apply_patch", patch("Delete File")),
-        ("codex", "apply_patch", patch("Move to")),
-        (
-            "gemini",
-            "run_shell_command",
-            json!({"command": "cat a", "dir_path": "private"}),
-        ),
-        ("gemini", "read_file", json!({"file_path": "private/a"})),
-        ("gemini", "list_directory", json!({"dir_path": "private"})),
-        ("gemini", "write_file", json!({"file_path": "private/a"})),
-        ("gemini", "replace", json!({"file_path": "private/a"})),
-        (
-            "gemini",
-            "glob",
-            json!({"pattern": "*", "dir_path": "private"}),
-        ),
-        (
-            "gemini",
-            "grep_search",
-            json!({"pattern": "x", "dir_path": "private"}),
-        ),
-        (
-            "gemini",
-            "web_fetch",
-            json!({"prompt": "Compare https://good.test/a with (https://bad.test/b)."}),
-        ),
-    ] {
-        let payload = payload(host, tool, input);
-        assert_eq!(told(&sandbox, &[host], &payload), "deny", "{payload}");
-        let twin = payload
-            .to_string()
-            .replace("private", "public")
-            .replace("bad.", "good.")
-            .replace("echo", "other");
-        assert_ne!(
-            told(&sandbox, &[host], &twin.parse().unwrap()),
-            "deny",
-            "{twin}"
-        );
-    }
-    let mcp = |server: &str, tool: &str| {
-        with(
-            payload("gemini", "mcp_x", json!({})),
-            "mcp_context",
-            json!({"server_name": server, "tool_name": tool}),
-        )
-    };
-    assert_eq!(told(&sandbox, &[], &mcp("gate", "echo")), "deny");
-    assert_eq!(told(&sandbox, &[], &mcp("gate", "read")), "-");
-}
-
-#[test]
-fn a_hosts_own_questions_are_never_answered() {
-    let sandbox = Sandbox::with_policy(&rules("grants", &["allow *({})", "allow exec({})"]));
-    let write = payload("claude", "Write", json!({"file_path": "{cwd}/a"}));
-    let on_codex = |line| with(shell("codex", line), "hook_event_name", "PermissionRequest");
-    for (left_alone, approved) in [
-        (
-            payload("claude", "AskUserQuestion", json!({})),
-            payload("claude", "Other", json!({})),
-        ),
-        (payload("claude", "ExitPlanMode", json!({})), write.clone()),
-        (
-            with(write, "permission_mode", "plan"),
-            with(shell("claude", "ls"), "permission_mode", "plan"),
-        ),
-        (on_codex("bash"), on_codex("bash -c make")),
-        (
-            payload(
-                "claude",
-                "Bash",
-                json!({"command": "ls", "dangerouslyDisableSandbox": true}),
-            ),
-            shell("claude", "ls"),
-        ),
-    ] {
-        assert_eq!(
-            [
-                told(&sandbox, &[], &left_alone),
-                told(&sandbox, &[], &approved)
-            ],
-            ["-", "allow"],
-            "{left_alone}"
         );
     }
 }
@@ -321,4 +183,77 @@ fn a_session_grant_is_shared_by_that_session_until_it_expires() {
     )
     .unwrap();
     assert_eq!(told(&sandbox, &[], &call), "-");
+}
+
+#[test]
+fn codexs_project_is_the_folder_in_which_the_hook_starts() {
+    let sandbox = Sandbox::with_policy(&rules("rules", &["allow write({'path': 'src/*'})"]));
+    sandbox.write(
+        ".callgate/approvals.yaml",
+        &rules("rules", &["deny make deploy *"]),
+    );
+    sandbox.write("~/other/src/b", "");
+    let elsewhere = |line| {
+        told(
+            &sandbox,
+            &["codex"],
+            &with(at_codexs_prompt(line), "cwd", "{home}/other"),
+        )
+    };
+    assert_eq!(
+        [
+            elsewhere("make deploy"),
+            elsewhere("touch src/a.txt"),
+            told(&sandbox, &["codex"], &at_codexs_prompt("touch src/a.txt"))
+        ],
+        ["deny", "-", "allow"]
+    );
+}
+
+#[test]
+fn what_the_host_closed_stays_closed() {
+    let mut sandbox = Sandbox::with_policy(&rules(
+        "rules",
+        &["allow git *", "allow read({'path': '~/open/*'})"],
+    ));
+    sandbox.write(
+        "~/.codex/rules/mine.rules",
+        r#"prefix_rule(pattern=["git","log"], decision="prompt")"#,
+    );
+    let read = |file| payload("claude", "Read", json!({"file_path": file}));
+    for (host, left, allowed) in [
+        (
+            "claude",
+            read("{home}/other/a.txt"),
+            read("{home}/open/a.txt"),
+        ),
+        (
+            "claude",
+            shell("claude", "cat ~/other/a.txt"),
+            shell("claude", "cat a.txt"),
+        ),
+        (
+            "codex",
+            at_codexs_prompt("git log"),
+            at_codexs_prompt("git push"),
+        ),
+    ] {
+        assert_eq!(
+            [
+                told(&sandbox, &[host], &left),
+                told(&sandbox, &[host], &allowed)
+            ],
+            ["-", "allow"],
+            "{left}"
+        );
+    }
+    assert_eq!(
+        told(&sandbox, &["copilot"], &shell("copilot", "git push")),
+        "-"
+    );
+    sandbox.env.push(("COPILOT_CLI", "1".to_owned()));
+    assert_eq!(
+        told(&sandbox, &["claude"], &shell("claude", "git push")),
+        "-"
+    );
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{POLICY, Sandbox, assert_has};
+use crate::support::{POLICY, Sandbox, assert_has};
 
 /// Imports twice, which must be the same as once, and returns the first report.
 fn import(sandbox: &Sandbox, file: &str, content: &Value) -> String {
@@ -182,4 +182,98 @@ fn a_deny_with_a_look_alike_space_is_left_out_with_a_word() {
     );
     assert_has(&report, "special space");
     assert_eq!(sandbox.verdict("zork"), "deny");
+}
+
+fn imported(file: &str, text: &str, table: &[(&str, &str)]) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.write(file, text);
+    let report = sandbox
+        .run(&["import", sandbox.path(file).to_str().unwrap()])
+        .ok();
+    table.iter().for_each(|(verdict, call)| {
+        assert_eq!(sandbox.verdict(call), *verdict, "{call}\n{report}")
+    });
+    report
+}
+
+#[test]
+fn claudes_path_rules_keep_their_corners() {
+    let deny = [
+        "Read(x/**)",
+        "Read(y.d)",
+        "Read(./f.txt)",
+        "Read(*.log)",
+        "Read(!ok.log)",
+        "Bash(run_in_background:true)",
+    ];
+    let settings =
+        json!({"permissions": {"deny": deny, "allow": ["Edit(v)", "Edit(w/*)", "Write(z/**)"]}})
+            .to_string();
+    let table = [
+        ("deny", "cat sub/x/a"),
+        ("deny", "cat y.d/a"),
+        ("deny", "touch f.txt"),
+        ("allow", "touch v/a"),
+        ("allow", "touch w/a/b"),
+        ("ask", "touch z/a"),
+        ("deny", "Bash({'command': 'ls', 'run_in_background': true})"),
+    ];
+    let report = imported(".claude/settings.json", &settings, &table);
+    ["left out: Read(!ok.log)", "left out: Write(z/**)"]
+        .iter()
+        .for_each(|line| assert_has(&report, line));
+}
+
+#[test]
+fn the_other_hosts_rules_are_read_as_their_own() {
+    let elsewhere = r#"{"tool": "write", "input": {"path": "src/a"}, "cwd": "{home}/other"}"#;
+    imported(
+        ".cursor/cli.json",
+        r#"{"permissions": {"deny": ["Shell(rm)"], "allow": ["Write(src/**)"]}}"#,
+        &[
+            ("deny", "rm a"),
+            ("allow", "touch src/a"),
+            ("ask", elsewhere),
+        ],
+    );
+    let table = [
+        ("allow", "git fetch"),
+        ("deny", "git push x"),
+        ("ask", "git pull"),
+    ];
+    imported(
+        "~/.codex/rules/a.rules",
+        "prefix_rule(pattern=['git', 'fetch'])\nprefix_rule(pattern=[\"git\", [\"push\"]], decision=\"forbidden\")",
+        &table,
+    );
+    let gemini = |prefix, decision| {
+        format!(
+            "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = '{prefix}'\ndecision = '{decision}'\npriority = 1\n"
+        )
+    };
+    imported(
+        "~/.gemini/policies/a.toml",
+        &(gemini("git fetch", "allow") + &gemini("git push", "deny")),
+        &table,
+    );
+    for pattern in [r#""\.env""#, "'x'"] {
+        let text = format!(
+            "{}{}argsPattern = {pattern}",
+            gemini("git fetch", "allow") + &gemini("git push", "deny"),
+            gemini("git", "deny")
+        );
+        assert_has(
+            &imported(
+                "~/.gemini/policies/a.toml",
+                &text,
+                &[("ask", "git fetch"), ("deny", "git push")],
+            ),
+            "may narrow it",
+        );
+    }
+    imported(
+        "~/.config/opencode/opencode.json",
+        r#"{"permission": {"bash": {"git fetch*": "allow", "git push *": "deny"}}}"#,
+        &table,
+    );
 }

@@ -5,99 +5,100 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::hooks::{shell, told};
-use crate::sandbox::{POLICY, Sandbox, assert_has, batch, json_lines, press, rules};
-use crate::talk::Talk;
+use crate::support::hooks::{shell, told};
+use crate::support::inbox::{answer, open, waiting};
+use crate::support::{LEDGER, POLICY, Sandbox, assert_has, json_lines, press, rules};
 
-const SOCKET: &str = "~/.callgate/inbox.sock";
-
-pub fn open(sandbox: &Sandbox, flags: &[&str]) -> Talk {
-    let inbox = Talk::start(&mut sandbox.command(&[&["inbox", "--json"], flags].concat()));
-    assert_eq!(inbox.hear(), json!({"event": "ready"}));
-    inbox
+/// A Codex hook that waits for longer than its own deadline.
+fn codex_hook(sandbox: &Sandbox, event: &str) -> String {
+    let mut payload = shell("codex", "git push");
+    payload["hook_event_name"] = event.into();
+    sandbox
+        .feed(
+            &["hook", "codex", "--wait", "1m", "--deadline", "2"],
+            &payload.to_string(),
+        )
+        .ok()
 }
 
-pub fn waiting(sandbox: &Sandbox, line: &str, wait: &str) -> Talk {
-    let caller =
-        Talk::start(&mut sandbox.command(&["check", "--batch", "--record", "--wait", wait]));
-    caller.say(batch(&[line]).trim_end());
-    caller
-}
-
-fn answer(inbox: &Talk, ask: &Value, mut answer: Value) -> Value {
-    answer["id"] = ask["id"].clone();
-    inbox.say(answer);
-    inbox.hear()
+fn asking_about_pushes() -> Sandbox {
+    Sandbox::with_policy(&rules("rules", &["ask git push *"]))
 }
 
 #[test]
-fn an_answer_reaches_the_agent_and_the_ledger() {
-    let sandbox = Sandbox::with_policy(&rules("rules", &["ask git push *"]));
-    let inbox = open(&sandbox, &[]);
-    assert_eq!(
-        sandbox
-            .path(SOCKET)
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o600
-    );
-    let hook = |event: &str| {
-        let mut payload = shell("codex", "API_TOKEN=maple42x git push");
-        payload["hook_event_name"] = event.into();
-        sandbox
-            .feed(
-                &["hook", "codex", "--wait", "1m", "--deadline", "2"],
-                &payload.to_string(),
-            )
-            .ok()
-    };
-    std::thread::scope(|scope| {
-        let refused = scope.spawn(|| hook("PreToolUse"));
-        let ask = inbox.hear();
-        assert_eq!(
-            (&ask["host"], &ask["call"], &ask["parts"][0]["does"][0]),
-            (
-                &json!("codex"),
-                &json!("API_TOKEN=__secret__ git push"),
-                &json!("shares")
-            )
-        );
-        assert!(!ask.to_string().contains("maple42x"));
-        std::thread::sleep(Duration::from_millis(2200));
-        assert_eq!(
-            answer(
-                &inbox,
-                &ask,
-                json!({"answer": "deny", "message": "not on Friday", "by": "ops"})
-            )["answer"],
-            "deny"
-        );
-        assert_has(&refused.join().unwrap(), "the user refused: not on Friday");
+fn only_its_owner_can_reach_the_inbox() {
+    let sandbox = Sandbox::new();
+    let _inbox = open(&sandbox, &[]);
+    let mode = sandbox
+        .path(SOCKET)
+        .metadata()
+        .unwrap()
+        .permissions()
+        .mode();
+    assert_eq!(mode & 0o777, 0o600);
+}
 
-        // Codex asks again at its own prompt, and the person is not asked twice.
-        let allowed = scope.spawn(|| [hook("PreToolUse"), hook("PermissionRequest")]);
-        answer(&inbox, &inbox.hear(), json!({"answer": "allow"}));
-        let [before, at_prompt] = allowed.join().unwrap();
-        assert_eq!(before, "");
-        assert_has(&at_prompt, r#""behavior":"allow""#);
-    });
-    let first = &json_lines(&sandbox.read("~/.callgate/ledger.jsonl"))[0];
-    assert_eq!(
-        json!([
-            first["reason"],
-            first["answer"],
-            first["answered_in"],
-            first["answered_by"]
-        ]),
-        json!(["refused", "no", "bot", "ops"])
+#[test]
+fn there_is_one_inbox_at_a_time() {
+    let sandbox = Sandbox::new();
+    let _inbox = open(&sandbox, &[]);
+    assert_has(
+        &sandbox.run(&["inbox", "--json"]).failure(),
+        "already running",
     );
+}
+
+#[test]
+fn an_ask_shows_the_call_without_its_secrets() {
+    let sandbox = Sandbox::new();
+    let inbox = open(&sandbox, &[]);
+    let _caller = waiting(&sandbox, "API_TOKEN=maple42x git push", "1m");
+    let ask = inbox.hear();
+    assert_eq!(ask["host"], "check");
+    assert_eq!(ask["call"], "API_TOKEN=__secret__ git push");
+    assert_eq!(ask["parts"][0]["does"], json!(["shares"]));
+    assert!(!ask.to_string().contains("maple42x"));
+}
+
+#[test]
+fn a_refusal_reaches_the_agent_and_the_ledger_after_the_hooks_deadline() {
+    let sandbox = asking_about_pushes();
+    let inbox = open(&sandbox, &[]);
+    std::thread::scope(|scope| {
+        let hook = scope.spawn(|| codex_hook(&sandbox, "PreToolUse"));
+        let ask = inbox.hear();
+        std::thread::sleep(Duration::from_millis(2200));
+        let refusal = json!({"answer": "deny", "message": "not on Friday", "by": "ops"});
+        assert_eq!(answer(&inbox, &ask, refusal)["answer"], "deny");
+        assert_has(&hook.join().unwrap(), "the user refused: not on Friday");
+    });
+    let line = &json_lines(&sandbox.read(LEDGER))[0];
+    let fields = ["reason", "answer", "answered_in", "answered_by"].map(|key| &line[key]);
+    assert_eq!(fields, ["refused", "no", "bot", "ops"]);
+}
+
+#[test]
+fn codex_asks_twice_and_the_person_once() {
+    let sandbox = asking_about_pushes();
+    let inbox = open(&sandbox, &[]);
+    std::thread::scope(|scope| {
+        let hooks = scope
+            .spawn(|| ["PreToolUse", "PermissionRequest"].map(|event| codex_hook(&sandbox, event)));
+        answer(&inbox, &inbox.hear(), json!({"answer": "allow"}));
+        let [before, at_its_prompt] = hooks.join().unwrap();
+        assert_eq!(before, "");
+        assert_has(&at_its_prompt, r#""behavior":"allow""#);
+    });
+}
+
+#[test]
+fn a_denied_call_does_not_wait() {
+    let sandbox = Sandbox::new();
+    let _inbox = open(&sandbox, &[]);
     assert_eq!(
-        waiting(&sandbox, "sudo ls", "1m").hear()["reason"],
+        waiting(&sandbox, "sudo ls", "1h").hear()["reason"],
         "deny_rule"
     );
 }
@@ -106,8 +107,22 @@ fn an_answer_reaches_the_agent_and_the_ledger() {
 fn a_save_lets_the_other_covered_calls_through() {
     let sandbox = Sandbox::new();
     let inbox = open(&sandbox, &[]);
-    let [(first, ask), (second, _), (other, last)] = ["npm test a", "npm test b", "make"]
-        .map(|line| (waiting(&sandbox, line, "1m"), inbox.hear()));
+    let first = waiting(&sandbox, "npm test a", "1m");
+    let ask = inbox.hear();
+    let second = waiting(&sandbox, "npm test b", "1m");
+    inbox.hear();
+    answer(&inbox, &ask, json!({"answer": "save", "offer": 1}));
+    assert_eq!(first.hear()["verdict"], "allow");
+    assert_eq!(second.hear()["verdict"], "allow");
+    assert_has(&sandbox.read(POLICY), "repo: \"~/app\"");
+}
+
+#[test]
+fn after_a_bad_answer_the_call_waits_on() {
+    let sandbox = Sandbox::new();
+    let inbox = open(&sandbox, &[]);
+    let caller = waiting(&sandbox, "make", "1m");
+    let ask = inbox.hear();
     for bad in [
         json!({"answer": "save", "offer": 9}),
         json!({"answer": "save", "offer": 1, "scope": "session"}),
@@ -115,56 +130,65 @@ fn a_save_lets_the_other_covered_calls_through() {
     ] {
         assert_eq!(answer(&inbox, &ask, bad)["event"], "error");
     }
-    answer(
-        &inbox,
-        &ask,
-        json!({"answer": "save", "offer": 1, "scope": "repo"}),
-    );
-    assert_eq!(
-        [&first, &second].map(|caller| caller.hear()["verdict"].clone()),
-        ["allow", "allow"]
-    );
-    assert_has(&sandbox.read(POLICY), "repo: \"~/app\"");
-    inbox.hear();
-    sandbox.write(POLICY, &rules("rules", &["deny make *"]));
-    inbox.say(json!({"id": last["id"], "answer": "allow"}));
-    assert_eq!(other.hear()["reason"], "deny_rule");
+    answer(&inbox, &ask, json!({"answer": "allow"}));
+    assert_eq!(caller.hear()["reason"], "approved");
 }
 
 #[test]
-fn without_an_answer_a_call_ends_as_without_an_inbox() {
+fn a_deny_that_is_written_meanwhile_beats_a_yes() {
     let sandbox = Sandbox::new();
-    assert_eq!(waiting(&sandbox, "make", "1h").hear()["verdict"], "ask");
     let inbox = open(&sandbox, &[]);
-    assert_has(
-        &sandbox.run(&["inbox", "--json"]).failure(),
-        "already running",
-    );
+    let caller = waiting(&sandbox, "make", "1m");
+    let ask = inbox.hear();
+    sandbox.write(POLICY, &rules("rules", &["deny make *"]));
+    inbox.say(json!({"id": ask["id"], "answer": "allow"}));
+    assert_eq!(caller.hear()["reason"], "deny_rule");
+}
 
-    let (late, ask) = (waiting(&sandbox, "make", "1s"), inbox.hear());
+#[test]
+fn without_an_inbox_a_call_does_not_wait() {
     assert_eq!(
-        (&late.hear()["verdict"], &inbox.hear()["answer"]),
-        (&json!("ask"), &json!("expired"))
+        waiting(&Sandbox::new(), "make", "1h").hear()["verdict"],
+        "ask"
     );
-    let (caller, _) = (waiting(&sandbox, "make", "1h"), inbox.hear());
+}
+
+#[test]
+fn a_late_answer_reaches_no_other_call() {
+    let sandbox = Sandbox::new();
+    let inbox = open(&sandbox, &[]);
+    let late = waiting(&sandbox, "make", "1s");
+    let ask = inbox.hear();
+    assert_eq!(late.hear()["verdict"], "ask");
+    assert_eq!(inbox.hear()["answer"], "expired");
+    let _next = waiting(&sandbox, "make", "1h");
+    inbox.hear();
     assert_eq!(
         answer(&inbox, &ask, json!({"answer": "allow"}))["event"],
         "error"
     );
+}
+
+#[test]
+fn a_killed_inbox_ends_the_wait_and_hinders_no_later_one() {
+    let sandbox = Sandbox::new();
+    let inbox = open(&sandbox, &[]);
+    let caller = waiting(&sandbox, "make", "1h");
+    inbox.hear();
     drop(inbox);
     assert_eq!(caller.hear()["verdict"], "ask");
-
     assert!(sandbox.path(SOCKET).exists());
-    assert_eq!(
-        told(
-            &sandbox,
-            &["claude", "--wait", "1h", "--unattended"],
-            &shell("claude", "make")
-        ),
-        "deny"
-    );
+    let flags = ["claude", "--wait", "1h", "--unattended"];
+    assert_eq!(told(&sandbox, &flags, &shell("claude", "make")), "deny");
+    open(&sandbox, &[]);
+}
+
+#[test]
+fn the_first_answer_is_the_only_one() {
+    let sandbox = Sandbox::new();
     let inbox = open(&sandbox, &[]);
-    let (caller, ask) = (waiting(&sandbox, "make", "1h"), inbox.hear());
+    let caller = waiting(&sandbox, "make", "1h");
+    let ask = inbox.hear();
     assert_eq!(
         answer(&inbox, &ask, json!({"answer": "deny"}))["answer"],
         "deny"
@@ -180,7 +204,8 @@ fn without_an_answer_a_call_ends_as_without_an_inbox() {
 fn a_client_can_only_submit_a_call() {
     let sandbox = Sandbox::new();
     let inbox = open(&sandbox, &[]);
-    let (caller, ask) = (waiting(&sandbox, "make", "1h"), inbox.hear());
+    let caller = waiting(&sandbox, "make", "1h");
+    let ask = inbox.hear();
     let forged = json!({"id": ask["id"], "answer": "allow"}).to_string();
     let send = |text: &[u8]| {
         UnixStream::connect(sandbox.path(SOCKET))
@@ -192,27 +217,30 @@ fn a_client_can_only_submit_a_call() {
     send(format!("{forged}\n").as_bytes());
     for after in [forged.as_str(), "\"taken\""] {
         send(format!("{ask}\n{after}\n").as_bytes());
-        assert_eq!(
-            (&inbox.hear()["event"], &inbox.hear()["answer"]),
-            (&json!("ask"), &json!("expired"))
-        );
+        assert_eq!(inbox.hear()["event"], "ask");
+        assert_eq!(inbox.hear()["answer"], "expired");
     }
     drop(caller);
     assert_eq!(
         inbox.hear(),
         json!({"event": "done", "id": ask["id"], "answer": "expired"})
     );
-    assert_eq!(
-        [
-            "callgate inbox --json",
-            "callgate approvals add x",
-            "callgate setup -y",
-            "callgate hook claude"
-        ]
-        .map(|line| sandbox.verdict(line)),
-        ["deny"; 4]
-    );
 }
+
+#[test]
+fn an_agent_may_not_run_what_answers_for_a_person() {
+    for line in [
+        "callgate inbox --json",
+        "callgate approvals add x",
+        "callgate setup -y",
+        "callgate hook claude",
+        "callgate check --batch --can-save",
+    ] {
+        assert_eq!(Sandbox::new().verdict(line), "deny", "{line}");
+    }
+}
+
+const SOCKET: &str = "~/.callgate/inbox.sock";
 
 #[test]
 fn a_hundred_calls_each_get_their_own_answer_in_a_long_folder() {
@@ -251,13 +279,13 @@ fn claude_waits_beside_its_own_prompt_and_the_first_answer_wins() {
     sandbox.run(&["install", "claude", "--wait", "10m"]).ok();
     assert_has(&sandbox.read("~/.claude/settings.json"), "\"timeout\": 630");
     let inbox = open(&sandbox, &[]);
-    let mut payload = crate::learning::call("make", "a");
+    let mut payload = crate::support::hooks::claude_call("make", "a");
     assert_eq!(told(&sandbox, &["claude", "--wait", "10m"], &payload), "-");
     payload["hook_event_name"] = "PermissionRequest".into();
     std::thread::scope(|scope| {
         let hook = scope.spawn(|| told(&sandbox, &["claude", "--wait", "10m"], &payload));
         assert_eq!(inbox.hear()["call"], "make");
-        crate::learning::write_answer(&sandbox, "a", "user_temporary", "cli");
+        crate::support::hooks::write_answer(&sandbox, "a", "user_temporary", "cli");
         assert_eq!(
             (&inbox.hear()["answer"], hook.join().unwrap()),
             (&json!("expired"), "-".to_owned())

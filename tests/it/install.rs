@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::hooks::shell;
-use crate::sandbox::{BINARY, Sandbox, assert_has, finish};
+use crate::support::hooks::shell;
+use crate::support::{BINARY, Sandbox, assert_has, finish, rules};
 
 const SETTINGS: &str = "~/.claude/settings.json";
 const THEIRS: &str = r#"{
@@ -137,5 +137,49 @@ fn the_user_is_told_what_is_left_to_do() {
     assert_has(
         &Sandbox::new().run(&["install", "cursor"]).ok(),
         "not been tried",
+    );
+}
+
+#[test]
+fn the_hosts_files_are_guarded_wherever_they_were_moved() {
+    let mut sandbox = Sandbox::with_policy(&rules("rules", &["allow write({})"]));
+    for (variable, host, file) in [
+        ("COPILOT_HOME", "copilot", "hooks/callgate.json"),
+        ("GEMINI_CLI_HOME", "gemini", ".gemini/settings.json"),
+        ("CLAUDE_CONFIG_DIR", "claude", "settings.json"),
+        ("CODEX_HOME", "codex", "hooks.json"),
+    ] {
+        sandbox.env = vec![(variable, sandbox.fill(&format!("{{home}}/moved-{host}")))];
+        sandbox.run(&["install", host]).ok();
+        assert_has(
+            &sandbox.read(&format!("~/moved-{host}/{file}")),
+            "callgate hook",
+        );
+        assert_eq!(
+            sandbox.verdict(&format!("touch ~/moved-{host}/{file}")),
+            "ask",
+            "{host}"
+        );
+    }
+    let files = ".github/copilot/settings.json ~/.copilot/config.json ~/.copilot/permissions-config.json ~/.copilot/mcp-config.json .cursor/cli.json \
+        .cursor/mcp.json opencode.json ~/.config/opencode/opencode.json .claude/hooks/a ~/.claude/plugins/a ~/.gemini/extensions/a .opencode/plugins/a \
+        ~/.config/opencode/plugins/a ~/.claude/skills/approval/SKILL.md ~/.claude/projects/a/b.jsonl ~/.copilot/session-state/a/events.jsonl";
+    files.split(' ').for_each(|file| {
+        assert_eq!(
+            sandbox.decide(&format!("touch {file}"))["reason"],
+            "guard",
+            "{file}"
+        )
+    });
+    assert_eq!(
+        sandbox
+            .run(&[
+                "check",
+                "--approval",
+                "permissive",
+                "claude --bare -p hello"
+            ])
+            .code,
+        3
     );
 }

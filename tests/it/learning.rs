@@ -1,40 +1,9 @@
-//! Answers to a host's own prompts, and `/approval`.
+//! Answers to a host's own prompts.
 
 use serde_json::{Value, json};
 
-use crate::hooks::{shell, told};
-use crate::sandbox::{POLICY, Sandbox, assert_has, json_lines};
-
-const TRANSCRIPT: &str = "~/.claude/projects/app/one.jsonl";
-
-pub fn call(line: &str, id: &str) -> Value {
-    let mut payload = shell("claude", line);
-    (payload["tool_use_id"], payload["transcript_path"]) =
-        (id.into(), "{home}/.claude/projects/app/one.jsonl".into());
-    payload
-}
-
-fn append(sandbox: &Sandbox, file: &str, row: &Value) {
-    sandbox.write(
-        file,
-        &format!(
-            "{}{row}\n",
-            std::fs::read_to_string(sandbox.path(file)).unwrap_or_default()
-        ),
-    );
-}
-
-pub fn write_answer(sandbox: &Sandbox, id: &str, source: &str, entrypoint: &str) {
-    let mut row = json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": id}]}, "entrypoint": entrypoint});
-    match source {
-        "escape" => {
-            (row["toolDenialKind"], row["toolDenialByPerson"]) =
-                ("user-rejected".into(), true.into())
-        }
-        _ => row["permissionDecision"] = json!({"source": source}),
-    }
-    append(sandbox, TRANSCRIPT, &row);
-}
+use crate::support::hooks::{TRANSCRIPT, append, claude_call, shell, told, write_answer};
+use crate::support::{POLICY, Sandbox, assert_has, json_lines};
 
 /// Returns what the person is told.
 fn answered(sandbox: &Sandbox, line: &str, source: &str, entrypoint: &str) -> String {
@@ -45,7 +14,7 @@ fn answered(sandbox: &Sandbox, line: &str, source: &str, entrypoint: &str) -> St
         TRANSCRIPT,
         &json!({"type": "assistant", "cwd": "{cwd}", "message": {"content": [block]}}),
     );
-    told(sandbox, &["claude"], &call(line, &id));
+    told(sandbox, &["claude"], &claude_call(line, &id));
     write_answer(sandbox, &id, source, entrypoint);
     sandbox
         .feed(
@@ -72,10 +41,10 @@ fn dont_ask_again_holds_in_every_agent_until_it_is_revoked_as_told() {
         .split("To undo: callgate")
         .nth(1)
         .unwrap();
-    crate::sandbox::finish(
+    crate::support::finish(
         sandbox
             .program("/bin/sh")
-            .args(["-c", &format!("\"$0\"{undo}"), crate::sandbox::BINARY]),
+            .args(["-c", &format!("\"$0\"{undo}"), crate::support::BINARY]),
         Vec::new(),
     )
     .ok();
@@ -150,7 +119,7 @@ fn copilot_and_opencode_reveal_answers_too() {
             r#"{"sessionId": "one", "toolName": "Bash", "toolResult": {}}"#,
         )
         .ok();
-    told(&sandbox, &["opencode"], &call("npm test", "c"));
+    told(&sandbox, &["opencode"], &claude_call("npm test", "c"));
     sandbox
         .feed(
             &["hook", "opencode"],
@@ -196,85 +165,4 @@ fn review_ranks_by_yeses_and_proposes_nothing_that_covers_a_refusal() {
             .iter()
             .all(|line| line["version"] == 1)
     );
-}
-
-fn approval(sandbox: &mut Sandbox, words: &str, source: &str, attended: &str) -> String {
-    sandbox.env = vec![("CLAUDE_CODE_SESSION_ATTENDED", attended.to_owned())];
-    let payload = json!({"hook_event_name": "UserPromptExpansion", "session_id": "one", "cwd": "{cwd}", "command_name": "approval", "command_args": words, "command_source": source});
-    let reply = sandbox
-        .feed(&["hook", "claude"], &payload.to_string())
-        .json();
-    assert_eq!(reply["decision"], "block");
-    reply["reason"].as_str().unwrap().to_owned()
-}
-
-#[test]
-fn only_typing_loosens_a_sessions_mode() {
-    let mut sandbox = Sandbox::new();
-    sandbox.run(&["install", "claude"]).ok();
-    let mode = |sandbox: &Sandbox, session| {
-        sandbox
-            .run(&["mode", "--session", session])
-            .ok()
-            .trim()
-            .to_owned()
-    };
-    approval(&mut sandbox, "strict", "userSettings", "1");
-    assert_eq!(
-        [
-            mode(&sandbox, "one"),
-            mode(&sandbox, "two"),
-            told(&sandbox, &[], &shell("claude", "ls"))
-        ],
-        ["strict", "normal", "ask"]
-    );
-
-    assert_has(
-        &approval(&mut sandbox, "permissive", "userSettings", "0"),
-        "a model could have sent this",
-    );
-    approval(&mut sandbox, "permissive", "projectSettings", "1");
-    assert_has(
-        &approval(&mut sandbox, "yolo", "userSettings", "1"),
-        "ALLOW_AUTONOMOUS",
-    );
-    for (host, event) in [
-        ("claude", "UserPromptSubmit"),
-        ("codex", "UserPromptSubmit"),
-        ("gemini", "BeforeAgent"),
-    ] {
-        sandbox
-            .feed(
-                &["hook", host],
-                &json!({"hook_event_name": event, "session_id": "one", "prompt": "/approval permissive"}).to_string(),
-            )
-            .ok();
-    }
-    assert_eq!(mode(&sandbox, "one"), "strict");
-
-    approval(&mut sandbox, "permissive", "userSettings", "1");
-    told(&sandbox, &[], &shell("claude", "sudo ls"));
-    sandbox
-        .run(&["approvals", "trust-verb", "frob it", "--session", "one"])
-        .ok();
-    assert_has(
-        &approval(&mut sandbox, "", "userSettings", "1"),
-        "is permissive\nsession grants: frob it *\nlast refusal: sudo ls",
-    );
-    assert_has(
-        &sandbox.run(&["approvals", "list", "--session", "one"]).ok(),
-        "frob it",
-    );
-    sandbox
-        .run(&["approvals", "revoke", "frob it", "--session", "one"])
-        .ok();
-    assert_has(
-        &approval(&mut sandbox, "", "userSettings", "1"),
-        "session grants: none",
-    );
-
-    // What a model tightened to must not hold against a stricter mode that the person saves later.
-    approval(&mut sandbox, "normal", "userSettings", "0");
-    sandbox.run(&["mode", "strict"]).ok();
-    assert_eq!(mode(&sandbox, "one"), "strict");
 }

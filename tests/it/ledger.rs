@@ -6,10 +6,8 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::hooks::{payload, shell, told};
-use crate::sandbox::{Sandbox, assert_has, json_lines};
-
-pub const LEDGER: &str = "~/.callgate/ledger.jsonl";
+use crate::support::hooks::{payload, shell, told};
+use crate::support::{LEDGER, Sandbox, assert_has, json_lines};
 
 #[test]
 fn a_record_is_private_and_holds_no_secret() {

@@ -1,6 +1,6 @@
 //! Policy files as people save them, and the errors for those that cannot be read.
 
-use crate::sandbox::{POLICY, Sandbox, assert_has};
+use crate::support::{POLICY, Sandbox, assert_has};
 
 const CLEAN: &str = "mode: normal\nrules:\n  - deny: \"exec({'command': 'ls *'})\"\n";
 

@@ -10,6 +10,7 @@
 )]
 
 mod api;
+mod approval_command;
 mod approvals;
 mod cases;
 mod check;
@@ -17,25 +18,29 @@ mod closed_window;
 mod composing;
 mod docs;
 mod doctor;
-mod faults;
+mod front_ends;
+mod git;
 mod history;
 mod hooks;
-mod host_faults;
+mod hosts_tools;
 mod import;
 mod inbox;
 mod install;
 mod learning;
 mod ledger;
+mod limits;
 mod loading;
 mod ntfy;
 mod project;
 mod proxy;
 mod released;
 mod repl;
-mod sandbox;
+mod support;
+mod surroundings;
+
 mod saving;
 mod secrets;
 mod setup;
 mod structure;
-mod talk;
+
 mod unattended;

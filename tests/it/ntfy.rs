@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::inbox::{open, waiting};
-use crate::sandbox::{Sandbox, json_lines};
-use crate::talk::Talk;
+use crate::support::inbox::{open, waiting};
+use crate::support::{Sandbox, Talk, json_lines};
 
 const TOKEN: &str = "tk_aaaaaaaaaaaaaaaaaaaaaaaaaaaaa";
 /// Of a password that nobody uses.

@@ -1,6 +1,6 @@
 //! The project's file can tighten at once, and loosen only when trusted.
 
-use crate::sandbox::{Sandbox, assert_has, rules};
+use crate::support::{Sandbox, assert_has, rules};
 
 const PROJECT: &str = ".callgate/approvals.yaml";
 

@@ -3,8 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, assert_has, rules};
-use crate::talk::Talk;
+use crate::support::{Sandbox, Talk, assert_has, rules};
 
 fn proxy(sandbox: &Sandbox, flags: &[&str]) -> Talk {
     Talk::start(
@@ -89,7 +88,7 @@ fn no_odd_message_carries_a_call_past_the_gate() {
 fn a_cancelled_call_never_runs() {
     let sandbox = policy();
     let (inbox, proxy) = (
-        crate::inbox::open(&sandbox, &[]),
+        crate::support::inbox::open(&sandbox, &[]),
         proxy(&sandbox, &["--wait", "1m"]),
     );
     let cancel = |id: u32| {

@@ -1,6 +1,6 @@
 //! The REPL, through a pipe and through a terminal.
 
-use crate::sandbox::{POLICY, Sandbox, assert_has, leave, press, rules};
+use crate::support::{POLICY, Sandbox, assert_has, leave, press, rules};
 
 fn session(sandbox: &Sandbox, lines: &str) -> String {
     sandbox.feed(&[], lines).ok()
@@ -32,7 +32,7 @@ fn a_terminal_gets_prompts_colour_completion_and_history() {
     let mut terminal = sandbox.terminal(&[]);
     for (keys, wanted) in [
         ("", "normal › "),
-        ("touch made\r", "\x1b[1;33mask"),
+        ("touch made\r", "\x1b[33mask"),
         ("/appr\t stri\t\r", "the mode is strict"),
         ("echo 'one\r", "… "),
         ("two'\r", "one\\ntwo"),
@@ -103,7 +103,8 @@ fn each_scope_is_saved_where_it_holds() {
         ("session", "ask ask ask"),
         ("here", "allow ask ask"),
         ("repo", "allow allow ask"),
-        ("", "allow allow allow"),
+        ("anywhere", "allow allow allow"),
+        ("", "allow allow ask"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("web/index.js", "");
@@ -191,7 +192,7 @@ fn an_edit_shows_its_effect_on_past_calls() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "past.jsonl",
-        &crate::sandbox::batch(&["npm test a", "npm test b", "rm -rf build"]),
+        &crate::support::batch(&["npm test a", "npm test b", "rm -rf build"]),
     );
     let shown = sandbox
         .feed(

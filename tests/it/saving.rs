@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::sandbox::{POLICY, Sandbox, assert_has, rules};
+use crate::support::{POLICY, Sandbox, assert_has, rules};
 
 const GRANT: [&str; 3] = ["approvals", "trust-verb", "npm test"];
 
@@ -132,7 +132,7 @@ fn a_killed_saver_leaves_the_old_file_or_the_new() {
 
 #[test]
 fn a_file_with_carriage_returns_for_line_ends_can_be_edited() {
-    let text = crate::sandbox::rules("grants", &["allow a *", "allow b *"]).replace('\n', "\r");
+    let text = crate::support::rules("grants", &["allow a *", "allow b *"]).replace('\n', "\r");
     let sandbox = Sandbox::with_policy(&text);
     sandbox
         .run(&["approvals", "add", "exec({'command': 'c *'})"])
@@ -146,7 +146,7 @@ fn a_file_with_carriage_returns_for_line_ends_can_be_edited() {
 
 #[test]
 fn a_deny_that_ends_up_below_an_allow_is_warned_of() {
-    let sandbox = Sandbox::with_policy(&crate::sandbox::rules(
+    let sandbox = Sandbox::with_policy(&crate::support::rules(
         "rules",
         &["deny npm publish *", "allow npm *"],
     ));

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, json_lines};
+use crate::support::{Sandbox, json_lines};
 
 const SECRET: &str = "maple42x";
 

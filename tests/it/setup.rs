@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::sandbox::{POLICY, Sandbox, assert_has};
+use crate::support::{POLICY, Sandbox, assert_has};
 
 fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let paths = folder

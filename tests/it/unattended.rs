@@ -6,8 +6,8 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::hooks::shell;
-use crate::sandbox::{BINARY, POLICY, Ran, Sandbox, assert_has, rules};
+use crate::support::hooks::shell;
+use crate::support::{BINARY, POLICY, Ran, Sandbox, assert_has, rules};
 
 struct Client {
     server: Child,
@@ -219,7 +219,7 @@ fn a_denial_counts_even_where_it_cannot_be_noted() {
     sandbox.write("~/tmp/x", "");
     sandbox.write(
         "call.json",
-        &crate::hooks::shell("claude", "make").to_string(),
+        &crate::support::hooks::shell("claude", "make").to_string(),
     );
     sandbox.env.push(("TMPDIR", sandbox.fill("{home}/tmp")));
     for job in [
@@ -230,7 +230,7 @@ fn a_denial_counts_even_where_it_cannot_be_noted() {
         let job = job.replace("HOOK", "\"$0\" hook claude < call.json");
         assert_eq!(
             sandbox
-                .run(&["run", "--", "sh", "-c", &job, crate::sandbox::BINARY])
+                .run(&["run", "--", "sh", "-c", &job, crate::support::BINARY])
                 .code,
             2,
             "{job}"
@@ -261,7 +261,7 @@ fn signals_reach_the_job_once_and_a_stopped_run_is_no_success() {
         "-c",
         "trap 'echo caught' INT; echo ready; sleep 30 & wait; sleep 1; kill $!",
     ]);
-    crate::sandbox::press(&mut terminal, "", "ready");
-    crate::sandbox::press(&mut terminal, "\u{3}", "caught");
-    assert!(!crate::sandbox::leave(terminal).0.contains("caught"));
+    crate::support::press(&mut terminal, "", "ready");
+    crate::support::press(&mut terminal, "\u{3}", "caught");
+    assert!(!crate::support::leave(terminal).0.contains("caught"));
 }

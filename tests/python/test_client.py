@@ -120,3 +120,60 @@ def test_the_example_bot_relays_an_answer():
             assert "npm test" in bot.stdout.readline()
             print("deny 1 not today", file=bot.stdin, flush=True)
             assert waiting.result().message == "the user refused: not today"
+
+
+def ledger_lines(home):
+    return [json.loads(line) for line in (home / ".callgate/ledger.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize(("tool", "verdict"), [("look", "allow"), ("drop", "deny")])
+def test_the_same_call_gets_the_same_ledger_line_as_in_the_other_front_ends(home, tool, verdict):
+    (home / ".callgate/approvals.yaml").write_text("rules: [allow: box/look(), deny: box/drop()]")
+    name, input = f"box/{tool}", {"name": "a", "password": "maple42x"}
+    asked = {"tool_name": name, "input": input}
+    messages = {
+        "check --batch --record": {"tool": name, "input": input},
+        "hook claude": {"hook_event_name": "PreToolUse", "tool_name": name, "tool_input": input},
+        "mcp": {"id": 1, "method": "tools/call", "params": {"name": "approve", "arguments": asked}},
+        "proxy --name box -- cat": {"id": 1, "method": "tools/call", "params": {"name": tool, "arguments": input}},
+    }
+    assert Gate().check(name, input).verdict == verdict
+    for command, message in messages.items():
+        subprocess.run(["callgate", *command.split()], input=json.dumps(message) + "\n", text=True, check=True)
+    lines = [line | dict.fromkeys(["id", "time", "host", "session"]) for line in ledger_lines(home)]
+    assert lines == [lines[0]] * 5
+
+
+@pytest.mark.parametrize(("answer", "recorded"), [(True, "once"), (False, "no"), ("not that", "no")])
+def test_an_answer_is_recorded_under_its_calls_id(home, answer, recorded):
+    Gate(on_ask=lambda _: answer).check("run_sql", {"query": "DROP TABLE users"})
+    asked, answered = ledger_lines(home)
+    assert (answered["id"], answered["answer"]) == (asked["id"], recorded)
+    proposed = subprocess.check_output(["callgate", "review", "--print"], text=True)
+    assert ("run_sql" in proposed) == (answer is True)
+
+
+@pytest.mark.parametrize(("line", "scope"), [("npm test > /tmp/out.log", "repo"), ("touch ~/notes/a.txt", "here")])
+def test_a_saved_offer_allows_its_call_wherever_that_acts(home, line, scope):
+    subprocess.run(["git", "init", "-q"], check=True)
+    (home / "notes").mkdir()
+    gate = Gate()
+    gate.save(shell(gate, line).offers[0], scope)
+    assert shell(gate, line)
+
+
+def test_a_run_reaches_the_client(home):
+    (home / ".callgate/approvals.yaml").write_text("use: [coding]")
+    (home / "job.yaml").write_text("use: [read-only]")
+    agent = "import callgate; print(callgate.Gate().check('exec', {'command': 'rm a.txt'}).verdict)"
+    command = ["callgate", "run", "--rules", home / "job.yaml", "--", sys.executable, "-c", agent]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.stdout, done.returncode) == ("deny\n", 2)
+
+
+def test_the_program_of_release_2_still_works(home):
+    released = ROOT / "tests/fixtures/released-v2"
+    policy = (released / "setup/after/dot-callgate/approvals.yaml").read_text()
+    (home / ".callgate/approvals.yaml").write_text(policy)
+    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run([sys.executable, released / "client.py"], check=True)

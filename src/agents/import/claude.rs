@@ -236,7 +236,7 @@ pub fn command(line: &str, verdict: Verdict, import: &mut Import) -> Translated<
 fn why_it_allows_nothing(line: &str, pattern: &str, gate: &Gate) -> Option<&'static str> {
     const DOUBT: &str = "callgate cannot tell what the line does, and a grant does not cover doubt";
     const SEVERAL: &str = "callgate judges each command of a line alone, \
- so a wildcard over several would never match";
+        so a wildcard over several would never match";
     let is_exact = wildcard::is_literal(pattern);
     let has_doubt = is_exact
         && gate

@@ -147,7 +147,7 @@ fn translate(rule: &Table, origin: &SourceFile, import: &mut Import) -> Translat
         Some("argsPattern") => {
             return Err(
                 "`argsPattern` is a regex over JSON text, which no rule here can match alike; \
- write it again by hand"
+                 write it again by hand"
                     .to_owned(),
             );
         }

@@ -63,7 +63,7 @@ impl SourceFile {
         if self.project.is_some() && verdict != Verdict::Allow && !names_a_path {
             import.note(
                 "the project's denies and asks will hold in every project; \
- move them to its .callgate/approvals.yaml to limit them",
+                 move them to its .callgate/approvals.yaml to limit them",
             );
         }
         let scope = self.scope(verdict);

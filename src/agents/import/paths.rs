@@ -92,7 +92,7 @@ impl PathPattern {
         {
             return Err(
                 "it is outside the project, where a grant for the project never holds; \
- add it by hand to have it everywhere"
+                 add it by hand to have it everywhere"
                     .to_owned(),
             );
         }

@@ -160,13 +160,13 @@ impl Link {
             None => json!({}),
         };
         Ok(json!({
-        "action": "http",
-        "label": label,
-        "url": self.answers(),
-        "method": "POST",
-        "headers": headers,
-        "body": token,
-        "clear": true,
+            "action": "http",
+            "label": label,
+            "url": self.answers(),
+            "method": "POST",
+            "headers": headers,
+            "body": token,
+            "clear": true,
         }))
     }
 

@@ -42,9 +42,9 @@ pub fn prove(host: Host, store: &Store) -> Result<()> {
         .stderr(Stdio::piped())
         .spawn()?;
     let payload = json!({
-    "hook_event_name": "PreToolUse",
-    "tool_name": "Write",
-    "tool_input": {"file_path": store.rules.to_string_lossy(), "content": ""},
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Write",
+        "tool_input": {"file_path": store.rules.to_string_lossy(), "content": ""},
     });
     if let Some(mut input) = child.stdin.take() {
         // A hook that has ended already shows that by its status.

@@ -172,9 +172,9 @@ fn answer_about_the_server(id: &str, method: Option<&str>, params: &Fields<'_>) 
         Some("ping") => rpc::reply(id, &json!({})),
         Some("tools/list") => {
             let tool = json!({
-            "name": APPROVER_TOOL,
-            "description": "Allow or deny a tool call by the user's callgate policy.",
-            "inputSchema": schemars::schema_for!(Arguments),
+                "name": APPROVER_TOOL,
+                "description": "Allow or deny a tool call by the user's callgate policy.",
+                "inputSchema": schemars::schema_for!(Arguments),
             });
             rpc::reply(id, &json!({"tools": [tool]}))
         }
@@ -198,8 +198,8 @@ fn greeting(params: &Fields<'_>) -> Value {
         .into_iter()
         .find(|version| wanted.as_deref() == Some(version));
     json!({
-    "protocolVersion": agreed.unwrap_or(VERSIONS[0]),
-    "capabilities": {"tools": {}},
-    "serverInfo": {"name": "callgate", "version": env!("CARGO_PKG_VERSION")},
+        "protocolVersion": agreed.unwrap_or(VERSIONS[0]),
+        "capabilities": {"tools": {}},
+        "serverInfo": {"name": "callgate", "version": env!("CARGO_PKG_VERSION")},
     })
 }

@@ -1,22 +1,16 @@
 //! The catalog against the programs that are installed. `docs/performance.md` has the method.
 
-
-
 use std::collections::BTreeMap;
-use std::process::Command;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
+
 use super::flags::Takes;
-use super::program::Effect;
-use super::program::FlagRole;
-use super::program::Operand;
-use super::program::Program;
-use super::program::Trait;
+use super::program::{Effect, FlagRole, Operand, Program, Trait};
 use super::table::COMMANDS;
 use crate::call::Call;
 use crate::gate::Gate;
 use crate::rule::does::Does;
-use crate::verdict::Verdict;
 use crate::text::shell_line;
+use crate::verdict::Verdict;
 
 const MARK: &str = "marker-text";
 const LACKS_VALUE: [&str; 9] = [

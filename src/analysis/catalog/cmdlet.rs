@@ -6,8 +6,9 @@ use super::table::CMDLETS;
 use crate::text::{cut_at, up_to};
 
 /// Those that every cmdlet has. Only the first three are harmless.
-const COMMON: &str = "ErrorAction|ea= WarningAction|wa= Verbose|vb Debug|db InformationAction|infa= ProgressAction|proga= \
-ErrorVariable|ev= WarningVariable|wv= InformationVariable|iv= OutVariable|ov= OutBuffer|ob= PipelineVariable|pv=";
+const COMMON: &str = "ErrorAction|ea= WarningAction|wa= Verbose|vb Debug|db \
+    InformationAction|infa= ProgressAction|proga= ErrorVariable|ev= WarningVariable|wv= \
+    InformationVariable|iv= OutVariable|ov= OutBuffer|ob= PipelineVariable|pv=";
 
 /// One entry of `rules/cmdlets.yaml`.
 #[derive(Debug, Default, Deserialize)]

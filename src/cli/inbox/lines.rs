@@ -33,16 +33,16 @@ pub fn serve(inbox: &mut Inbox) -> Result<()> {
 fn to_json(event: Event) -> Value {
     match event {
         Event::Ask(id, ask) => json!({
-        "event": "ask",
-        "version": output::VERSION,
-        "id": id.to_string(),
-        "host": ask.host,
-        "cwd": ask.cwd,
-        "session": ask.session,
-        "call": ask.call,
-        "message": ask.message,
-        "parts": ask.parts,
-        "offers": ask.offers,
+            "event": "ask",
+            "version": output::VERSION,
+            "id": id.to_string(),
+            "host": ask.host,
+            "cwd": ask.cwd,
+            "session": ask.session,
+            "call": ask.call,
+            "message": ask.message,
+            "parts": ask.parts,
+            "offers": ask.offers,
         }),
         Event::Done(id, answer) => json!({"event": "done", "id": id.to_string(), "answer": answer}),
         Event::Trouble(id, message) => {

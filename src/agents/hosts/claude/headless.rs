@@ -50,7 +50,11 @@ impl Headless {
         let format =
             take_value(&mut arguments, "--output-format").filter(|format| format != "text");
         let program = std::env::current_exe()?;
-        let server = json!({"command": program.to_string_lossy(), "args": ["mcp"], "env": {variable: value}});
+        let server = json!({
+            "command": program.to_string_lossy(),
+            "args": ["mcp"],
+            "env": {variable: value},
+        });
         command.args([
             "--mcp-config",
             &json!({"mcpServers": {"callgate": server}}).to_string(),

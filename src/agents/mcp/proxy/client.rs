@@ -205,9 +205,9 @@ impl FromClient {
             return Ok(());
         };
         let cancellation = json!({
-        "jsonrpc": "2.0",
-        "method": "notifications/cancelled",
-        "params": {"requestId": token},
+            "jsonrpc": "2.0",
+            "method": "notifications/cancelled",
+            "params": {"requestId": token},
         });
         rpc::send(cancellation.to_string().as_bytes())
     }

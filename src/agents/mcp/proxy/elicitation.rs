@@ -25,8 +25,8 @@ pub fn params(call: &Call, decision: &Decision, gate: &Gate) -> Value {
     // Some clients accept a form without fields by themselves.
     let field = json!({"type": "boolean", "title": "Allow this call", "default": true});
     json!({
-    "message": format!("callgate: allow this call?\n{shown}\n{why}"),
-    "requestedSchema": {"type": "object", "properties": {"allow": field}},
+        "message": format!("callgate: allow this call?\n{shown}\n{why}"),
+        "requestedSchema": {"type": "object", "properties": {"allow": field}},
     })
 }
 

@@ -113,17 +113,17 @@ impl HeldCall {
         if self.asks_by_result {
             self.link.open().remove(&self.id);
             let result = json!({
-            "resultType": "input_required",
-            "inputRequests": {"callgate": {"method": elicitation::METHOD, "params": params}},
-            "requestState": token,
+                "resultType": "input_required",
+                "inputRequests": {"callgate": {"method": elicitation::METHOD, "params": params}},
+                "requestState": token,
             });
             rpc::reply(&self.id, &result)?;
         } else {
             let request = json!({
-            "jsonrpc": "2.0",
-            "id": token,
-            "method": elicitation::METHOD,
-            "params": params,
+                "jsonrpc": "2.0",
+                "id": token,
+                "method": elicitation::METHOD,
+                "params": params,
             });
             rpc::send(request.to_string().as_bytes())?;
         }

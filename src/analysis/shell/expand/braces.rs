@@ -34,7 +34,10 @@ pub fn expand(word: Atoms<'_>) -> Option<Vec<Atoms<'_>>> {
 
 /// zsh expands variables first and keeps an empty word, and bash does neither.
 fn shells_differ_on(word: &[Atom<'_>]) -> bool {
-    let may_split = |atom: &Atom<'_>| matches!(atom, Atom::Value(value) if !value.is_quoted && value.is_computed);
+    let may_split = |atom: &Atom<'_>| match atom {
+        Atom::Value(value) => !value.is_quoted && value.is_computed,
+        _ => false,
+    };
     word.is_empty() || word.iter().any(may_split)
 }
 

@@ -7,9 +7,10 @@ use crate::limits;
 use crate::text::Cursor;
 
 /// At the start of a statement, these are no commands.
-const KEYWORDS: &str = "begin break catch class clean configuration continue data define do dynamicparam else elseif end enum exit \
-filter finally for foreach from function hidden if in inlinescript param parallel process return sequence static switch throw trap try \
-until using var while workflow";
+const KEYWORDS: &str = "begin break catch class clean configuration continue data define do \
+    dynamicparam else elseif end enum exit filter finally for foreach from function hidden if in \
+    inlinescript param parallel process return sequence static switch throw trap try until using \
+    var while workflow";
 
 /// One literal argument.
 #[derive(Debug, Clone)]

@@ -6,14 +6,14 @@
 #[path = "../../../../tests/shells/generate.rs"]
 mod generate;
 
-
+use std::ops::Range;
 use std::sync::LazyLock;
+
 use fancy_regex::Regex;
 use shuck_ast as ast;
-use super::tree::Kind;
-use super::tree::Node;
+
+use super::tree::{Kind, Node};
 use crate::analysis::shell::dialect::Dialect;
-use std::ops::Range;
 
 /// A line as tokens: each word as written, a mark for each redirect, and brackets around each
 /// command.

@@ -1,0 +1,99 @@
+//! Input past a limit gets a refusal, and never a crash or an allow.
+
+use serde_json::json;
+
+use crate::support::{Sandbox, assert_has, rules};
+
+/// macOS has no such limit to set.
+const LITTLE_MEMORY: &str = "ulimit -v 1000000 2>/dev/null";
+
+#[test]
+fn input_past_a_limit_is_refused_even_in_permissive_mode() {
+    let sandbox = Sandbox::with_policy(&format!(
+        "mode: permissive\n{}",
+        rules("rules", &["deny re:^echo (a|aa)+\\1$"])
+    ));
+    let nested =
+        |open: &str, close: &str| format!("{}ls{}", open.repeat(100_000), close.repeat(100_000));
+    for call in [
+        nested("(", ")"),
+        nested("( ", " )"),
+        nested("echo $(", ")"),
+        nested("{ ", "; }"),
+        nested("echo \"${x:-", "}\""),
+        nested("echo $((", "))"),
+        nested("if ", "; then :; fi"),
+        nested("[[ ( ", " ) ]]"),
+        nested("! ", ""),
+        nested("env ", ""),
+        nested("ls && ", ""),
+        nested("ls | ", ""),
+        format!("a({{'b': {}}})", nested("[", "]")),
+        format!(r#"{{"tool": "a", "input": {{"b": {}}}}}"#, nested("[", "]")),
+        "cat {1..999999999}".to_owned(),
+        format!("cat {}", "{a,b}".repeat(40)),
+        format!("x=aaaaaaaa; {}cat $x", "x=$x$x; ".repeat(60)),
+        format!("echo {}c", "a".repeat(200)),
+        nested("cat <(", ")"),
+        nested("a=1 ", ""),
+        format!("echo {}", "{".repeat(100_000)),
+        format!("echo `{}`", nested("$((", "))")),
+        format!("cat <<A\n{}\nA", nested("$((", "))")),
+        format!("cat {}\n{}", "<<A ".repeat(50_000), "A\n".repeat(50_000)),
+        format!("echo '{}'", "x".repeat(17 << 20)),
+    ] {
+        let ran = sandbox.run_after(LITTLE_MEMORY, &["check", "-"], &call);
+        assert!(
+            (1..=3).contains(&ran.code),
+            "{}: {} {:.200}",
+            &call[..call.len().min(40)],
+            ran.code,
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn a_megabyte_of_text_is_ordinary() {
+    let (sandbox, text) = (
+        Sandbox::with_policy(&rules("rules", &["allow write({'path': './*'})"])),
+        "don't (run) $(sudo this)\n".repeat(45_000),
+    );
+    assert_eq!(
+        sandbox.verdict(&format!("cat > a.txt <<'EOF'\n{text}EOF")),
+        "allow"
+    );
+    assert_eq!(
+        sandbox.verdict(
+            &json!({"tool": "Write", "input": {"file_path": "a.txt", "content": text}}).to_string()
+        ),
+        "allow"
+    );
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused() {
+    let doubling: String = (1..40)
+        .map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1))
+        .collect();
+    for (text, cause) in [
+        (format!("a0: &a0 [x]\n{doubling}"), "aliases expand"),
+        (format!("rules: {}", "[".repeat(100_000)), "nested too deep"),
+        (
+            format!("rules:\n{}", "- ask: a()\n".repeat(50_001)),
+            "limit of 50000 rules",
+        ),
+        ("# comment\n".repeat(900_000), "limit of 8 MiB"),
+        (
+            rules("rules", &[&format!("deny {}", "a*".repeat(300))]),
+            "256 stars",
+        ),
+    ] {
+        assert_has(
+            &Sandbox::with_policy(&text)
+                .run_after(LITTLE_MEMORY, &["check", "ls"], "")
+                .failure(),
+            cause,
+        );
+    }
+}
