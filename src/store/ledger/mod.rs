@@ -18,6 +18,7 @@ use crate::verdict::{Audience, Reason, Verdict};
 mod file;
 mod input;
 
+#[cfg(feature = "cli")]
 pub use file::{Follower, Line, each_line, files, last_denial};
 pub use input::RecordedCall;
 
