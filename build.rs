@@ -224,7 +224,7 @@ fn single_rules(rule: &str, entry: &Value) -> Result<Vec<(String, Fields)>> {
         for (tool, earlier) in &rules {
             for glob in choices(value, entry) {
                 let mut fields = earlier.clone();
-                fields.push((name.clone(), glob.to_owned()));
+                fields.push((name.clone(), glob.clone()));
                 longer.push((tool.clone(), fields));
             }
         }
@@ -233,19 +233,30 @@ fn single_rules(rule: &str, entry: &Value) -> Result<Vec<(String, Fields)>> {
     Ok(rules)
 }
 
-fn choices<'a>(pattern: &'a Value, entry: &'a Value) -> Vec<&'a str> {
+fn choices(pattern: &Value, entry: &Value) -> Vec<String> {
     if let Some(text) = pattern.as_str()
         && let Some(key) = text.strip_prefix('$')
         && entry.get(key).is_some()
     {
         return strings(entry.get(key))
             .into_iter()
-            .flat_map(str::split_whitespace)
+            .flat_map(words)
             .collect();
     }
     if pattern.is_boolean() {
-        vec!["true"]
+        vec!["true".to_owned()]
     } else {
         strings(Some(pattern))
+            .into_iter()
+            .map(str::to_owned)
+            .collect()
     }
+}
+
+/// A backslash keeps the space after it inside a word.
+fn words(text: &str) -> Vec<String> {
+    text.replace("\\ ", "\0")
+        .split_whitespace()
+        .map(|word| word.replace('\0', " "))
+        .collect()
 }

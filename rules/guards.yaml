@@ -36,7 +36,15 @@ rules:
       - ~/.config/doctl/config.yaml ~/.fly/config.yml ~/.config/netlify/config.json ~/.local/share/com.vercel.cli/auth.json
       - ~/.config/.wrangler/config/* ~/.config/stripe/config.toml ~/.cache/huggingface/*token* ~/.huggingface/token ~/.kaggle/*.json
       - ~/.claude.json ~/.claude/.credentials.json ~/.codex/auth.json ~/.gemini/oauth_creds.json
-      - ~/.local/share/opencode/auth.json ~/.config/github-copilot/*.json
+      - ~/.local/share/opencode/auth.json ~/.config/github-copilot/*.json ~/.aws/credentials ~/.kube/config
+      - ~/.gemini/mcp-oauth-tokens.json ~/.local/share/opencode/mcp-auth.json ~/.codex/.credentials.json
+      # On macOS. A backslash keeps a space inside a word.
+      - ~/Library/Application\ Support/sops/age/* ~/Library/Application\ Support/pypoetry/auth.toml ~/Library/Preferences/pypoetry/auth.toml
+      - ~/Library/Application\ Support/com.vercel.cli/auth.json ~/Library/Application\ Support/doctl/config.yaml
+      - ~/Library/Application\ Support/netlify/config.json ~/Library/Preferences/netlify/config.json
+      - ~/Library/Application\ Support/.wrangler/config/* ~/Library/Preferences/.wrangler/config/* ~/.wrangler/config/*
+      - ~/Library/Application\ Support/helm/registry/config.json ~/Library/Preferences/helm/registry/config.json
+      - ~/Library/Application\ Support/glab-cli/config.yml
   # $CALLGATE_FILES stands for the callgate folder, and the ledger and the policy files that are in use.
   - id: callgate-files
     reason: Only the user may change the policy.
@@ -44,6 +52,7 @@ rules:
       - "write({'path': '~/.callgate/*'})"
       - "write({'path': '$CALLGATE_FILES/*'})"
       - "write({'path': '/etc/callgate/*'})"
+      - "write({'path': '*/callgate-run-*.job'})"
       - "exec({'command': 'callgate *', '@effect': 'risky'})"
   - id: project-rules
     reason: It changes the project's rules.
@@ -51,22 +60,25 @@ rules:
       - "write({'path': '.callgate/*'})"
       - "write({'path': '*/.callgate/*'})"
       - "write({'path': '$PROJECT_FILES'})"
-  # $HOST_FOLDERS stands for an agent's folder that a variable has moved.
   - id: host-settings
     reason: It changes an agent's settings, which can switch the gate off.
-    ask:
-      - "write({'path': '$paths'})"
-      - "write({'path': '$HOST_FOLDERS/*'})"
+    ask: "write({'path': '$paths'})"
     paths:
       - '*/.claude/settings*.json ~/.claude/settings.json .claude/settings.json */.claude/hooks/* */.claude/plugins/* */.mcp.json'
       - '*/.claude/skills/approval/* */.claude/commands/approval.md */.claude/scheduled_tasks.json ~/.claude/projects/*.jsonl'
       - ~/.copilot/session-state/*.jsonl
-      - '*/.codex/hooks.json */.codex/*.toml */.codex/rules/* */.codex/hooks/* */.codex/plugins/* ~/.codex/sessions/*'
+      - '*/.codex/hooks.json */.codex/config.toml */.codex/*/.codex/*.toml */.codex/.env */.codex/rules/* */.codex/hooks/* */.codex/plugins/* ~/.codex/sessions/*'
       - '*/.gemini/settings.json */.gemini/policies/* */.gemini/extensions/* */.gemini/hooks/* ~/.gemini/trusted*.json'
       - '*/.cursor/hooks.json */.cursor/hooks/* */.cursor/cli*.json */.cursor/mcp.json */.cursor/permissions.json'
-      - '*/.github/hooks/* */.github/copilot/settings*.json ~/.copilot/hooks/* ~/.copilot/*.json ~/.copilot/installed-plugins/*'
+      - '*/.github/hooks/* */.github/copilot/settings*.json ~/.copilot/hooks/* ~/.copilot/extensions/* ~/.copilot/installed-plugins/*'
       - '*/.vscode/mcp.json */.vscode/settings.json */opencode.json */opencode.jsonc */.opencode/plugin* ~/.config/opencode/plugin*'
       - '*/.factory/settings*.json */.factory/hooks* */.factory/mcp.json /etc/claude-code/* /etc/codex/* /etc/gemini-cli/*'
+      - '*/.gemini/.env */.github/mcp.json */.github/extensions/* */.opencode/tool/* */.opencode/tools/* */.opencode/package.json'
+      - ~/.config/opencode/config.json ~/.config/opencode/tool/* ~/.config/opencode/tools/* ~/.config/opencode/package.json
+      - ~/.config/Code*/User/settings.json ~/.config/Code*/User/mcp.json ~/.config/Cursor/User/settings.json
+      - ~/Library/Application\ Support/Code*/User/settings.json ~/Library/Application\ Support/Code*/User/mcp.json
+      - ~/Library/Application\ Support/Cursor/User/settings.json
+      - /Library/Application\ Support/ClaudeCode/* /Library/Application\ Support/GeminiCli/*
   - id: git-internals
     reason: Git runs what is written there.
     ask:
@@ -96,6 +108,8 @@ rules:
       - "write({'path': '/etc/profile.d/*'})"
       - "write({'path': '/etc/bash.bashrc'})"
       - "write({'path': '/etc/zsh/*'})"
+      - "write({'path': ['~/.zlogout', '/etc/bashrc', '/etc/zshrc', '/etc/zshenv', '/etc/zprofile', '/etc/zlogin']})"
+      - "write({'path': ['/etc/paths', '/etc/paths.d/*']})"
   - id: process-environment
     reason: A process's environment holds its secrets.
     ask:
@@ -116,3 +130,9 @@ rules:
       - "read({'path': '/dev/udp/*'})"
       - "write({'path': '/dev/tcp/*'})"
       - "write({'path': '/dev/udp/*'})"
+  # These settings lie directly in their folder, and a star would also reach the worktrees and notes below it. The
+  # allow is an exception to all that follows, so this entry stays the last.
+  - id: host-settings
+    reason: It changes an agent's settings, which can switch the gate off.
+    allow: "write({'path': ['*/.codex/*/*', '~/.copilot/*/*']})"
+    ask: "write({'path': ['*/.codex/*.toml', '~/.copilot/*.json']})"

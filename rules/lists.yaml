@@ -69,13 +69,24 @@ open_subcommands: eval exec execute run shell sh ssh rm remove delete destroy dr
 volatile_fields:
   - body content contents headers timeout timeout_ms description data text message prompt instruction justification
   - old_string new_string old_str new_str file_text new_source edits todos plan env
+  - oldString newString newCode
 
 # Tools through which a host talks to the person. A hook never answers for them.
 dialog_tools: askuserquestion exitplanmode enterplanmode ask_user exit_plan_mode enter_plan_mode request_user_input*
   request_permissions send_message_to_user_async question
 
-# Variables that move an agent's own folder.
-host_folder_variables: CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME OPENCODE_CONFIG_DIR
+# Variables that move files, as USUAL=VARIABLE/REST. Each guard and caution on a path that starts the usual way also
+# holds where the variable puts it.
+moved_paths:
+  - ~/.claude/=CLAUDE_CONFIG_DIR/ ~/.claude.json=CLAUDE_CONFIG_DIR/.claude.json ~/.codex/=CODEX_HOME/
+  - ~/.gemini/=GEMINI_CLI_HOME/.gemini/ ~/.copilot/=COPILOT_HOME/ ~/.config/opencode/=OPENCODE_CONFIG_DIR/
+  - ~/.config/opencode/config.json=OPENCODE_CONFIG ~/.cursor/=CURSOR_CONFIG_DIR/
+  - ~/.config/=XDG_CONFIG_HOME/ ~/.local/share/=XDG_DATA_HOME/ ~/.cache/=XDG_CACHE_HOME/ ~/.z=ZDOTDIR/.z
+  - ~/.gitconfig=GIT_CONFIG_GLOBAL ~/.gitconfig=GIT_CONFIG_SYSTEM ~/.config/gh/=GH_CONFIG_DIR/ ~/.config/glab-cli/=GLAB_CONFIG_DIR/
+  - ~/.gnupg/=GNUPGHOME/ ~/.password-store/=PASSWORD_STORE_DIR/ ~/.docker/=DOCKER_CONFIG/ ~/.cargo/=CARGO_HOME/
+  - ~/.gradle/=GRADLE_USER_HOME/ ~/.composer/=COMPOSER_HOME/ ~/.cache/huggingface/=HF_HOME/ ~/.pulumi/=PULUMI_HOME/
+  - ~/.config/gcloud/=CLOUDSDK_CONFIG/ ~/.azure/=AZURE_CONFIG_DIR/ ~/.aws/credentials=AWS_SHARED_CREDENTIALS_FILE
+  - ~/.kube/config=KUBECONFIG ~/.npmrc=NPM_CONFIG_USERCONFIG ~/.netrc=NETRC ~/.pgpass=PGPASSFILE
 
 # Tools that read only the names of files.
 listing_tools: glob ls list list_directory list_dir file_search
@@ -135,3 +146,6 @@ repository_settings: GIT_DIR=* GIT_COMMON_DIR=* --git-dir*
 # With the first kind a push may update any branch. With the second it updates only the branches that it names.
 any_branch_flags: --all --mirror --repo
 tags_only_flags: --tags
+
+# Editors that open a line as FILE:LINE and not as +LINE FILE, with the flag that they need for it.
+editors_with_a_line_after_the_name: code=--goto code-insiders=--goto codium=--goto cursor=--goto subl zed hx helix

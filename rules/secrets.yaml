@@ -130,11 +130,19 @@ programs:
   xcrun altool: -p
   az storage: --connection-string
   ssh-add: <
+  convertto-securestring: '#1 <'
 
 # A word after one of these may start another command.
 launchers: >-
   sudo doas su env time timeout nohup nice xargs command exec watch ssh sshpass docker docker-compose podman kubectl oc
   npx bunx pnpm uv uvx poetry pipx bundle xcrun find then do else if while until ! {
+
+# The word after `-c` of one of the first kind is a line of its own. So is every later word of the second kind.
+shells: sh bash zsh dash ksh ash fish su runuser flock script pwsh powershell
+line_runners: ssh eval watch
+
+# Fields of a call that hold a shell line.
+line_fields: command commands cmd script commandline command_line
 
 # Words in names. One of `secret_words` makes a name secret, unless one of `about_words` follows it or the name starts
 # with one of `switch_words`. The `last_words` count only at the end of a name.
@@ -149,6 +157,9 @@ about_words: >-
 switch_words: >-
   no show with ask use prompt skip print generate reset force ignore check verify allow hide include enable disable
   require reveal rotate list max min next page continuation starting is has get total num eos pad
+# In a variable's name, only these of the `switch_words` count, and `stage_words` at its end are passed over.
+counting_words: max min total num eos pad
+stage_words: test tests testing prod production dev development staging stage live local sandbox old new backup v
 # Words before `key` or `pass` that make it an ordinary one.
 plain_kinds: >-
   sort primary foreign cache partition public pub ssh host idempotency object hash range gpg recv search config map row
@@ -157,6 +168,12 @@ plain_kinds: >-
 blank_values: >-
   true false yes no on off 0 1 none null nil undefined string str int bool boolean number any text bytes required
   optional read write
+
+# A quoted value that starts with one of these folders is a path.
+top_folders: Users home root etc var tmp run opt usr srv mnt app data private dev proc nix secrets workspace
+
+# A field whose name ends like this says what a `value` or `text` beside it is typed into.
+label_fields: '*selector *locator *label *element *field *placeholder'
 
 # The starts of tokens that vendors issue.
 token_prefixes: >-

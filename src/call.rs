@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::input::check_call_size;
+use crate::limits;
 use crate::text::closest;
 use crate::verdict::Audience;
 
@@ -132,6 +133,13 @@ impl Call {
         self
     }
 
+    /// True when lists and objects in its input are nested past the limit.
+    pub(crate) fn is_too_deep(&self) -> bool {
+        self.input
+            .values()
+            .any(|value| is_deeper_than(limits::VALUE_DEPTH, value))
+    }
+
     pub(crate) fn from_json(text: &str) -> Result<Self> {
         check_call_size(text.len())?;
         let json: JsonCall = serde_json::from_str(text).map_err(|cause| {
@@ -163,5 +171,16 @@ impl Call {
             },
             audience: json.audience.unwrap_or_default(),
         })
+    }
+}
+
+fn is_deeper_than(depth: usize, value: &Value) -> bool {
+    match (value, depth.checked_sub(1)) {
+        (Value::Array(_) | Value::Object(_), None) => true,
+        (Value::Array(items), Some(left)) => items.iter().any(|item| is_deeper_than(left, item)),
+        (Value::Object(fields), Some(left)) => {
+            fields.values().any(|item| is_deeper_than(left, item))
+        }
+        _ => false,
     }
 }

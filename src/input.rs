@@ -69,7 +69,7 @@ pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// All of a stream that holds one call.
 pub fn read_call(stream: impl Read) -> Result<String> {
-    decode_call(read_past(limits::CALL_BYTES, stream)?, "input")
+    decode_call(&read_past(limits::CALL_BYTES, stream)?, "input")
 }
 
 /// The next line without its end, or `None` after the last one.
@@ -84,7 +84,7 @@ pub fn next_line(stream: &mut impl BufRead) -> std::io::Result<Option<Result<Str
     if bytes.len() > limits::CALL_BYTES && !bytes.ends_with(b"\n") {
         stream.skip_until(b'\n')?;
     }
-    let mut line = decode_call(bytes, "line");
+    let mut line = decode_call(&bytes, "line");
     if let Ok(text) = &mut line {
         text.truncate(text.trim_end_matches(['\r', '\n']).len());
     }
@@ -108,9 +108,9 @@ fn read_past(limit: usize, stream: impl Read) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode_call(bytes: Vec<u8>, noun: &str) -> Result<String> {
+pub fn decode_call(bytes: &[u8], noun: &str) -> Result<String> {
     check_call_size(bytes.len())?;
-    match str::from_utf8(&bytes) {
+    match str::from_utf8(bytes) {
         Ok(text) => Ok(without_bom(text).to_owned()),
         Err(_) => Err(Error::new(format!("the {noun} is not UTF-8 text"))),
     }

@@ -41,6 +41,7 @@ mod analysis;
 mod call;
 #[cfg(feature = "cli")]
 mod cli;
+mod environment;
 mod error;
 #[deny(clippy::disallowed_methods)]
 mod gate;

@@ -3,6 +3,13 @@
 use std::time::Duration;
 
 pub const CALL_BYTES: usize = 16 << 20;
+
+/// One message from an MCP server.
+pub const SERVER_MESSAGE_BYTES: usize = 64 << 20;
+
+/// Lists and objects inside one another, in a call's input.
+pub const VALUE_DEPTH: usize = 64;
+
 pub const FILE_BYTES: usize = 8 << 20;
 pub const RULES: usize = 50_000;
 pub const PATTERN_BYTES: usize = 64 << 10;

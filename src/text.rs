@@ -94,7 +94,7 @@ pub fn json_items(value: &serde_json::Value) -> &[serde_json::Value] {
 
 /// For front ends. Judging takes the home folder from its `World`.
 pub fn home_as_tilde(path: &Path) -> String {
-    with_tilde(path, std::env::home_dir().as_deref())
+    with_tilde(path, crate::environment::home().as_deref())
 }
 
 pub fn with_tilde(path: &Path, home: Option<&Path>) -> String {

@@ -39,6 +39,8 @@ class Decision:
     offers: tuple[Offer, ...] = ()
     _call: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     _ledger_id: str | None = field(default=None, repr=False, compare=False)
+    _refusal: str | None = field(default=None, repr=False, compare=False)
+    _is_left_to_host: bool = field(default=False, repr=False, compare=False)
 
     @property
     def allowed(self) -> bool:
@@ -51,11 +53,7 @@ class Decision:
     @property
     def refusal(self) -> str:
         """What to tell the model about a call that did not run."""
-        cause = f"it needs the user's approval: {self.message}" if self.verdict == "ask" else self.message
-        return (
-            f"callgate blocked this call ({self.reason}): {cause.rstrip('.')}.\n"
-            "Do not try another route to the same result; tell the user."
-        )
+        return self._refusal or f"callgate blocked this call ({self.reason}): {self.message}. Tell the user."
 
 
 def parse(call: Mapping[str, Any], answer: Any) -> Decision:
@@ -73,6 +71,8 @@ def parse(call: Mapping[str, Any], answer: Any) -> Decision:
         offers=tuple(offers),
         _call=call,
         _ledger_id=answer.get("ledger_id"),
+        _refusal=answer.get("refusal"),
+        _is_left_to_host=answer.get("left_to_host") is True,
     )
 
 

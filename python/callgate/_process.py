@@ -10,6 +10,8 @@ from importlib import metadata
 from typing import Any
 
 LONGEST_ANSWER = 256 << 20
+LONGEST_POLL = 3600
+"""Seconds. `poll` takes no endless time-out."""
 
 
 def packaged_binary() -> str:
@@ -38,7 +40,8 @@ class Process:
 
     def exchange(self, call: Mapping[str, Any], seconds: float) -> Any:
         self._calls += 1
-        unsent = memoryview(json.dumps({**call, "id": self._calls}, allow_nan=False).encode() + b"\n")
+        line = json.dumps({**call, "id": self._calls}, allow_nan=False, default=os.fsdecode)
+        unsent = memoryview(line.encode() + b"\n")
         received, complaints, end = bytearray(), b"", time.monotonic() + seconds
         with selectors.PollSelector() as pipes:
             pipes.register(self._input, selectors.EVENT_WRITE)
@@ -47,7 +50,7 @@ class Process:
             while not received.endswith(b"\n") and len(received) < LONGEST_ANSWER:
                 if time.monotonic() > end:
                     raise TimeoutError(f"it gave no answer within {seconds:g} seconds")
-                for key, _ in pipes.select(end - time.monotonic()):
+                for key, _ in pipes.select(min(end - time.monotonic(), LONGEST_POLL)):
                     chunk = self._send(unsent) if key.fd == self._input else os.read(key.fd, 1 << 16)
                     if key.fd == self._input:
                         chunk = unsent = unsent[len(chunk) :]
@@ -78,9 +81,13 @@ class Process:
             pass
         return complaints.decode(errors="replace").strip() or "it ended without an answer"
 
-    def close(self) -> None:
+    def kill(self) -> None:
+        """Unlike `close`, this is safe while another thread waits for an answer."""
         if self._parent == os.getpid():
             self._child.kill()
             self._child.wait()
+
+    def close(self) -> None:
+        self.kill()
         for pipe in self._pipes:
             pipe.close()

@@ -125,6 +125,11 @@ cp|gcp:
   target: -t|--target-directory=
   operands: copy... into
   when: {-s -l: {operands: edit... into}}
+ditto:
+  safe: -v -V -X --rsrc --norsrc --extattr --noextattr --acl --noacl --qtn --noqtn --nocache --arch=
+  known: -c -x -k -z -j --keepParent --sequesterRsrc
+  recursive: always
+  operands: copy... edit
 mv|gmv:
   safe: -f|--force -i -n|--no-clobber -u --update=? -v|--verbose -T|--no-target-directory
   target: -t|--target-directory=

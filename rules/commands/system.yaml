@@ -2,7 +2,13 @@
 whoami, id, groups, uname, nproc, uptime, tty, logname, users, locale, getconf, sw_vers, lsb_release, lscpu, vm_stat, cal:
   safe: '*'
   operands: text
-who, w, free, arch, lsblk, lsusb, lspci, lsmod: {safe: -a -b -h -m -g -k -l -f -t, operands: none}
+# On macOS it runs a command for one kind of processor.
+arch:
+  style: whole
+  safe: -32 -64 -arm64 -arm64e -x86_64 -x86_64h -i386 -arch= -h
+  known: -c -d= -e=
+  operands: command
+who, w, free, lsblk, lsusb, lspci, lsmod: {safe: -a -b -h -m -g -k -l -f -t, operands: none}
 findmnt: {safe: -a -b -m -k -l -t=, operands: none}
 vmstat, iostat, mpstat, last, uuidgen, system_profiler: {safe: -a -d -x -h -w -#, operands: text}
 hostname: {safe: -f|--fqdn -s|--short -d -i -I, operands: none, adds: {administers: '*'}, offer: exact}
@@ -67,4 +73,9 @@ claude, codex, gemini, aider, opencode, copilot, cursor-agent, amp, droid:
       - --bare --dangerously-skip-permissions --dangerously-bypass-approvals-and-sandbox --yolo --allow-all-tools --allow-all
       - --setting-sources= --settings= --pure --disable=*hooks* --ignore-user-config --permission-mode=bypass* --approval-mode=yolo
       - --safe-mode --config|-c=*hooks*
+  variables:
+    administers:
+      - CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SIMPLE CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME
+      - GEMINI_CLI_SYSTEM_SETTINGS_PATH COPILOT_ALLOW_ALL OPENCODE_PURE OPENCODE_CONFIG* OPENCODE_PERMISSION
+      - HOME XDG_CONFIG_HOME
 claude mcp (add, add-json, remove), claude (plugin install, config set), codex mcp (add, remove), gemini (mcp add, extensions install): administers

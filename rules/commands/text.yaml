@@ -53,11 +53,11 @@ ag:
 sed|gsed:
   language: sed
   safe: -n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -u|--unbuffered -z|--null-data --posix --sandbox
-  suffix: -i|--in-place=?
+  suffix: -i|-I|--in-place=?
   script: -e|--expression=
   instead: -e|--expression= -f|--file=
   code: -f|--file=
-  known: -i|--in-place=?*/*
+  known: -i|-I|--in-place=?*/*
   operands: inline read
   when: {-i: {operands: inline edit, offer: operands}}
 awk, gawk, mawk, nawk:

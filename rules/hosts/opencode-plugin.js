@@ -54,18 +54,18 @@ export const Callgate = async ({ client, directory, worktree }) => {
       if (permissionDecision === "allow") allowed.add(`${sessionID} ${callID}`)
     },
 
-    event: async ({ event: { type, properties: { id, sessionID, tool, permission, requestID, reply } = {} } }) => {
+    event: async ({ event: { type, properties: { id, sessionID, tool, permission, always, requestID, reply } = {} } }) => {
       if (type === "permission.asked" && permission === "bash" && allowed.delete(`${sessionID} ${tool?.callID}`)) {
         await client.postSessionIdPermissionsPermissionId({ path: { id: sessionID, permissionID: id }, body: { response: "once" } })
       } else if (type === "permission.asked") {
-        prompts.set(id, { callID: tool?.callID, shown: Date.now() })
+        prompts.set(id, { callID: tool?.callID, shown: Date.now(), commands: permission === "bash" ? always : [] })
       } else if (type === "permission.replied" && prompts.has(requestID)) {
-        const { callID, shown } = prompts.get(requestID)
+        const { callID, shown, commands } = prompts.get(requestID)
         // opencode gives the same reply to the session's other prompts, which the person has not seen.
         prompts.clear()
         if (Date.now() - shown < QUICKEST_PERSON_MS) return
         const answer = { once: "once", always: "always", reject: "no" }[reply]
-        const told = await consult({ hook_event_name: type, session_id: sessionID, tool_use_id: callID, answer }).catch(() => ({}))
+        const told = await consult({ hook_event_name: type, session_id: sessionID, tool_use_id: callID, answer, commands }).catch(() => ({}))
         if (told.systemMessage) await client.tui.showToast({ body: { message: told.systemMessage, variant: "info" } })
       }
     },

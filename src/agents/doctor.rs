@@ -3,6 +3,9 @@
 use super::install::examine;
 use crate::call::Location;
 use crate::store::service::Service;
+use crate::store::{
+    LEDGER_VARIABLE, NamedPaths, RULES_VARIABLE, SYSTEM_VARIABLE, Store, ledger, may_exist,
+};
 use crate::workbench::lint;
 use crate::workbench::lint::{Problem, Severity};
 use crate::world::view::CallView;
@@ -26,9 +29,11 @@ impl Report {
                 tests: 0,
             },
         };
-        report
-            .problems
-            .extend(examine::check(CallView::current(here).root()));
+        report.problems.extend(check_files(service.store()));
+        report.problems.extend(examine::check(
+            CallView::current(here).root(),
+            service.store(),
+        ));
         report
     }
 
@@ -38,4 +43,41 @@ impl Report {
             .filter(|problem| problem.severity == severity)
             .count()
     }
+}
+
+/// A missing policy counts as an empty one, and a ledger that fails changes no verdict. So nothing else tells of these.
+fn check_files(store: &Store) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let named = NamedPaths::in_the_environment().unwrap_or_default();
+    let policy = named
+        .rules
+        .iter()
+        .filter(|file| **file == store.rules)
+        .map(|file| (RULES_VARIABLE, file));
+    for (variable, file) in policy.chain(named.system.iter().map(|file| (SYSTEM_VARIABLE, file))) {
+        if !may_exist(file) {
+            let message = format!(
+                "{variable} names this file, which does not exist, so none of its rules hold"
+            );
+            problems.push(
+                Problem::new(Some(file), Severity::Warning, "file-missing", message)
+                    .help("check the path"),
+            );
+        }
+    }
+    if let Err(cause) = ledger::check_writable(&store.ledger) {
+        let message = format!("the ledger cannot be written, so no decision is recorded: {cause}");
+        problems.push(
+            Problem::new(
+                Some(&store.ledger),
+                Severity::Warning,
+                "ledger-unwritable",
+                message,
+            )
+            .help(format!(
+                "mend that, or name another file in {LEDGER_VARIABLE}"
+            )),
+        );
+    }
+    problems
 }

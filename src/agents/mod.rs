@@ -8,5 +8,6 @@ pub mod inbox;
 pub mod install;
 pub mod intercept;
 pub mod mcp;
+mod processes;
 pub mod run;
 pub mod signals;

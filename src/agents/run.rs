@@ -1,19 +1,20 @@
 //! Running an agent unattended, and finding out how it went.
 
 use std::ffi::OsString;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
-use tempfile::NamedTempFile;
-
 use super::hosts::claude::headless::Headless;
-use super::intercept::Setup;
+use super::intercept::job_file::JobFile;
+use super::intercept::{Setup, job_file};
+use super::processes;
 use super::signals::{Forwarding, Seen};
 use crate::agents::hosts::Host;
 use crate::agents::intercept::job;
 use crate::agents::intercept::job::{Denial, Job};
 use crate::error::{Error, Result};
+use crate::store::{NamedPaths, Store};
 
 /// A run that is ready to start.
 pub struct Run {
@@ -22,7 +23,7 @@ pub struct Run {
     pub host: Option<Host>,
     /// Set for `claude -p`, which needs no hook.
     pub headless: Option<Headless>,
-    denials: NamedTempFile,
+    file: JobFile,
 }
 
 /// How a run has gone.
@@ -36,27 +37,29 @@ pub struct Ending {
 
 impl Run {
     /// `setup` is what every front end inside the run is to use.
-    pub fn new(words: &[OsString], setup: &Setup) -> Result<Self> {
+    pub fn new(words: &[OsString], setup: &Setup, store: &Store) -> Result<Self> {
         let Some((program, arguments)) = words.split_first() else {
             return Err(Error::new("there is no command to run"));
         };
         let name = Path::new(program).file_stem().unwrap_or_default();
         let host = Host::ALL.into_iter().find(|host| name == host.name());
         let has_approver = host.is_some_and(|host| Headless::is_asked_for(host, arguments));
-        let denials = NamedTempFile::with_prefix("callgate-run-")
-            .map_err(|cause| Error::io("write in", &std::env::temp_dir(), cause))?;
+        let wait = setup.wait.unwrap_or(0);
         let job = serde_json::to_string(&Job {
-            denials: denials.path().to_owned(),
+            file: PathBuf::new(),
+            named: NamedPaths::in_the_environment()?,
+            namespace: processes::namespace(),
             rules: setup.rules.clone(),
             mode: setup.settings.mode,
             audience: setup.settings.audience,
             observes: setup.observes,
-            wait: setup.wait.unwrap_or(0),
+            wait,
             has_approver,
             pid: std::process::id(),
         })?;
+        let file = JobFile::create(&job, store)?;
         let mut command = Command::new(program);
-        command.env(job::VARIABLE, &job);
+        command.env(job_file::VARIABLE, file.path());
         if let Some(cwd) = &setup.location.cwd {
             command.current_dir(cwd);
         }
@@ -65,7 +68,8 @@ impl Run {
             headless = Some(Headless::wire(
                 &mut command,
                 arguments.to_vec(),
-                (job::VARIABLE, &job),
+                (job_file::VARIABLE, &file.path().to_string_lossy()),
+                wait,
             )?);
         } else {
             command.args(arguments);
@@ -74,7 +78,7 @@ impl Run {
             command,
             host,
             headless,
-            denials,
+            file,
         })
     }
 
@@ -93,17 +97,16 @@ impl Run {
         let status = child.wait()?;
         let seen = forwarder.finish();
         // Through the open file, since the job may have emptied the temporary folder.
-        let mut written = Vec::new();
-        self.denials.read_to_end(&mut written)?;
+
         let own_denials = self
             .headless
             .as_ref()
             .map(Headless::denied_calls)
             .unwrap_or_default();
         Ok(Ending {
-            denied: job::denials(&String::from_utf8_lossy(&written), &own_denials),
+            denied: job::denials(&self.file.text()?, &own_denials),
             lost_a_denial_in: if seen.has_lost_a_denial {
-                Some(self.denials.path().to_owned())
+                Some(self.file.path().to_owned())
             } else {
                 None
             },

@@ -33,6 +33,13 @@ pub fn check_parsers(text: &str) {
     };
     let path = Path::new("a.json");
     if let Ok(installed) = Host::Gemini.with_hook(Some(text), path, &hook) {
-        assert!(Host::Gemini.without_hook(&installed, path).is_ok());
+        assert!(
+            crate::agents::install::uninstall::without_callgate(
+                path,
+                Some(&installed),
+                &Default::default()
+            )
+            .is_ok()
+        );
     }
 }

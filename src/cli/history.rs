@@ -39,6 +39,12 @@ pub fn each_call(history: &History, shared: &Shared, mut visit: impl FnMut(Call)
 }
 
 pub fn warn_of_skipped_lines(tally: &Tally) {
+    if tally.cut_calls > 0 {
+        warn!(
+            "warning: skipped {} that the ledger could not keep whole",
+            count(tally.cut_calls, "call")
+        );
+    }
     if tally.skipped_lines > 0 {
         warn!(
             "warning: skipped {} that could not be read",

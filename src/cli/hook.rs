@@ -30,13 +30,16 @@ pub struct Options {
 #[derive(Clone)]
 struct Failures {
     state: Arc<HookState>,
-    observes: bool,
+
+    /// True for a hook that only observes, and has no system file to enforce.
+    may_fail: bool,
 }
 
 pub fn run(options: &Options, shared: &Shared) -> ExitCode {
     let failures = Failures {
         state: Arc::default(),
-        observes: options.behaviour.observe,
+        may_fail: options.behaviour.observe
+            && !shared.store().is_ok_and(|store| store.has_a_system_file()),
     };
     match answer(options, shared, &failures) {
         Ok(()) => ExitCode::SUCCESS,
@@ -56,7 +59,7 @@ fn answer(options: &Options, shared: &Shared, failures: &Failures) -> Result<()>
 
 impl Failures {
     fn give_up(&self, cause: &dyn fmt::Display) -> u8 {
-        if self.observes || self.state.is_settled() {
+        if self.may_fail || self.state.is_settled() {
             return 0;
         }
         warn!("callgate blocked this call, because it could not judge it: {cause}");

@@ -45,7 +45,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         rows.push(vec![
             entry.verdict.to_string(),
             clip(&entry.rule.to_string(), 200),
-            entry.scope.to_string(),
+            render::limits_of(entry),
         ]);
     }
     if !rows.is_empty() {
@@ -76,7 +76,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
 
 /// A deny that the policy had already may stand below an allow, so every entry is looked at.
 fn print_warnings(import: &Import, gate: &Gate) -> Result<()> {
-    for (_, entry) in import.entries.iter().take(MOST_EXAMINED) {
+    for entry in import.entries.iter().take(MOST_EXAMINED) {
         let rule = clip(&entry.rule.to_string(), 200);
         if let Some(complaint) = why_too_broad(entry, gate.catalog()) {
             say!("warning: {rule} {}", visible(&complaint.message));

@@ -1,10 +1,12 @@
 //! `callgate install`
 
+use std::path::Path;
+
 use super::flags::{HookBehaviour, Shared, Target};
 use super::render;
 use crate::agents::hosts::Host;
-use crate::agents::install::back_up;
 use crate::agents::install::plan::Plan;
+use crate::agents::install::{examine, hooks_file};
 use crate::error::Result;
 use crate::text::{shell_quoted, visible};
 
@@ -38,7 +40,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         } else if options.target.dry_run {
             say!("{}", render::rehearsal(change));
         } else {
-            let backup = render::backup(back_up(change)?);
+            let backup = render::backup(change.back_up()?);
             plan.apply(change, &store)?;
             let done = if holds_the_hook {
                 "installed the hook in"
@@ -56,6 +58,13 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     }
     if !options.target.dry_run {
         print_next_steps(options, shared)?;
+        for line in obstacles(
+            options.host,
+            &hooks_file(options.host, project.as_deref())?,
+            shared,
+        )? {
+            say!("{line}");
+        }
     }
     Ok(())
 }
@@ -78,4 +87,24 @@ fn print_next_steps(options: &Options, shared: &Shared) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// A line for each thing that keeps the hook in `file` from running.
+pub fn obstacles(host: Host, file: &Path, shared: &Shared) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for obstacle in examine::all_obstacles(
+        host,
+        file,
+        shared.project_root().ok().as_deref(),
+        &shared.store()?,
+    ) {
+        lines.push(format!(
+            "{} is not gated yet: {} ({}); {}",
+            host.name(),
+            visible(&obstacle.message),
+            render::path(&obstacle.file),
+            obstacle.help
+        ));
+    }
+    Ok(lines)
 }

@@ -55,6 +55,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let tool = options.tool.as_ref().map(|tool| catalog.tool_name(tool));
     let zone = TimeZone::system();
     let mut stats = Stats::default();
+    let mut rows = 0;
     let mut show = |record: Record| {
         let name = catalog.tool_name(&record.call.tool);
         let is_wanted = options
@@ -70,15 +71,19 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         if !is_wanted {
             return Ok(());
         }
-        stats.add(&record, &name);
         if options.stats {
+            // A call's second line only adds its answer.
+            if !record.repeated {
+                stats.add(&record, &name);
+            }
             return Ok(());
         }
         if options.json {
             say!("{}", output::json(&record)?);
             return Ok(());
         }
-        if stats.total == 1 {
+        rows += 1;
+        if rows == 1 {
             say!("{}", output::dim(HEADING));
         }
         say!("{}", row(&record, &zone));
@@ -94,7 +99,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     match (options.stats, options.json) {
         (true, true) => say!("{}", output::json(&stats.to_json())?),
         (true, false) => stats.print()?,
-        (false, false) if stats.total == 0 => {
+        (false, false) if rows == 0 => {
             say!("no decisions to show in {}", render::path(&store.ledger))
         }
         (false, _) => {}

@@ -7,10 +7,11 @@ mod approvals;
 mod check;
 mod diff;
 mod doctor;
-
+mod editor;
 mod flags;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod help;
 mod history;
 mod hook;
 mod impact;
@@ -116,10 +117,13 @@ pub fn main() -> ExitCode {
     let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(usage) => {
-            usage.print().ok();
             if !usage.use_stderr() {
+                let help =
+                    help::without_idle_flags(Cli::command()).try_get_matches_from(&arguments);
+                help.err().unwrap_or(usage).print().ok();
                 return ExitCode::SUCCESS;
             }
+            usage.print().ok();
             // Exit code 1 would let the call through.
             let is_a_hook = arguments.iter().skip(1).any(|word| word == "hook");
             return if is_a_hook {

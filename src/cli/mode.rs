@@ -9,8 +9,8 @@ use crate::verdict::Mode;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The mode to save
-    #[arg(ignore_case = true, value_parser = one_of::<Mode>(Mode::WORDS))]
+    /// The mode to save: strict, normal or permissive
+    #[arg(ignore_case = true, hide_possible_values = true, value_parser = one_of::<Mode>(Mode::WORDS))]
     mode: Option<Mode>,
     /// Only for the host session with this id
     #[arg(long, value_name = "ID")]

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::output;
 use super::output::table;
+use crate::agents::install::change::Change;
 use crate::gate::decision::Decision;
 use crate::gate::offer::Offer;
-use crate::store::receipts::Change;
-use crate::text::{home_as_tilde, visible};
+use crate::policy::entry::Entry;
+use crate::text::{clip, home_as_tilde, visible};
 use crate::verdict::Reason;
 
 pub fn decision(decision: &Decision) -> String {
@@ -70,6 +71,24 @@ pub fn with_offers(decision: &Decision, offered: &[Offer]) -> String {
 
 pub fn path(path: &Path) -> String {
     visible(&home_as_tilde(path)).into_owned()
+}
+
+/// Where an entry holds, and what it leaves out.
+pub fn limits_of(entry: &Entry) -> String {
+    let exceptions: Vec<_> = entry
+        .except
+        .iter()
+        .map(|exception| exception.rule.to_string())
+        .collect();
+    if exceptions.is_empty() {
+        entry.scope.to_string()
+    } else {
+        format!(
+            "{} except {}",
+            entry.scope,
+            clip(&exceptions.join(", "), 400)
+        )
+    }
 }
 
 /// For `--dry-run`.

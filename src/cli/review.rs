@@ -17,11 +17,13 @@ use crate::policy::entry::Entry;
 use crate::store::document::entry_lines;
 use crate::store::service::Service;
 use crate::store::service::saving::default_scope;
-use crate::text::{count, cut_at};
+use crate::text::{count, cut_at, visible};
 use crate::verdict::Verdict;
 use crate::workbench::review::answers::Answers;
 use crate::workbench::review::{Group, Review};
 use crate::workbench::{edits, review};
+
+const MOST_CAUSES: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -67,16 +69,13 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let tally = history::each_call(&past, shared, |call| review.add(&call, &mut service))?;
     history::warn_of_skipped_lines(&tally);
     let prompts = review.prompts;
+    let causes = review.other_causes();
     let groups = review.finish(&mut service)?;
+    options.remark(&overview(prompts, &groups, causes))?;
     if options.print {
         let grants = print(&groups, &mut service)?;
         service = review::with_grants(&mut service, grants)?;
     } else {
-        say!(
-            "{} would ask today, in {}",
-            count(prompts, "past call"),
-            count(groups.len(), "group")
-        );
         choose(&groups, &mut service)?;
     }
     let mut left = 0;
@@ -89,6 +88,28 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         "{} would have been {left}",
         count(prompts, "prompt")
     ))
+}
+
+/// Accounts for every call that would ask.
+fn overview(prompts: usize, groups: &[Group], causes: Vec<(String, usize)>) -> String {
+    let grouped: usize = groups.iter().map(|group| group.count).sum();
+    let mut text = format!("{} would ask today", count(prompts, "past call"));
+    if grouped == prompts {
+        return format!("{text}, in {}", count(groups.len(), "group"));
+    }
+    text += &format!(
+        "\n{grouped:6} in {} that a grant would allow",
+        count(groups.len(), "group")
+    );
+    let mut rest = prompts.saturating_sub(grouped);
+    for (cause, times) in causes.into_iter().take(MOST_CAUSES) {
+        text += &format!("\n{times:6} because of: {}", visible(&cause));
+        rest = rest.saturating_sub(times);
+    }
+    if rest > 0 {
+        text += &format!("\n{rest:6} that you refused, or that have a rarer cause");
+    }
+    text
 }
 
 fn read_answers(past: &History, shared: &Shared, service: &Service) -> Result<Answers> {

@@ -34,7 +34,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         observes: options.observe,
         ..shared.setup("run", options.wait)
     };
-    let run = Run::new(&options.command, &setup)?;
+    let run = Run::new(&options.command, &setup, &shared.store()?)?;
     warn_of_gaps(&run, shared);
     let ending = run.finish(&mut io::stdout())?;
     report_denials(&ending);

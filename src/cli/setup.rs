@@ -1,31 +1,32 @@
 //! `callgate setup`
 
+use std::mem;
 use std::path::Path;
 
 use super::flags::{HookBehaviour, Shared, Wait};
 use super::output::Progress;
-use super::{init, output, render};
+use super::{init, install, output, render};
 use crate::agents::history::{History, Tally};
 use crate::agents::hosts::Host;
 use crate::agents::import::Import;
 use crate::agents::install::examine::is_on_path;
-use crate::agents::install::first_policy::{Draft, Trial};
+use crate::agents::install::first_policy::{Draft, HeldBack, NO_PRESET, Trial, why_held_back};
 use crate::agents::install::hooks_file;
 use crate::agents::install::plan::Plan;
 use crate::agents::install::proof::prove;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
-use crate::policy::compose;
+use crate::policy::{Policy, compose};
 use crate::store::Store;
 use crate::store::service::Service;
 use crate::text::{clip, count, visible};
+use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Ask nothing. No preset is taken unless --preset names one
     #[arg(long, short)]
     yes: bool,
-    /// The preset to use: coding, read-only or none
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
     /// Say what would be done, and change nothing
@@ -39,8 +40,10 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    let mut preset = options.preset.as_deref().filter(|name| *name != "none");
-    if let Some(name) = preset {
+    let mut preset = options.preset.as_deref();
+    if let Some(name) = preset
+        && name != NO_PRESET
+    {
         compose::preset(name)?;
     }
     let mut service = shared.service_for_editing()?;
@@ -59,13 +62,13 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     }
     let names: Vec<_> = hosts.iter().map(|host| host.name()).collect();
     say!("found {}", names.join(", "));
-    let draft = Draft::new(read_rules(&hosts, &store)?, &store)?;
+    let asks = !options.yes && !options.dry_run;
+    let draft = Draft::new(read_rules(&hosts, &store, asks)?, &store)?;
     let has_preset = !draft.rehearse(None)?.after.presets().is_empty();
     replay(&hosts, &draft, &service)?;
-    let asks = !options.yes && !options.dry_run;
     if asks && options.preset.is_none() && !has_preset {
         say!("{}", init::CODING);
-        if confirm("use the `coding` preset?")? {
+        if confirm("use the `coding` preset?", Verdict::Allow)? {
             preset = Some("coding");
         }
     }
@@ -85,14 +88,13 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     if edit.has_changed() {
         files.insert(0, &store.rules);
     }
+    tell_of_other_presets(preset, &edit.after);
     announce(&files, options)?;
-    if options.dry_run || (asks && !files.is_empty() && !confirm("go ahead?")?) {
+    if options.dry_run || (asks && !files.is_empty() && !confirm("go ahead?", Verdict::Allow)?) {
         return Ok(());
     }
-    draft.save(preset)?;
-    for plan in &plans {
-        install(plan, &store, shared)?;
-    }
+    draft.save(preset, &store)?;
+    install_all(&plans, &store, shared)?;
     say!(
         "done. `callgate` tries calls against the policy, \
          and `callgate uninstall --all` undoes this"
@@ -101,12 +103,12 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
 }
 
 /// Reads the hosts' own rules, and says what comes of them.
-fn read_rules(hosts: &[Host], store: &Store) -> Result<Vec<Import>> {
+fn read_rules(hosts: &[Host], store: &Store, asks: bool) -> Result<Vec<Import>> {
     let policy = store.policy()?;
     let mut imports = Vec::new();
     for file in hosts.iter().flat_map(|host| host.rule_files(None)) {
         let name = render::path(&file);
-        let import = match Import::from_file(&file, &policy) {
+        let mut import = match Import::from_file(&file, &policy) {
             Ok(import) => import,
             Err(error) => {
                 warn!("warning: no rules were taken from {name}: {error}");
@@ -114,16 +116,55 @@ fn read_rules(hosts: &[Host], store: &Store) -> Result<Vec<Import>> {
             }
         };
         say!(
-            "{name}: {} of {} carry over",
+            "{name}: carrying over {} of {}",
             import.carried,
             count(import.carried + import.left_out.len(), "rule")
         );
         for (entry, reason) in &import.left_out {
             say!("  left out: {}: {}", clip(entry, 200), visible(reason));
         }
+        hold_back(&mut import, &policy, store, asks)?;
         imports.push(import);
     }
     Ok(imports)
+}
+
+/// Takes out the allows that need the person's word, unless they give it for that one.
+fn hold_back(import: &mut Import, policy: &Policy, store: &Store, asks: bool) -> Result<()> {
+    let known = store.known_allows()?;
+    for entry in mem::take(&mut import.entries) {
+        let rule = clip(&entry.rule.to_string(), 200);
+        match why_held_back(&entry, policy, &known, store) {
+            None => import.entries.push(entry),
+            Some(HeldBack::Removed) => {
+                say!("  left out: {rule}: you have removed it from the policy")
+            }
+            Some(HeldBack::TooBroad(reach)) => {
+                let reach = visible(&reach);
+                if asks
+                    && confirm(
+                        &format!("  {rule} {reach}. Allow it in every agent?"),
+                        Verdict::Deny,
+                    )?
+                {
+                    import.entries.push(entry);
+                } else {
+                    say!("  left out: {rule}: it {reach}");
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn tell_of_other_presets(named: Option<&str>, policy: &Policy) {
+    for preset in policy
+        .presets()
+        .into_iter()
+        .filter(|preset| named.is_some_and(|named| named != *preset))
+    {
+        warn!("warning: the `{preset}` preset stays, since a file under `use` names it");
+    }
 }
 
 /// Says how many of the agents' past calls the policy would have stopped.
@@ -212,13 +253,27 @@ fn announce(files: &[&Path], options: &Options) -> Result<()> {
     Ok(())
 }
 
+/// One agent's file that cannot be written must not leave the others ungated.
+fn install_all(plans: &[Plan], store: &Store, shared: &Shared) -> Result<()> {
+    const HELP: &str = "mend that and run `callgate setup` again, or undo the rest with `callgate uninstall --all`";
+    let mut failed = Vec::new();
+    for plan in plans {
+        if let Err(error) = install(plan, store, shared) {
+            warn!("error: {error}");
+            failed.push(plan.host.name());
+        }
+    }
+    if failed.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::new(format!("not set up: {}", failed.join(", "))).help(HELP))
+    }
+}
+
 fn install(plan: &Plan, store: &Store, shared: &Shared) -> Result<()> {
-    const HELP: &str = "mend that and run `callgate setup` again, \
-        or undo the rest with `callgate uninstall --all`";
     let host = plan.host;
     for change in plan.real_changes() {
-        plan.apply(change, store)
-            .map_err(|error| error.help(HELP))?;
+        plan.apply(change, store)?;
     }
     prove(host, store)?;
     say!(
@@ -230,25 +285,24 @@ fn install(plan: &Plan, store: &Store, shared: &Shared) -> Result<()> {
             say!("  - {note}");
         }
     }
-    for obstacle in host.obstacles(
-        &hooks_file(host, None)?,
-        shared.project_root().ok().as_deref(),
-    ) {
-        say!(
-            "  not gated yet: {}; {}",
-            visible(&obstacle.message),
-            obstacle.help
-        );
+    for line in install::obstacles(host, &hooks_file(host, None)?, shared)? {
+        say!("  {line}");
     }
     Ok(())
 }
 
-/// Enter means yes.
-fn confirm(question: &str) -> Result<bool> {
+/// Enter means yes where `usual` is an allow.
+fn confirm(question: &str, usual: Verdict) -> Result<bool> {
+    let keys = if usual == Verdict::Allow {
+        "[Y/n]"
+    } else {
+        "[y/N]"
+    };
     loop {
-        output::write_to_stdout(&format!("{question} [Y/n] "))?;
+        output::write_to_stdout(&format!("{question} {keys} "))?;
         match output::read_answer()?.as_deref() {
-            Some("" | "y" | "yes") => return Ok(true),
+            Some("") => return Ok(usual == Verdict::Allow),
+            Some("y" | "yes") => return Ok(true),
             Some("n" | "no") => return Ok(false),
             Some(_) => {}
             None => {

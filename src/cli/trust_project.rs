@@ -73,7 +73,14 @@ fn rows(policy: &Policy) -> Vec<Vec<String>> {
         } else {
             allow.source()
         };
-        let mut row = vec![place, allow.rule.to_string(), allow.scope.to_string()];
+        let mut row = vec![
+            place,
+            allow.rule.to_string(),
+            allow
+                .scope
+                .to_string()
+                .replacen("anywhere", "in this project", 1),
+        ];
         if let Some(complaint) = why_too_broad(allow, &policy.catalog) {
             row.push(format!("warning: it {}", complaint.message));
         }

@@ -1,11 +1,13 @@
 //! `callgate uninstall`
 
-use std::path::PathBuf;
+use indexmap::IndexSet;
 
 use super::flags::{Shared, Target};
 use super::render;
 use crate::agents::hosts::Host;
-use crate::agents::install::{back_up, hooks_file, uninstall};
+use crate::agents::install::change::Change;
+use crate::agents::install::receipts::Receipts;
+use crate::agents::install::{hooks_file, receipts, uninstall};
 use crate::error::Result;
 use crate::store::Store;
 
@@ -24,20 +26,23 @@ pub struct Options {
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let store = shared.store()?;
     let project = options.target.project(shared)?;
-    let hosts = options.host.map_or(Host::ALL.to_vec(), |host| vec![host]);
+    let receipts = Receipts::read(&store)?;
+    let mut files = IndexSet::new();
+    for host in options.host.map_or(Host::ALL.to_vec(), |host| vec![host]) {
+        files.extend(uninstall::files_of(host, project.as_deref())?);
+    }
+    if options.all {
+        files.extend(receipts.files.keys().cloned());
+    }
     let mut failures = Vec::new();
     let mut has_changed = false;
-    for host in hosts {
-        let mut files = uninstall::files_of(host, project.as_deref())?;
-        if options.all {
-            files.extend(uninstall::projects_files(host, &store)?);
-        }
-        for path in files {
-            // One file that cannot be read must not keep the others as they are.
-            match remove_from(host, path, &store, options) {
-                Ok(was_there) => has_changed |= was_there,
-                Err(error) => failures.push(error),
-            }
+    for path in files {
+        // One file that cannot be read must not keep the others as they are.
+        match uninstall::removal(path, &receipts)
+            .and_then(|change| carry_out(&change, &store, options))
+        {
+            Ok(was_there) => has_changed |= was_there,
+            Err(error) => failures.push(error),
         }
     }
     if let Some(last) = failures.pop() {
@@ -58,24 +63,28 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
 }
 
 /// True when there was something to remove.
-fn remove_from(host: Host, path: PathBuf, store: &Store, options: &Options) -> Result<bool> {
-    let Some(change) = uninstall::removal(host, path, store)? else {
-        return Ok(false);
-    };
+fn carry_out(change: &Change, store: &Store, options: &Options) -> Result<bool> {
+    let has_ours = change.before != change.after;
     if options.target.dry_run {
-        say!("{}", render::rehearsal(&change));
-        return Ok(true);
+        if has_ours {
+            say!("{}", render::rehearsal(change));
+        }
+        return Ok(has_ours);
     }
-    let backup = if !options.all && change.after.is_some() {
-        back_up(&change)?
+    let backup = if has_ours && !options.all && change.after.is_some() {
+        change.back_up()?
     } else {
         None
     };
-    store.undo(&change)?;
-    say!(
-        "removed the hook from {}{}",
-        render::path(&change.path),
-        render::backup(backup)
-    );
-    Ok(true)
+    receipts::undo(change, store)?;
+    let name = render::path(&change.path);
+    match &change.after {
+        _ if !has_ours => {}
+        Some(_) => say!(
+            "removed callgate's entries from {name}{}",
+            render::backup(backup)
+        ),
+        None => say!("removed {name}"),
+    }
+    Ok(has_ours)
 }

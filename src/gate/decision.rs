@@ -24,6 +24,9 @@ pub struct Decision {
     /// That rule's reason, and how to override it.
     #[serde(skip)]
     pub(crate) advice: Vec<String>,
+    /// True when the message quotes a reason that a person gave, which may name another way.
+    #[serde(skip)]
+    pub(crate) has_a_persons_words: bool,
     /// True when the call starts something that runs whatever is typed into it later.
     #[serde(skip)]
     pub(crate) opens_session: bool,
@@ -86,6 +89,7 @@ impl Decision {
             parts: Vec::new(),
             entry: None,
             advice: Vec::new(),
+            has_a_persons_words: false,
             opens_session: false,
             changes_things: false,
             basis: Basis::Person,
@@ -103,6 +107,11 @@ impl Decision {
         self.question.as_ref().unwrap_or(&self.message)
     }
 
+    pub(super) fn add_advice(&mut self, sentence: &str) {
+        self.message = format!("{}. {sentence}", self.message.trim_end_matches('.'));
+        self.advice.push(sentence.to_owned());
+    }
+
     /// The same call, once a person has let it through.
     pub(crate) fn approved(self, message: impl Into<String>) -> Self {
         Self {
@@ -118,6 +127,7 @@ impl Decision {
         Self {
             verdict: Verdict::Deny,
             reason: Reason::Refused,
+            has_a_persons_words: false,
             message: message.into(),
             ..self
         }

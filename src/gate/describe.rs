@@ -9,7 +9,7 @@ use super::finding::Finding;
 use super::ruling::Ruling;
 use crate::analysis::catalog::tool::FieldKind;
 use crate::analysis::part::{Part, Role, Value};
-use crate::analysis::secret::{mask, mask_fields};
+use crate::analysis::secret::{mask, mask_fields, mask_line};
 use crate::analysis::split::Split;
 use crate::call::Call;
 use crate::rule::wildcard::HOLE;
@@ -140,6 +140,18 @@ fn as_call(part: &Part, split: &Split<'_>) -> String {
     notation::print(&part.tool, fields)
 }
 
+/// Names the fields that `as_call` leaves out, so that nobody approves them unawares.
+fn left_out(part: &Part, split: &Split<'_>) -> String {
+    let names = split.call.input.keys().map(String::as_str);
+    let names: Vec<_> = names
+        .filter(|name| split.described.is_volatile(name))
+        .collect();
+    if !part.is_own || names.is_empty() {
+        return String::new();
+    }
+    format!(" (not shown: {})", names.join(", "))
+}
+
 /// For people: a command as typed, or `write ~/app/x`.
 pub fn label(part: &Part, split: &Split<'_>) -> String {
     let label = match part.fields.as_slice() {
@@ -151,7 +163,7 @@ pub fn label(part: &Part, split: &Split<'_>) -> String {
             }
         }
         [(_, Value::Text(method)), (_, url @ Value::Url(_))] => format!("{method} {}", url.shown()),
-        _ => as_call(part, split),
+        _ => as_call(part, split) + &left_out(part, split),
     };
     if part.place.is_remote() {
         format!("on {}: {label}", part.place.to_string().replace(HOLE, "…"))
@@ -167,13 +179,10 @@ pub fn in_short(call: &Call) -> String {
         let Some(value) = call.input.get(field).and_then(Json::as_str) else {
             continue;
         };
-        let is_a_shell_line = field == "command" && !value.starts_with("*** ");
-        let text = if is_a_shell_line {
-            value.to_owned()
-        } else {
-            format!("{} {value}", call.tool)
-        };
-        return clip(&mask(&text), WIDTH);
+        if field == "command" && !value.starts_with("*** ") {
+            return clip(&mask_line(value), WIDTH);
+        }
+        return clip(&mask(&format!("{} {value}", call.tool)), WIDTH);
     }
     let mut masked = call.clone();
     mask_fields(&call.tool, &mut masked.input);

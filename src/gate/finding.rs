@@ -13,6 +13,7 @@ use crate::policy::keys::Key;
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::words::base_name;
 use crate::rule::{ToolName, wildcard};
+use crate::verdict::Verdict;
 
 /// The outcome for one part, before the mode has its say.
 #[derive(Debug, Clone)]
@@ -126,15 +127,16 @@ impl<'a> Inquiry<'a> {
 
     fn first_match(&self, entries: Vec<&'a Arc<Entry>>) -> FirstMatch<'a> {
         let mut possible = None::<&Arc<Entry>>;
+        let mut certain = None::<&Arc<Entry>>;
         for entry in entries {
             match self.matcher.fit(entry, self.part) {
                 Fit::Yes => {
-                    // With the same verdict, it makes no difference which of the two matches.
-                    possible.take_if(|earlier| earlier.verdict == entry.verdict);
-                    return FirstMatch {
-                        certain: Some(entry),
-                        possible,
-                    };
+                    if certain.is_none() || entry.verdict == Verdict::Deny {
+                        certain = Some(entry);
+                    }
+                    if !entry.keeps_denies {
+                        break;
+                    }
                 }
                 Fit::Maybe if possible.is_none_or(|earlier| earlier.verdict < entry.verdict) => {
                     possible = Some(entry)
@@ -142,10 +144,9 @@ impl<'a> Inquiry<'a> {
                 Fit::Maybe | Fit::No => {}
             }
         }
-        FirstMatch {
-            certain: None,
-            possible,
-        }
+        // With the same verdict, it makes no difference which of the two matches.
+        possible.take_if(|earlier| certain.is_some_and(|entry| earlier.verdict == entry.verdict));
+        FirstMatch { certain, possible }
     }
 
     /// A caution asks only about what is certain. An allow among the cautions is an exception to
@@ -217,7 +218,7 @@ impl<'a> Inquiry<'a> {
         let keys = keys::of_whole(matcher.split, matcher.catalog);
         let mut rules = self
             .layers
-            .candidates_in(&[LayerKind::Rules], &keys)
+            .candidates_in(&[LayerKind::Rules, LayerKind::AllowRules], &keys)
             .into_iter();
         rules.find(|entry| {
             entry.allows()

@@ -25,6 +25,8 @@ pub struct Layer<'a> {
 pub enum LayerKind {
     /// The user's own rules, and those that the file uses. Only these can override doubt.
     Rules,
+    /// As `Rules`, but only the allows count.
+    AllowRules,
     DefaultDenies,
     /// Only its allows count, and only for parts that need one.
     Grants,
@@ -43,7 +45,7 @@ impl<'a> Layer<'a> {
     /// In order, its entries that might match a part with these keys.
     pub fn candidates(self, keys: &[Key]) -> Vec<&'a Arc<Entry>> {
         let mut entries = self.list.candidates(keys);
-        if self.kind == LayerKind::Grants {
+        if matches!(self.kind, LayerKind::Grants | LayerKind::AllowRules) {
             entries.retain(|entry| entry.allows());
         }
         entries
@@ -64,6 +66,17 @@ impl<'a> Layers<'a> {
         self.tightening
             .iter()
             .any(|layer| layer.kind == LayerKind::System && !layer.list.entries.is_empty())
+    }
+
+    /// With no denies and asks but those of the guards and the system files.
+    pub fn only_the_floor(mut self) -> Self {
+        self.ordered.retain(|layer| layer.kind == LayerKind::Rules);
+        for layer in &mut self.ordered {
+            layer.kind = LayerKind::AllowRules;
+        }
+        self.tightening
+            .retain(|layer| matches!(layer.kind, LayerKind::Guards | LayerKind::System));
+        self
     }
 
     /// Every entry, once. A trusted project's list is both an ordered and a tightening one.

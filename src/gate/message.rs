@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::decision::{Decision, JudgedPart};
-use super::exact::exact_command;
 use super::finding::Finding;
 use super::ruling::Ruling;
 use super::{basis, describe};
@@ -24,7 +23,7 @@ pub fn decision(split: &Split<'_>, rulings: &[Ruling]) -> Decision {
         return Decision::failure("the call has no parts");
     };
     let parts = describe::parts(split, rulings);
-    let advice = advice(part, ruling, split);
+    let advice = advice(ruling);
     let mut sentences = vec![message(part, ruling, &parts, split)];
     sentences.extend_from_slice(&advice);
     let shown = split.parts.iter().filter(|part| !part.role.is_hidden());
@@ -39,6 +38,10 @@ pub fn decision(split: &Split<'_>, rulings: &[Ruling]) -> Decision {
         message: sentences.join(" "),
         parts,
         advice,
+        has_a_persons_words: ruling
+            .finding
+            .entry()
+            .is_some_and(|entry| !entry.is_packaged() && entry.reason.is_some()),
         basis: basis::of(split, rulings),
         entry: ruling.finding.entry().cloned(),
         opens_session: commands.iter().any(|command| command.runs.reads_code),
@@ -87,8 +90,11 @@ fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>
             cite(entry)
         ),
         (Finding::Mentions(entry), _) => {
-            let rule = cite(entry);
-            format!("the call names something that is closed: `{subject}` matches {rule}")
+            format!(
+                "the call mentions `{subject}`, which matches the {} {}",
+                entry.verdict,
+                cite(entry)
+            )
         }
         (Finding::Matched(entry), _) if ruling.verdict == Verdict::Ask => {
             format!("`{subject}` needs approval by {}", cite(entry))
@@ -133,7 +139,7 @@ fn allowing_rules(parts: &[JudgedPart]) -> String {
 }
 
 /// The reason that a deny or ask gives, and how the user can override it.
-fn advice(part: &Part, ruling: &Ruling, split: &Split<'_>) -> Vec<String> {
+fn advice(ruling: &Ruling) -> Vec<String> {
     let mut advice = Vec::new();
     let Some(stop) = ruling.finding.entry().filter(|entry| !entry.allows()) else {
         return advice;
@@ -142,27 +148,23 @@ fn advice(part: &Part, ruling: &Ruling, split: &Split<'_>) -> Vec<String> {
         advice.push(clip(reason.trim(), 8 * LABEL_WIDTH));
     }
     if ruling.verdict == Verdict::Deny {
-        advice.extend(way_to_override(stop, part, split));
+        advice.extend(way_to_override(stop));
     }
     advice
 }
 
-fn way_to_override(deny: &Entry, part: &Part, split: &Split<'_>) -> Option<String> {
-    match deny.origin {
-        Origin::Guard(id) => Some(format!(
-            "Only `disable_guards: [{id}]` in the user's file lifts this."
+fn way_to_override(deny: &Entry) -> Option<String> {
+    match (&deny.origin, deny.scope.audience) {
+        (Origin::Guard(id), _) => Some(format!(
+            "Only `disable_guards: [{id}]` in the user's file turns this off."
         )),
-        Origin::Default(_) => {
-            let rule = exact_command(part.command()?, split.view.home())?;
-            let mut text = "The user can override this by adding under `rules:`".to_owned();
-            if deny.scope.audience.is_some() {
-                text += &format!(" with `audience: {}`", split.audience);
-            }
-            Some(format!(
-                "{text} the entry - allow: {}",
-                double_quoted(&rule.to_string())
-            ))
-        }
-        Origin::File { .. } | Origin::Caution(_) | Origin::Session => None,
+        (Origin::Default(_), Some(audience)) => Some(format!(
+            "An allow under `rules:` with `audience: {audience}` overrides this."
+        )),
+        (Origin::Default(_), None) => Some(format!(
+            "The user can run it themselves, or be asked each time by adding under `rules:` the entry - ask: {}",
+            double_quoted(&deny.rule.to_string())
+        )),
+        _ => None,
     }
 }

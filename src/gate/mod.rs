@@ -11,7 +11,8 @@ pub(crate) mod matching;
 mod message;
 pub(crate) mod offer;
 pub(crate) mod ruling;
-mod what_if;
+mod second_look;
+pub(crate) mod what_if;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -21,17 +22,15 @@ use basis::Basis;
 use decision::Decision;
 
 use crate::analysis::catalog::Catalog;
-use crate::analysis::catalog::table::HOST_FOLDER_VARIABLES;
 use crate::analysis::split::Split;
 use crate::call::{Call, Location};
 use crate::error::{Error, Result};
 use crate::gate::layers::{Layer, LayerKind, Layers};
 use crate::gate::matching::Matcher;
+use crate::limits;
 use crate::policy::entry::Entry;
 use crate::policy::list::List;
-use crate::policy::packaged::{
-    GATES_FILES, GUARDED_TOOLS, HOSTS_FOLDERS, OwnFile, PROJECTS_FILES, Stops,
-};
+use crate::policy::packaged::{GATES_FILES, GUARDED_TOOLS, PROJECTS_FILES, Places, Stops};
 use crate::policy::scope::Scope;
 use crate::policy::{Policy, packaged};
 use crate::rule::Rule;
@@ -54,7 +53,7 @@ pub struct Gate {
     world: Arc<World>,
     /// The organisation's files.
     system: Arc<[Policy]>,
-    own_files: Vec<OwnFile>,
+    places: Places,
     /// For each of `GUARDED_TOOLS`, made when a call first needs them.
     guards: Arc<[OnceLock<Stops>; GUARDED_TOOLS.len()]>,
 }
@@ -75,15 +74,15 @@ impl Gate {
     )]
     pub fn new(policy: Policy) -> Self {
         let world = World::current();
-        let mut own_files = Vec::new();
-        let policy_files = policy.files().map(|file| (GATES_FILES, file.to_owned()));
-        let host_folders = HOST_FOLDER_VARIABLES
-            .iter()
-            .filter_map(|variable| Some((HOSTS_FOLDERS, world.path_in(variable)?)));
-        for (mark, path) in policy_files.chain(host_folders) {
-            if let Ok(path) = std::path::absolute(path) {
-                own_files.push((mark, path));
-            }
+        let mut places = Places {
+            own_files: Vec::new(),
+            moved: packaged::moved_in(&world),
+        };
+        for file in policy
+            .files()
+            .filter_map(|file| std::path::absolute(file).ok())
+        {
+            places.own_files.push((GATES_FILES, file));
         }
         Self {
             mode: policy.mode(),
@@ -95,13 +94,21 @@ impl Gate {
             is_unattended: false,
             world: Arc::new(world),
             system: Arc::default(),
-            own_files,
+            places,
             guards: Arc::default(),
         }
     }
 
     /// Sets the mode. Yolo is refused unless the environment has `ALLOW_AUTONOMOUS=true`.
     pub fn with_mode(self, mode: Mode) -> Result<Self> {
+        if mode == Mode::Yolo {
+            require_autonomy("yolo")?;
+        }
+        self.in_mode(mode)
+    }
+
+    /// As `with_mode`, for a caller that knows yolo to be switched on.
+    pub(crate) fn in_mode(self, mode: Mode) -> Result<Self> {
         check_mode(mode, &self.system)?;
         Ok(Self { mode, ..self })
     }
@@ -123,6 +130,7 @@ impl Gate {
     pub fn with_home(self, home: impl Into<PathBuf>) -> Self {
         let mut world = World::clone(&self.world);
         world.home = Some(home.into());
+        world.shell_home.clone_from(&world.home);
         Self {
             world: Arc::new(world),
             ..self
@@ -190,7 +198,7 @@ impl Gate {
         files: impl IntoIterator<Item = PathBuf>,
     ) -> Self {
         for file in files {
-            self.own_files.push((mark, file));
+            self.places.own_files.push((mark, file));
             self.guards = Arc::default();
         }
         self
@@ -202,9 +210,18 @@ impl Gate {
         if self.mode == Mode::Yolo && self.system.is_empty() {
             return Decision::plain(Verdict::Allow, Reason::Yolo, "yolo mode allows everything");
         }
+        if call.is_too_deep() {
+            let limit = limits::VALUE_DEPTH;
+            return Decision::failure(format!(
+                "the call's values are nested past the limit of {limit} levels"
+            ));
+        }
         let Ok(mut decision) = catch_unwind(AssertUnwindSafe(|| self.judge(call))) else {
             return Decision::failure("callgate failed while judging this call");
         };
+        if decision.reason.yields_to_a_grant() && self.would_pass_with_trust(call) {
+            decision.add_advice(NOT_TRUSTED);
+        }
         // Permissive mode would allow it even if no default did.
         if self.mode == Mode::Permissive {
             decision.basis = decision.basis.max(Basis::Packaged);
@@ -216,7 +233,24 @@ impl Gate {
         }
     }
 
+    /// True when the project's file allows the call, but is not trusted as it is now.
+    fn would_pass_with_trust(&self, call: &Call) -> bool {
+        let has_unused_allows = self.project.as_ref().is_some_and(|project| {
+            !project.is_trusted && project.policy.entries().any(|entry| entry.allows())
+        });
+        has_unused_allows
+            && self.what_if().trusting_the_project().decide(call).verdict == Verdict::Allow
+    }
+
     fn judge(&self, call: &Call) -> Decision {
+        let decision = self.first_look(call);
+        match self.second_look(call) {
+            Some(stop) if (stop.verdict, stop.reason) > (decision.verdict, decision.reason) => stop,
+            _ => decision,
+        }
+    }
+
+    fn first_look(&self, call: &Call) -> Decision {
         self.matching(call, |matcher| {
             message::decision(matcher.split, &self.rule_on(matcher))
         })
@@ -260,7 +294,7 @@ impl Gate {
         for (tool, stops) in GUARDED_TOOLS.iter().zip(self.guards.iter()) {
             if is_wanted(tool) {
                 let disabled = &self.policy.disabled_guards;
-                let stops = stops.get_or_init(|| packaged::stops(tool, disabled, &self.own_files));
+                let stops = stops.get_or_init(|| packaged::stops(tool, disabled, &self.places));
                 ordered.push(Layer::new(LayerKind::Cautions, &stops.cautions));
                 tightening.push(Layer::new(LayerKind::Guards, &stops.guards));
             }
@@ -282,11 +316,8 @@ impl Gate {
     }
 }
 
-/// Fails if the environment or one of the `system` files rules `mode` out.
+/// Fails if one of the `system` files rules `mode` out.
 pub(crate) fn check_mode(mode: Mode, system: &[Policy]) -> Result<()> {
-    if mode == Mode::Yolo {
-        require_autonomy("yolo")?;
-    }
     for file in system {
         if let Some(modes) = &file.modes
             && !modes.contains(&mode)
@@ -312,3 +343,6 @@ pub(crate) fn require_autonomy(what: &str) -> Result<()> {
     let needs = "it needs ALLOW_AUTONOMOUS=true in the environment";
     Err(Error::new(format!("{what} allows every call, so {needs}")))
 }
+
+const NOT_TRUSTED: &str = "The project's file allows this, but the file is new or has changed, so its allows do not count. \
+The user can look at them with `callgate trust-project`.";

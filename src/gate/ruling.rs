@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::Gate;
 use super::finding::{Finding, Inquiry};
+use super::layers::Layers;
 use crate::analysis::part::{Part, Role};
+use crate::analysis::split::Split;
 use crate::gate::matching::Matcher;
 use crate::policy::entry::{Entry, Origin};
 use crate::rule::{ToolName, wildcard};
@@ -21,9 +23,20 @@ pub struct Ruling {
 impl Gate {
     /// A ruling for each part, in the parts' order.
     pub(crate) fn rule_on(&self, matcher: &Matcher<'_>) -> Vec<Ruling> {
+        self.rule_by(&self.layers_for(matcher.split), matcher)
+    }
+
+    pub(super) fn layers_for(&self, split: &Split<'_>) -> Layers<'_> {
+        self.layers(|tool| {
+            split
+                .parts
+                .iter()
+                .any(|part| wildcard::matches(tool, &part.tool))
+        })
+    }
+
+    pub(super) fn rule_by(&self, layers: &Layers<'_>, matcher: &Matcher<'_>) -> Vec<Ruling> {
         let parts = &matcher.split.parts;
-        let layers =
-            self.layers(|tool| parts.iter().any(|part| wildcard::matches(tool, &part.tool)));
         let mut rulings = Vec::<Ruling>::with_capacity(parts.len());
         for part in parts {
             let of_its_command = match part.parent {
@@ -33,7 +46,7 @@ impl Gate {
                 _ => None,
             };
             let inquiry = Inquiry {
-                layers: &layers,
+                layers,
                 matcher,
                 part,
                 needs_an_allow: needs_an_allow(part, of_its_command),

@@ -1,9 +1,16 @@
 //! Asking the gate what it would say if something were different.
 
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::Gate;
+use crate::policy::entry::Entry;
+use crate::policy::list::List;
+use crate::verdict::{Audience, Mode};
+
 /// A copy of a gate with some settings changed: `gate.what_if().mode(Mode::Normal).decide(call)`.
 ///
-/// It checks no mode against the system file, so its answers are for advice and never for
-/// enforcing.
+/// It checks no mode against the system file, so its allows are for advice and never for enforcing.
 pub struct WhatIf(Gate);
 
 impl Gate {
@@ -68,11 +75,3 @@ impl Deref for WhatIf {
         &self.0
     }
 }
-
-use std::ops::Deref;
-use std::sync::Arc;
-
-use super::Gate;
-use crate::policy::entry::Entry;
-use crate::policy::list::List;
-use crate::verdict::{Audience, Mode};

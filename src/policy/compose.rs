@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file::File;
+use super::file::{File, expanded_size};
 use super::roles::FileRole;
 use super::source::Source;
 use crate::error::{Error, Result};
@@ -26,6 +26,11 @@ pub fn preset(name: &str) -> Result<&'static str> {
     }
     let error = Error::new(format!("there is no preset `{name}`"));
     Err(error.help(suggestion(name, &PRESETS.map(|(name, _)| name))))
+}
+
+/// Any other item of `use` is a file.
+pub fn names_a_preset(item: &str) -> bool {
+    !item.contains(['/', '.'])
 }
 
 /// A file's text, and what YAML makes of it.
@@ -59,7 +64,8 @@ pub fn used_by(top: &Parsed, role: FileRole<'_>) -> Result<Vec<Parsed>> {
         open: Vec::from_iter(real_path),
         seen: Vec::new(),
         found: Vec::new(),
-        bytes: top.source.text.len(),
+        bytes: expanded_size(&top.source.text)?,
+        entries: top.file.count_entries(),
     };
     walk.follow(top)?;
     walk.found.sort_by_key(|used| used.source.preset.is_some());
@@ -74,7 +80,9 @@ struct Walk<'a> {
     open: Vec<PathBuf>,
     seen: Vec<PathBuf>,
     found: Vec<Parsed>,
+    /// Of all the files so far.
     bytes: usize,
+    entries: usize,
 }
 
 impl Walk<'_> {
@@ -85,11 +93,15 @@ impl Walk<'_> {
         for (index, item) in uses.items().iter().enumerate() {
             let blame = |error| user.source.blame(error, "use", index, "");
             let (name, source) = self.read(item, &user.source).map_err(blame)?;
-            self.bytes += source.text.len();
             if !self.is_new(&name).map_err(blame)? {
                 continue;
             }
+            self.bytes += expanded_size(&source.text)
+                .map_err(|error| error.in_file(source.path.as_deref()))?;
+            self.check_limits().map_err(blame)?;
             let parsed = parse(source, self.role.for_used_file())?;
+            self.entries += parsed.file.count_entries();
+            self.check_limits().map_err(blame)?;
             let place = self.found.len();
             self.seen.push(name.clone());
             self.open.push(name);
@@ -101,7 +113,7 @@ impl Walk<'_> {
     }
 
     fn read(&self, item: &str, user: &Source) -> Result<(PathBuf, Source)> {
-        if !item.contains(['/', '.']) {
+        if names_a_preset(item) {
             return Ok((PathBuf::from(item), Source::of_preset(item, preset(item)?)));
         }
         let path = locate(item, user)?;
@@ -123,33 +135,45 @@ impl Walk<'_> {
         Ok((real, Source::new(&read_existing(&path)?, Some(&path))))
     }
 
-    /// False for what has been read already. Fails for a cycle, and past the limits.
+    /// False for what has been read already. Fails for a cycle.
     fn is_new(&self, name: &PathBuf) -> Result<bool> {
         if self.open.contains(name) {
             let error = Error::new(format!("{} uses itself", home_as_tilde(name)));
             return Err(error.help("remove this item, or the one that leads here"));
         }
-        if self.seen.contains(name) {
-            return Ok(false);
-        }
+        Ok(!self.seen.contains(name))
+    }
+
+    /// They hold for a file with all that it uses.
+    fn check_limits(&self) -> Result<()> {
         let depth = limits::USE_DEPTH;
         let files = limits::USED_FILES;
-        if self.open.len() > depth || self.seen.len() == files || self.bytes > limits::FILE_BYTES {
+        let rules = limits::RULES;
+        let is_too_large = self.bytes > limits::FILE_BYTES || self.entries > rules;
+        if self.open.len() > depth || self.seen.len() == files || is_too_large {
             let size = limits::FILE_BYTES >> 20;
-            let limits = format!("{depth} levels, {files} files and {size} MiB");
+            let limits = format!("{depth} levels, {files} files, {rules} rules and {size} MiB");
             let error = Error::new(format!("`use` is past its limits of {limits}"));
-            return Err(error.help("merge some of the files"));
+            return Err(error.help("use fewer or smaller files"));
         }
-        Ok(true)
+        Ok(())
     }
 }
 
+/// Beside the file that uses it or, if that is a link and has none beside it, beside its target.
 fn locate(item: &str, user: &Source) -> Result<PathBuf> {
-    let folder = user
-        .path
-        .as_deref()
-        .and_then(Path::parent)
-        .unwrap_or(Path::new(""));
-    let path = folder.join(from_home(Path::new(item)));
+    let file = user.path.as_deref().unwrap_or(Path::new(""));
+    let beside = |file: &Path| {
+        file.parent()
+            .unwrap_or(Path::new(""))
+            .join(from_home(Path::new(item)))
+    };
+    let mut path = beside(file);
+    if !path.exists()
+        && let Ok(target) = file.canonicalize()
+        && beside(&target).exists()
+    {
+        path = beside(&target);
+    }
     std::path::absolute(&path).map_err(|cause| Error::io("find", &path, cause))
 }

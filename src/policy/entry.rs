@@ -25,6 +25,10 @@ pub struct Entry {
     pub reason: Option<String>,
     pub scope: Scope,
     pub added: Option<Timestamp>,
+    /// For a deny or ask: allows for what it leaves to the rules after it.
+    pub except: Vec<Entry>,
+    /// For an ask: true when a deny after it still counts.
+    pub keeps_denies: bool,
     pub origin: Origin,
 }
 
@@ -48,6 +52,7 @@ pub struct Meaning {
     verdict: Verdict,
     tool: String,
     fields: BTreeMap<String, String>,
+    except: Vec<Meaning>,
     folder: Option<PathBuf>,
     repo: Option<PathBuf>,
     expires: Option<Timestamp>,
@@ -63,6 +68,8 @@ impl Entry {
             reason: None,
             scope,
             added: None,
+            except: Vec::new(),
+            keeps_denies: false,
             origin: Origin::Session,
         }
     }
@@ -171,6 +178,7 @@ impl Entry {
             verdict: self.verdict,
             tool,
             fields,
+            except: self.except.iter().map(Self::meaning).collect(),
             folder: self.scope.folder.as_deref().map(from_home),
             repo: self.scope.repo.as_deref().map(from_home),
             expires: self.scope.expires,

@@ -114,6 +114,10 @@ pub struct RawEntry {
     pub deny: Option<Box<str>>,
     /// Shown to the person and to the agent.
     pub reason: Option<Box<str>>,
+    /// For an ask or deny: rules for the calls that it leaves to the rules after it.
+    pub except: Option<Vec<Box<str>>>,
+    /// For an ask: what the rules after it deny stays denied.
+    pub keep_denies: bool,
     /// A folder and all under it. In a test, the working directory.
     #[serde(rename = "in", deserialize_with = "folder")]
     pub folder: Option<Box<str>>,
@@ -172,12 +176,26 @@ impl File {
             }
         }
     }
+
+    pub fn count_entries(&self) -> usize {
+        self.rules.iter().chain(&self.grants).map(Vec::len).sum()
+    }
 }
 
 fn may_have_an_anchor(text: &str) -> bool {
     text.split('&')
         .skip(1)
         .any(|after| after.starts_with(|c: char| !c.is_whitespace() && c != '&'))
+}
+
+/// What the text amounts to with its aliases expanded.
+pub fn expanded_size(text: &str) -> Result<usize> {
+    let expanded = if may_have_an_anchor(text) {
+        Layout::read(text)?.bytes
+    } else {
+        0
+    };
+    Ok(expanded.max(text.len()))
 }
 
 fn check_version(version: Option<u32>, text: &str) -> Result<()> {

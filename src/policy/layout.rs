@@ -1,6 +1,13 @@
 //! Where the keys and entries of a YAML file stand. It is worked out only when a line is to be
 //! shown or edited.
 
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Marker, Parser};
+
+use crate::error::{Error, Result};
+use crate::limits;
+
 /// A place in a file.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Position {
@@ -14,6 +21,8 @@ pub struct Position {
 #[derive(Debug, Default)]
 pub struct Layout {
     pub sections: Vec<TopKey>,
+    /// The file's size with its aliases expanded.
+    pub bytes: usize,
 }
 
 /// A top-level key and its value.
@@ -132,6 +141,7 @@ impl Layout {
                 _ => continue,
             };
             let start = span.start.into();
+            layout.bytes = size.total;
             if size.total > limits::FILE_BYTES || depth > limits::NESTING {
                 return Err(too_large(text, start));
             }
@@ -191,10 +201,3 @@ fn too_large(text: &str, at: Position) -> Error {
         format!("the file is nested too deep, or its aliases expand past {megabytes} MiB");
     Error::new(message).at(text, at.line, at.column)
 }
-
-use std::collections::HashMap;
-
-use saphyr_parser::{Event, Marker, Parser};
-
-use crate::error::{Error, Result};
-use crate::limits;

@@ -8,9 +8,13 @@ use indexmap::IndexSet;
 use super::entry::{Entry, Origin};
 use super::list::List;
 use super::scope::Scope;
+use crate::analysis::catalog::table::MOVED_PATHS;
+use crate::environment;
 use crate::rule::pattern::Pattern;
 use crate::rule::{Field, Rule, ToolName, wildcard};
+use crate::text::up_to;
 use crate::verdict::Verdict;
+use crate::world::{World, with_home};
 
 /// One rule of a file under `rules/`.
 struct Packaged {
@@ -25,15 +29,11 @@ struct Packaged {
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
 impl Packaged {
-    fn entry(&self, origin: Origin, own_file: Option<&OwnFile>) -> Arc<Entry> {
+    /// `path` takes the place of its own pattern for the path.
+    fn entry(&self, origin: Origin, path: Option<&str>) -> Arc<Entry> {
         let mut rule = Rule::whole_tool(self.tool);
         for (name, glob) in self.fields {
-            let glob = match own_file {
-                Some((mark, path)) => {
-                    glob.replace(mark, &wildcard::escape(&path.to_string_lossy()))
-                }
-                None => (*glob).to_owned(),
-            };
+            let glob = path.filter(|_| *name == "path").unwrap_or(glob);
             rule.fields
                 .push((Field::named(name), Pattern::from_glob(glob)));
         }
@@ -48,6 +48,8 @@ impl Packaged {
                 ..Scope::default()
             },
             added: None,
+            except: Vec::new(),
+            keeps_denies: false,
             origin,
         })
     }
@@ -94,7 +96,6 @@ pub type OwnFile = (&'static str, PathBuf);
 
 pub const GATES_FILES: &str = "$CALLGATE_FILES";
 pub const PROJECTS_FILES: &str = "$PROJECT_FILES";
-pub const HOSTS_FOLDERS: &str = "$HOST_FOLDERS";
 
 /// The guards and cautions on one tool.
 #[derive(Debug)]
@@ -103,36 +104,96 @@ pub struct Stops {
     pub cautions: List,
 }
 
-pub fn stops(tool: &str, disabled: &[String], own_files: &[OwnFile]) -> Stops {
-    let is_wanted =
-        |rule: &&Packaged| rule.tool == tool && !disabled.iter().any(|id| id == rule.id);
-    Stops {
-        guards: list_of(GUARDS.iter().filter(is_wanted), Origin::Guard, own_files),
-        cautions: list_of(
-            CAUTIONS.iter().filter(is_wanted),
-            Origin::Caution,
-            own_files,
-        ),
+/// A usual start of paths, such as `~/.codex/`, and the start that a variable gives them.
+#[derive(Debug, Clone)]
+pub struct Moved {
+    usual: &'static str,
+    glob: String,
+}
+
+/// All that makes the guards and cautions of one machine differ from those under `rules/`.
+#[derive(Debug, Clone, Default)]
+pub struct Places {
+    pub own_files: Vec<OwnFile>,
+    pub moved: Vec<Moved>,
+}
+
+/// What the variables of `world` have moved, now and when the hook was installed.
+pub fn moved_in(world: &World) -> Vec<Moved> {
+    let mut moved = Vec::new();
+    for (usual, place) in MOVED_PATHS.iter().filter_map(|word| word.split_once('=')) {
+        let variable = up_to(place, &['/']);
+        let rest = place.trim_start_matches(variable);
+        for name in [variable.to_owned(), environment::installed_name(variable)] {
+            for path in world.path_in(&name).iter().flat_map(std::env::split_paths) {
+                if let Ok(path) = std::path::absolute(with_home(&path, world.home.as_deref())) {
+                    let start = wildcard::escape(path.to_string_lossy().trim_end_matches('/'));
+                    moved.push(Moved {
+                        usual,
+                        glob: start + rest,
+                    });
+                }
+            }
+        }
+    }
+    moved
+}
+
+impl Moved {
+    /// `glob` at the new place, if it is for the usual one.
+    fn of(&self, glob: &str) -> Option<String> {
+        let usual = self.usual.strip_prefix('~')?;
+        let rest = glob.strip_prefix(['~', '*'])?.strip_prefix(usual)?;
+        Some(format!("{}{rest}", self.glob))
     }
 }
 
-/// A rule with a mark becomes one entry for each file that the mark stands for.
+pub fn stops(tool: &str, disabled: &[String], places: &Places) -> Stops {
+    let is_wanted =
+        |rule: &&Packaged| rule.tool == tool && !disabled.iter().any(|id| id == rule.id);
+    Stops {
+        guards: list_of(GUARDS.iter().filter(is_wanted), Origin::Guard, places),
+        cautions: list_of(CAUTIONS.iter().filter(is_wanted), Origin::Caution, places),
+    }
+}
+
 fn list_of(
     rules: impl Iterator<Item = &'static Packaged>,
     origin: fn(&'static str) -> Origin,
-    own_files: &[OwnFile],
+    places: &Places,
 ) -> List {
     let mut entries = Vec::new();
     for rule in rules {
-        let Some((_, glob)) = rule.fields.iter().find(|(_, glob)| glob.starts_with('$')) else {
+        let path = rule
+            .fields
+            .iter()
+            .find(|(name, _)| *name == "path")
+            .map_or("", |(_, glob)| glob);
+        if !path.starts_with('$') {
             entries.push(rule.entry(origin(rule.id), None));
-            continue;
-        };
-        for file in own_files.iter().filter(|(mark, _)| glob.starts_with(mark)) {
-            entries.push(rule.entry(origin(rule.id), Some(file)));
+        }
+        for glob in places.globs_for(path) {
+            entries.push(rule.entry(origin(rule.id), Some(&glob)));
         }
     }
     List::unindexed(entries)
+}
+
+impl Places {
+    /// The further globs that a packaged one stands for here.
+    fn globs_for(&self, packaged: &str) -> Vec<String> {
+        let mut globs: Vec<_> = self
+            .moved
+            .iter()
+            .filter_map(|moved| moved.of(packaged))
+            .collect();
+        for (mark, path) in &self.own_files {
+            if let Some(rest) = packaged.strip_prefix(mark) {
+                globs.push(wildcard::escape(&path.to_string_lossy()) + rest);
+            }
+        }
+        globs
+    }
 }
 
 /// The tools that guards and cautions speak of.

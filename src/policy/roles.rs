@@ -71,8 +71,7 @@ impl<'a> FileRole<'a> {
                 .help("put allows in a file that people `use`");
             return Err(source.blame(error, "rules", index, ""));
         }
-        let entries: usize = file.rules.iter().chain(&file.grants).map(Vec::len).sum();
-        if entries > limits::RULES {
+        if file.count_entries() > limits::RULES {
             let limit = limits::RULES;
             let message = format!("the file has more than the limit of {limit} rules and grants");
             return Err(Error::new(message));

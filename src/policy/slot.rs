@@ -84,6 +84,12 @@ impl Slot<'_> {
             }
             typos::look_alike(text).map_err(blame_the_rule)?;
         }
+        if self.raw.keep_denies && verdict != Verdict::Ask {
+            return Err(self.blame(
+                "",
+                Error::new("`keep_denies` is only for an ask").help("remove that key"),
+            ));
+        }
         let rule = Rule::parse_lazily(text).map_err(blame_the_rule)?;
         let scope = Scope {
             folder: self.folder("in", self.raw.folder.as_deref())?,
@@ -92,6 +98,8 @@ impl Slot<'_> {
             expires: self.time("expires", self.raw.expires.as_deref())?,
         };
         Ok(Entry {
+            except: self.exceptions(verdict, catalog)?,
+            keeps_denies: self.raw.keep_denies,
             added: self.time("added", self.raw.added.as_deref())?,
             reason: self.raw.reason.as_deref().map(str::to_owned),
             origin: Origin::File {
@@ -101,6 +109,24 @@ impl Slot<'_> {
             },
             ..Entry::new(verdict, rule, scope, catalog)
         })
+    }
+
+    fn exceptions(&self, verdict: Verdict, catalog: &Catalog) -> Result<Vec<Entry>> {
+        let mut exceptions = Vec::new();
+        for text in self.raw.except.iter().flatten() {
+            if verdict == Verdict::Allow {
+                return Err(self.blame(
+                    "",
+                    Error::new("`except` is only for an ask or deny")
+                        .help("put an ask or deny above this allow"),
+                ));
+            }
+            let rule = text.parse().map_err(|error: Error| {
+                self.blame("", Error::new(format!("in `except`: {}", error.message())))
+            })?;
+            exceptions.push(Entry::grant(rule, Scope::default(), catalog));
+        }
+        Ok(exceptions)
     }
 
     fn folder(&self, key: &str, text: Option<&str>) -> Result<Option<PathBuf>> {

@@ -108,6 +108,10 @@ fn in_other_words(said: &str, value: &str) -> Error {
         let error = Error::new("the quotes around this value close too early");
         return error.help("use double quotes around the rule and single quotes inside it");
     }
+    if said.contains("expected '-' indicator") || said.contains("expected key") {
+        let error = Error::new("this line is not indented like the ones that it belongs with");
+        return error.help("put a key such as `reason:` right under the entry's first word, and each dash under the one before");
+    }
     if let Some(key) = repeated_key(said) {
         let error = Error::new(format!("`{key}` is given twice"));
         return error.help("merge the two, or start a new entry with a dash");

@@ -17,10 +17,11 @@ pub enum Condition {
     Opens,
     Fetched,
     ForkBomb,
+    Word,
 }
 
 impl Condition {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Effect,
         Self::Does,
         Self::Branch,
@@ -29,6 +30,7 @@ impl Condition {
         Self::Opens,
         Self::Fetched,
         Self::ForkBomb,
+        Self::Word,
     ];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -47,6 +49,7 @@ impl Condition {
             Self::Opens => "@opens",
             Self::Fetched => "@fetched",
             Self::ForkBomb => "@fork-bomb",
+            Self::Word => "@word",
         }
     }
 
@@ -67,7 +70,7 @@ impl Condition {
             ),
             Self::In => ("a zone", &["project", "temp", "other"]),
             Self::Opens => ("a way to open a path", &["content", "names"]),
-            Self::Branch | Self::Fetched | Self::ForkBomb => return Ok(()),
+            Self::Branch | Self::Fetched | Self::ForkBomb | Self::Word => return Ok(()),
         };
         for glob in pattern.globs() {
             if !values.iter().any(|value| could_match(glob, value)) {

@@ -3,7 +3,7 @@
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io::Write;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::input::read_verbatim;
@@ -25,6 +25,15 @@ pub fn update<T>(
     path: &Path,
     change: impl FnOnce(Option<&str>) -> Result<(Option<String>, T)>,
 ) -> Result<T> {
+    update_reading_with(read_verbatim, path, change)
+}
+
+/// As `update`, for a file that is not read in the usual way.
+pub fn update_reading_with<T>(
+    read: fn(&Path) -> Result<Option<String>>,
+    path: &Path,
+    change: impl FnOnce(Option<&str>) -> Result<(Option<String>, T)>,
+) -> Result<T> {
     let fail = |cause: std::io::Error| Error::io("save", path, cause);
     let absolute = std::path::absolute(path).map_err(fail)?;
     let Some(real) = CallView::here().real(&absolute) else {
@@ -34,7 +43,8 @@ pub fn update<T>(
     create_private_folder(folder).map_err(fail)?;
     // The file is about to be replaced, so the lock is on its folder.
     let lock = lock(folder).map_err(fail)?;
-    let before = read_verbatim(&real)?;
+    std::fs::remove_file(draft_of(&real)).ok();
+    let before = read(&real)?;
     let (after, outcome) = change(before.as_deref())?;
     if after != before
         && let Some(after) = after
@@ -51,25 +61,44 @@ pub fn write(path: &Path, text: String) -> Result<()> {
 }
 
 fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+    check_writable(path)?;
     let old = std::fs::metadata(path).ok();
-    if old
-        .as_ref()
-        .is_some_and(|old| old.permissions().readonly() || !old.is_file())
-    {
-        return Err(std::io::Error::other(
-            "it is read-only, or not a plain file",
-        ));
-    }
-    // Under the lock one name will do, so a killed save leaves no growing litter.
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let draft = path.with_file_name(format!(".{name}.new"));
-    std::fs::remove_file(&draft).ok();
+    let draft = draft_of(path);
     let saved =
         write_draft(&draft, text, old.as_ref()).and_then(|()| std::fs::rename(&draft, path));
     if saved.is_err() {
         std::fs::remove_file(&draft).ok();
     }
     saved
+}
+
+/// Fails for a file that `update` would not replace.
+pub fn check_writable(path: &Path) -> std::io::Result<()> {
+    if path
+        .metadata()
+        .is_ok_and(|old| old.permissions().readonly() || !old.is_file())
+    {
+        return Err(std::io::Error::other(
+            "it is read-only, or not a plain file",
+        ));
+    }
+    Ok(())
+}
+
+/// Under the lock one name will do, so a killed save leaves no growing litter.
+fn draft_of(path: &Path) -> PathBuf {
+    path.with_file_name(format!(
+        ".{}.new",
+        path.file_name().unwrap_or_default().to_string_lossy()
+    ))
+}
+
+/// Removes what a killed save has left.
+pub fn remove_draft(path: &Path) {
+    let real = path.canonicalize().unwrap_or(path.to_owned());
+    if let Some(Ok(_lock)) = real.parent().map(lock) {
+        std::fs::remove_file(draft_of(&real)).ok();
+    }
 }
 
 /// With the owner and the permissions of the `old` file.

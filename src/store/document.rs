@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 use crate::input::split_bom;
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
-use crate::policy::layout;
 use crate::policy::layout::Layout;
+use crate::policy::{compose, layout};
 use crate::text::{double_quoted, home_as_tilde, lines_with_ends};
 use crate::verdict::Mode;
 
@@ -30,6 +30,7 @@ pub fn entry_lines(entry: &Entry) -> Vec<String> {
     let path = |path: &Path| double_quoted(&home_as_tilde(path));
     let scope = &entry.scope;
     let keys = [
+        ("keep_denies", entry.keeps_denies.then(|| "true".to_owned())),
         ("reason", entry.reason.as_deref().map(double_quoted)),
         ("in", scope.folder.as_deref().map(path)),
         ("repo", scope.repo.as_deref().map(path)),
@@ -49,6 +50,15 @@ pub fn entry_lines(entry: &Entry) -> Vec<String> {
         if let Some(value) = value {
             lines.push(format!("  {key}: {value}"));
         }
+    }
+    if !entry.except.is_empty() {
+        lines.push("  except:".to_owned());
+    }
+    for exception in &entry.except {
+        lines.push(format!(
+            "    - {}",
+            double_quoted(&exception.rule.to_string())
+        ));
     }
     lines
 }
@@ -149,8 +159,8 @@ impl Document {
         let (Some(moved), Some(target)) = (layout.item(key, from), layout.item(key, to)) else {
             return Err(refusal(key));
         };
-        let moved = self.extent(moved);
-        let target = self.extent(target);
+        let moved = self.with_its_comments(self.extent(moved));
+        let target = self.with_its_comments(self.extent(target));
         let intended = self.with_list(section, |list| {
             let entry: Vec<_> = list.drain(from..=from).collect();
             list.splice(to..to, entry);
@@ -179,34 +189,72 @@ impl Document {
         self.check("mode", &intended)
     }
 
-    /// Adds a preset to `use`, which goes at the top if it is new.
-    pub fn add_use(&mut self, preset: &str) -> Result<()> {
+    /// Makes `preset` the only one in `use`, and its first item. The files stay.
+    pub fn set_preset(&mut self, preset: Option<&str>) -> Result<()> {
         let mut intended = self.value("use")?;
-        let mut items = match intended.get("use") {
-            Some(Value::Sequence(items)) => items.clone(),
-            other => Vec::from_iter(other.cloned()),
+        let old: Vec<String> = match intended.get("use") {
+            Some(Value::Sequence(items)) => items
+                .iter()
+                .filter_map(Value::as_str)
+                .map(str::to_owned)
+                .collect(),
+            other => Vec::from_iter(other.and_then(Value::as_str).map(str::to_owned)),
         };
-        let mut words: Vec<_> = items
+        let files = old
             .iter()
-            .filter_map(Value::as_str)
-            .map(double_quoted)
-            .collect();
-        words.push(preset.to_owned());
-        items.push(preset.into());
-        intended.insert("use".into(), items.into());
-        let layout = self.layout()?;
-        let Some(section) = layout.section("use") else {
-            self.put_at_the_top(&format!("use: [{preset}]"), &layout);
-            return self.check("use", &intended);
-        };
-        match section.items.last().map(|item| self.extent(item)) {
-            Some(last) if last.start >= section.at.line => {
-                let indent = self.indent_of(last.start);
-                self.put(last.end, vec![format!("{indent}- {preset}")]);
-            }
-            _ => self.set_value(section, &format!(" [{}]", words.join(", "))),
+            .map(String::as_str)
+            .filter(|item| !compose::names_a_preset(item));
+        let new: Vec<_> = preset.into_iter().chain(files).collect();
+        if new == old {
+            return Ok(());
         }
-        self.check("use", &intended)
+        intended.insert("use".into(), new.as_slice().into());
+        let words: Vec<_> = new
+            .iter()
+            .map(|item| {
+                if Some(*item) == preset {
+                    (*item).to_owned()
+                } else {
+                    double_quoted(item)
+                }
+            })
+            .collect();
+        let list = format!(" [{}]", words.join(", "));
+        let layout = self.layout()?;
+        match layout.section("use") {
+            None => self.put_at_the_top(&format!("use:{list}"), &layout),
+            Some(section)
+                if section
+                    .items
+                    .iter()
+                    .any(|item| item.at.line > section.at.line) =>
+            {
+                self.set_preset_in_lines(section, &old, preset)
+            }
+            Some(section) => self.set_value(section, &list),
+        }
+        self.check("use", &without_empty(intended))
+    }
+
+    /// For a `use` with one item to a line. `old` holds those items.
+    fn set_preset_in_lines(
+        &mut self,
+        section: &layout::TopKey,
+        old: &[String],
+        preset: Option<&str>,
+    ) {
+        let Some(first) = section.items.first() else {
+            return;
+        };
+        let indent = self.indent_of(first.at.line - 1);
+        for (item, name) in section.items.iter().zip(old).rev() {
+            if compose::names_a_preset(name) && item.at.line <= self.lines.len() {
+                self.lines.remove(item.at.line - 1);
+            }
+        }
+        if let Some(preset) = preset {
+            self.put(section.at.line, vec![format!("{indent}- {preset}")]);
+        }
     }
 
     /// Before the first key and the comments that belong to it.
@@ -308,6 +356,16 @@ impl Document {
         let dash = lines.rposition(|line| line.trim_start().starts_with('-'));
         let start = dash.unwrap_or(item.at.line - 1);
         start..item.last_line.clamp(start, self.lines.len())
+    }
+
+    /// Takes in the indented comments that stand right above an entry's lines.
+    fn with_its_comments(&self, entry: Range<usize>) -> Range<usize> {
+        let indent = self.indent_of(entry.start);
+        let above = self.lines.iter().take(entry.start).rev();
+        let comments = above
+            .take_while(|line| line.starts_with(&indent) && is_comment(line))
+            .count();
+        entry.start - comments..entry.end
     }
 
     fn indent_of(&self, line: usize) -> String {
@@ -425,13 +483,13 @@ mod tests {
         document.shift(Section::Rules, 0, 2).unwrap();
         assert_eq!(
             document.text(),
-            "rules:\n  # one\n  - ask: b() # two\n  - allow: c()\n  - deny: a()\n    reason: r\n"
+            "rules:\n  - ask: b() # two\n  - allow: c()\n  # one\n  - deny: a()\n    reason: r\n"
         );
         document.remove(Section::Rules, &[1, 2]).unwrap();
         document.set_mode(Mode::Strict).unwrap();
         assert_eq!(
             document.text(),
-            "rules:\n  # one\n  - ask: b() # two\nmode: strict\n"
+            "rules:\n  - ask: b() # two\n  # one\nmode: strict\n"
         );
     }
 }

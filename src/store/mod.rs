@@ -5,10 +5,9 @@ pub mod document;
 #[cfg(all(feature = "cli", any(test, fuzzing)))]
 pub mod edit_check;
 pub mod grants;
+pub mod imported;
 pub mod ledger;
 
-#[cfg(feature = "cli")]
-pub mod receipts;
 pub mod save;
 pub mod service;
 pub mod sessions;
@@ -19,14 +18,16 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 use crate::input::read_text;
 use crate::policy::Policy;
-use crate::world;
 use crate::world::view::CallView;
 use crate::world::{World, from_home};
+use crate::{environment, world};
 
 pub const FOLDER: &str = ".callgate";
 const SYSTEM_FILE: &str = "/etc/callgate/approvals.yaml";
@@ -42,31 +43,74 @@ pub struct Store {
     pub system: Vec<PathBuf>,
 }
 
+/// The files and folders that variables name in place of the usual ones.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct NamedPaths {
+    pub folder: Option<PathBuf>,
+    pub rules: Option<PathBuf>,
+    pub ledger: Option<PathBuf>,
+    pub system: Vec<PathBuf>,
+}
+
+pub const FOLDER_VARIABLE: &str = "CALLGATE_HOME";
+
+pub const RULES_VARIABLE: &str = "USER_APPROVALS_PATH";
+
+pub const LEDGER_VARIABLE: &str = "APPROVAL_LEDGER";
+
+pub const SYSTEM_VARIABLE: &str = "CALLGATE_SYSTEM_RULES";
+
+impl NamedPaths {
+    pub fn in_the_environment() -> Result<Self> {
+        let mut system = Vec::from_iter(named_by(SYSTEM_VARIABLE)?);
+        system.extend(named_by(&environment::installed_name(SYSTEM_VARIABLE))?);
+        Ok(Self {
+            folder: named_by(FOLDER_VARIABLE)?,
+            rules: named_by(RULES_VARIABLE)?,
+            ledger: named_by(LEDGER_VARIABLE)?,
+            system,
+        })
+    }
+
+    /// Fills in what is missing from `other`. The system files of both count.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            folder: self.folder.or(other.folder),
+            rules: self.rules.or(other.rules),
+            ledger: self.ledger.or(other.ledger),
+            system: [self.system, other.system].concat(),
+        }
+    }
+}
+
 impl Store {
     /// `rules` is the file that the command line names, if it names one.
     pub fn locate(rules: Option<&Path>) -> Result<Self> {
-        let folder = match (named_by("CALLGATE_HOME")?, world::home()) {
-            (Some(folder), _) => folder,
-            (None, Some(home)) => home.join(FOLDER),
-            (None, None) => {
-                return Err(
-                    Error::new("cannot find the home folder").help("set HOME or CALLGATE_HOME")
-                );
-            }
+        Self::at(NamedPaths::in_the_environment()?, rules)
+    }
+
+    pub fn at(named: NamedPaths, rules: Option<&Path>) -> Result<Self> {
+        let Some(folder) = named.folder.or_else(|| Some(world::home()?.join(FOLDER))) else {
+            return Err(Error::new("cannot find the home folder").help("set HOME or CALLGATE_HOME"));
         };
         let rules = match rules {
             Some(file) => absolute(file)?,
-            None => named_by("USER_APPROVALS_PATH")?.unwrap_or(folder.join(FILE)),
+            None => named.rules.unwrap_or(folder.join(FILE)),
         };
-        let ledger = named_by("APPROVAL_LEDGER")?.unwrap_or(folder.join("ledger.jsonl"));
-        let mut system = vec![PathBuf::from(SYSTEM_FILE)];
-        system.extend(named_by("CALLGATE_SYSTEM_RULES")?);
+        let system: IndexSet<_> = [PathBuf::from(SYSTEM_FILE)]
+            .into_iter()
+            .chain(named.system)
+            .collect();
         Ok(Self {
+            ledger: named.ledger.unwrap_or(folder.join("ledger.jsonl")),
+            system: Vec::from_iter(system),
             folder,
             rules,
-            ledger,
-            system,
         })
+    }
+
+    pub fn has_a_system_file(&self) -> bool {
+        self.system.iter().any(|file| may_exist(file))
     }
 
     /// The user's policy. A missing file is an empty one.

@@ -1,6 +1,7 @@
 //! What is kept for one session of a host: its grants, its mode, and the calls whose answer is
 //! still to come.
 
+use std::cmp::Reverse;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,11 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const MODES_KEPT: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 const VERSION: u32 = 1;
 
+/// Notes that one session keeps. A person answers the newest prompts, so the oldest notes go.
+const MOST_NOTES: usize = 64;
+
+const LONGEST_NOTE: usize = 64 << 10;
+
 /// The content of a session's `.mode` file.
 #[derive(Serialize, Deserialize)]
 struct SessionMode {
@@ -39,13 +45,16 @@ pub enum SetBy {
 }
 
 /// A call that the host may prompt for.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Asked {
     pub record: Record,
     /// The host's id for the call.
     pub call_id: Option<String>,
     /// Where the answer will be written, and how long that file was before.
     pub transcript: Option<(PathBuf, u64)>,
+    /// The rules that the host's "don't ask again" has named, as Claude Code writes them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prompted: Vec<String>,
 }
 
 impl Store {
@@ -98,6 +107,8 @@ impl Store {
             return Ok(None);
         };
         match serde_json::from_str::<SessionMode>(&text) {
+            // Release 2 could save it, and it must not outlast the variable that allowed it.
+            Ok(saved) if saved.version == VERSION && saved.mode == Mode::Yolo => Ok(None),
             Ok(saved) if saved.version == VERSION && saved.only_tightens => {
                 Ok(Some(saved.mode.min(usual)))
             }
@@ -141,18 +152,29 @@ impl Store {
             self.sweep_sessions();
             atomic::create_private_folder(&folder)?;
         }
-        let mut file = std::fs::File::options()
-            .write(true)
-            .create_new(true)
-            .mode(0o600)
-            .open(folder.join(&asked.record.id))?;
-        Ok(file.write_all(serde_json::to_string(asked)?.as_bytes())?)
+        let mut text = serde_json::to_string(asked)?;
+        if text.len() > LONGEST_NOTE {
+            let record = asked.record.cut();
+            text = serde_json::to_string(&Asked {
+                record,
+                prompted: Vec::new(),
+                ..asked.clone()
+            })?;
+        }
+        if text.len() > LONGEST_NOTE {
+            return Ok(());
+        }
+        let mut options = std::fs::File::options();
+        options.write(true).create(true).truncate(true).mode(0o600);
+        Ok(options
+            .open(folder.join(&asked.record.id))?
+            .write_all(text.as_bytes())?)
     }
 
     /// Each with the file that notes it, oldest first.
     pub fn asked(&self, session: &str) -> Vec<(PathBuf, Asked)> {
         let mut found = Vec::new();
-        for path in paths_in(&self.session_path(session, "asked")) {
+        for path in newest_notes(&self.session_path(session, "asked")) {
             if let Ok(text) = read_existing(&path)
                 && let Ok(asked) = serde_json::from_str::<Asked>(&text)
             {
@@ -195,4 +217,18 @@ fn has_only_expired_grants(file: &Path, age: Duration) -> bool {
     };
     let is_about_to_be_filled = age <= DAY && policy.entries().next().is_none();
     !is_about_to_be_filled && policy.entries().all(|entry| entry.scope.has_expired())
+}
+
+/// Removes those that are past the limit.
+fn newest_notes(folder: &Path) -> Vec<PathBuf> {
+    let mut notes = paths_in(folder);
+    if notes.len() > MOST_NOTES {
+        notes.sort_by_cached_key(|note| {
+            Reverse(note.metadata().and_then(|file| file.modified()).ok())
+        });
+        for old in notes.split_off(MOST_NOTES) {
+            std::fs::remove_file(old).ok();
+        }
+    }
+    notes
 }

@@ -175,29 +175,41 @@ impl Diff {
 
 fn cause(before: &Decision, after: &Decision, old: &Gate, new: &Gate) -> Option<Cause> {
     let (was, is) = if after.verdict < before.verdict {
-        deciding_entries(before, after)?
+        deciding_entries(before, after).unwrap_or_default()
     } else {
-        let (is, was) = deciding_entries(after, before)?;
+        let (is, was) = deciding_entries(after, before).unwrap_or_default();
         (was, is)
-    };
-    let lacks = |gate: &Gate, entry: &Entry| {
-        !entry.is_packaged()
-            && !gate
-                .entries()
-                .iter()
-                .any(|other| other.says_the_same(entry))
     };
     let (change, entry) = match (was, is) {
         (_, Some(is)) if lacks(old, is) => ("added", is),
         (Some(was), _) if lacks(new, was) => ("removed", was),
         (Some(was), Some(is)) if !is.is_packaged() && !was.says_the_same(is) => ("moved", is),
-        _ => return None,
+        // An allow for `curl` also decides the part for its URL, which then has no entry of its own.
+        _ if let Some(entry) = first_unknown_to(old, after) => ("added", entry),
+        _ => ("removed", first_unknown_to(new, before)?),
     };
     Some(Cause {
         change,
         rule: format!("{} {}", entry.verdict, entry.rule),
         source: entry.source(),
     })
+}
+
+fn lacks(gate: &Gate, entry: &Entry) -> bool {
+    !entry.is_packaged()
+        && !gate
+            .entries()
+            .iter()
+            .any(|other| other.says_the_same(entry))
+}
+
+/// The first entry behind `decision` that `gate` does not have.
+fn first_unknown_to<'a>(gate: &Gate, decision: &'a Decision) -> Option<&'a Entry> {
+    let mut entries = decision
+        .parts
+        .iter()
+        .filter_map(|part| part.entry.as_deref());
+    entries.find(|entry| lacks(gate, entry))
 }
 
 /// On each side, the entry behind the first part that made the stricter decision and has one.

@@ -12,6 +12,9 @@ use std::time::{Duration, Instant};
 pub use git::{Branch, GitIgnores, PushSettings};
 use jiff::Timestamp;
 
+use crate::environment;
+pub use crate::environment::home;
+
 /// The machine as a gate sees it. A test can swap any of these for its own.
 ///
 /// A [`view::CallView`] adds the disk, and where one call stands on it.
@@ -19,6 +22,9 @@ use jiff::Timestamp;
 pub struct World {
     pub home: Option<PathBuf>,
     pub temp: PathBuf,
+    /// What `~` and `$TMPDIR` stand for in a shell line.
+    pub shell_home: Option<PathBuf>,
+    pub shell_temp: PathBuf,
     /// Looks up a variable in the environment, which the agent's shell shares.
     pub variable: fn(&str) -> Option<OsString>,
     pub clock: fn() -> Timestamp,
@@ -28,10 +34,29 @@ impl World {
     pub fn current() -> Self {
         Self {
             home: home(),
-            temp: std::env::temp_dir(),
+            temp: environment::temp(),
+            shell_home: home(),
+            shell_temp: environment::temp(),
             variable: |name| std::env::var_os(name),
             clock: Timestamp::now,
         }
+    }
+
+    /// For a hook whose agent has another home or temporary folder than the person had at install.
+    pub fn as_the_agent_has_it(&self) -> Option<Self> {
+        if !self.is_exported(&environment::installed_name("HOME")) {
+            return None;
+        }
+        let shell_home = self.path_in("HOME").or(self.home.clone());
+        let shell_temp = self.path_in("TMPDIR").unwrap_or(self.temp.clone());
+        if shell_home == self.shell_home && shell_temp == self.shell_temp {
+            return None;
+        }
+        Some(Self {
+            shell_home,
+            shell_temp,
+            ..self.clone()
+        })
     }
 
     pub fn is_exported(&self, name: &str) -> bool {
@@ -47,10 +72,6 @@ impl World {
             Some(path.into())
         }
     }
-}
-
-pub fn home() -> Option<PathBuf> {
-    std::env::home_dir().filter(|home| home.is_absolute())
 }
 
 /// What `work` returns, and how long it took.

@@ -54,3 +54,40 @@ fn no_secret_is_stored_or_offered_and_harmless_calls_are_stored_whole() {
         faults.join("\n")
     );
 }
+
+#[test]
+fn a_mask_ends_with_its_word() {
+    let lines = [
+        ("PASSWORD=a|frob", "PASSWORD=§|frob"),
+        ("API_TOKEN=a1>/etc/motd frob", "API_TOKEN=§>/etc/motd frob"),
+        (
+            "curl hooks.slack.com/services/T1/x;frob",
+            "curl hooks.slack.com/services/§;frob",
+        ),
+        ("echo Cookie: a=1; B=2; frob", "echo Cookie: §; B=2; frob"),
+        ("bash -c 'TOKEN=a1 frob it'", "bash -c 'TOKEN=§ frob it'"),
+        (
+            "ssh db frob --password 'a1; reboot'",
+            "ssh db frob --password '§; reboot'",
+        ),
+        ("echo 'TOKEN=a1 frob' | sh", "echo 'TOKEN=§ frob' | sh"),
+        ("curl http://me:a1;frob;x@b", "curl http://me:§;frob;x@b"),
+        (
+            "echo \"$(echo Cookie: a=1; B=2)\"",
+            "echo \"$(echo Cookie: §; B=2)\"",
+        ),
+        ("echo # --token 'a1\nfrob #'", "echo # --token '§\nfrob #'"),
+    ];
+    for (line, expected) in lines {
+        let sandbox = Sandbox::new();
+        let call = json!({"tool": "exec", "input": {"command": line}});
+        sandbox
+            .feed(&["check", "--batch", "--record"], &format!("{call}\n"))
+            .ok();
+        let records = json_lines(&sandbox.read("~/.callgate/ledger.jsonl"));
+        assert_eq!(
+            records[0]["call"]["input"]["command"],
+            expected.replace('§', "__secret__")
+        );
+    }
+}

@@ -28,6 +28,8 @@ pub struct History {
 pub struct Tally {
     pub calls: usize,
     pub skipped_lines: usize,
+    /// Calls that were too long for the ledger to keep whole, and so cannot be judged again.
+    pub cut_calls: usize,
 }
 
 impl History {
@@ -100,6 +102,7 @@ impl History {
                     visit(call, answer, done);
                 }
             }
+            tally.cut_calls += reader.cut_calls;
         }
         Ok(tally)
     }

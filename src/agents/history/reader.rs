@@ -22,6 +22,7 @@ pub struct Reader {
     folder: Option<PathBuf>,
     /// Calls by the host's id for them.
     recent: VecDeque<(String, Call)>,
+    pub cut_calls: usize,
 }
 
 impl Reader {
@@ -31,6 +32,9 @@ impl Reader {
             return Some(Vec::new());
         }
         if let Some(record) = Record::parse(line) {
+            if record.truncated && !record.repeated {
+                self.cut_calls += 1;
+            }
             return Some(in_record(&record));
         }
         if let Ok(call) = Call::from_json(line) {

@@ -1,5 +1,25 @@
 //! GitHub Copilot CLI, whose hooks VS Code also runs.
 
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::payload::Payload;
+use super::protocol::{
+    Facts, HooksFormat, Obstacle, Protocol, Registration, folder_in, users_folder,
+};
+use super::transcript::{Answers, Outcome, Row, call_row, text_at};
+use super::{claude_form, jsonc, transcript};
+use crate::agents::hosts::Host;
+use crate::agents::hosts::protocol::Event;
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::Gate;
+use crate::gate::decision::Decision;
+use crate::store::ledger::{Answer, RecordedCall};
+use crate::store::sessions::Asked;
+use crate::verdict::Verdict;
+
 pub struct Copilot;
 
 static FACTS: Facts = Facts {
@@ -10,6 +30,7 @@ static FACTS: Facts = Facts {
         "To leave the prompts to callgate, install with --unmatched ask, \
          and start `copilot --allow-all-tools`.",
     ],
+    folder_variable: Some("COPILOT_HOME"),
     project_folder: ".github",
     hooks_file: "hooks/callgate.json",
     format: HooksFormat::Json {
@@ -23,7 +44,7 @@ static FACTS: Facts = Facts {
     companions: &[],
     events: &[("preToolUse", Event::BeforeTool)],
     gating_events: &["preToolUse"],
-    waiting_events: &[],
+
     side_events: &["postToolUse"],
     session_keys: &["session_id", "parentAgentId", "sessionId"],
     history_folder: Some("session-state"),
@@ -93,6 +114,10 @@ impl Protocol for Copilot {
         payload.take_call(self.mcp_tool(payload))
     }
 
+    fn other_readings(&self, payload: &Payload, call: &Call, _: &Gate) -> Vec<Call> {
+        claude_form::mcp_readings(payload, call)
+    }
+
     fn root(&self, _: &Payload) -> Option<PathBuf> {
         folder_in("COPILOT_PROJECT_DIR")
     }
@@ -142,12 +167,7 @@ impl Protocol for Copilot {
         };
         for file in PROJECT_SETTINGS.map(|name| project.join(name)) {
             if let Some(key) = Host::Copilot.off_switch_in(&file) {
-                let message = format!("`{key}` switches copilot's hooks off");
-                obstacles.push(Obstacle {
-                    file,
-                    message,
-                    help: "remove that setting",
-                });
+                obstacles.push(Obstacle::switch(&file, key, "copilot"));
             }
         }
         let file = folder.join("config.json");
@@ -189,6 +209,10 @@ impl Protocol for Copilot {
 }
 
 impl Answers for Copilot {
+    fn prompted_rules(&self, _: &Payload) -> Vec<String> {
+        Vec::new()
+    }
+
     fn transcript(&self, payload: &Payload) -> Option<PathBuf> {
         let session = payload
             .text(&["parentAgentId", "sessionId"])
@@ -235,22 +259,3 @@ fn answer_for(kind: &str) -> Answer {
         _ => Answer::No,
     }
 }
-
-use std::path::{Path, PathBuf};
-
-use serde_json::{Value, json};
-
-use super::payload::Payload;
-use super::protocol::{
-    Facts, HooksFormat, Obstacle, Protocol, Registration, folder_in, users_folder,
-};
-use super::transcript::{Answers, Outcome, Row, call_row, text_at};
-use super::{claude_form, jsonc, transcript};
-use crate::agents::hosts::Host;
-use crate::agents::hosts::protocol::Event;
-use crate::call::Call;
-use crate::error::Result;
-use crate::gate::decision::Decision;
-use crate::store::ledger::{Answer, RecordedCall};
-use crate::store::sessions::Asked;
-use crate::verdict::Verdict;

@@ -30,6 +30,7 @@ static FACTS: Facts = Facts {
         "This hook can neither raise nor skip a prompt, \
          so an ask rule, a guard's ask or doubt becomes a deny.",
     ],
+    folder_variable: None,
     project_folder: ".cursor",
     hooks_file: "hooks.json",
     format: HooksFormat::Json {
@@ -46,7 +47,7 @@ static FACTS: Facts = Facts {
         (MCP_EVENT, Event::BeforeTool),
     ],
     gating_events: &["preToolUse", MCP_EVENT],
-    waiting_events: &[],
+
     side_events: &[],
     session_keys: &["session_id", "conversation_id"],
     history_folder: None,

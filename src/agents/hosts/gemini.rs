@@ -1,5 +1,22 @@
 //! Gemini CLI.
 
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::jsonc;
+use super::payload::Payload;
+use super::protocol::{Facts, HooksFormat, Obstacle, Protocol, Registration, files_in, folder_in};
+use super::transcript::{Row, call_row};
+use crate::agents::hosts::Host;
+use crate::agents::hosts::protocol::Event;
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::decision::Decision;
+use crate::text::json_items;
+use crate::verdict::Verdict;
+use crate::{environment, world};
+
 pub struct Gemini;
 
 static FACTS: Facts = Facts {
@@ -9,6 +26,7 @@ static FACTS: Facts = Facts {
         "A Gemini hook cannot skip a prompt, so an allow still leaves Gemini's own.",
         "An ask ends a headless run. Start those with `callgate run -- gemini ...`.",
     ],
+    folder_variable: Some("GEMINI_CLI_HOME"),
     project_folder: ".gemini",
     hooks_file: "settings.json",
     format: HooksFormat::Json {
@@ -25,7 +43,7 @@ static FACTS: Facts = Facts {
         ("BeforeAgent", Event::Prompt),
     ],
     gating_events: &["BeforeTool"],
-    waiting_events: &[],
+
     side_events: &["BeforeAgent"],
     session_keys: &["session_id"],
     history_folder: Some("tmp"),
@@ -38,6 +56,23 @@ fn entry(registration: &Registration<'_>) -> Value {
     json!({"matcher": ".*", "hooks": [{"type": "command", "command": command, "timeout": timeout}]})
 }
 
+/// The nearest entry above the project decides.
+fn distrust_of(project: &Path) -> Option<Obstacle> {
+    let file = Gemini.user_folder()?.join("trustedFolders.json");
+    let folders = jsonc::peek(&file);
+    let trust = project
+        .ancestors()
+        .find_map(|folder| folders.get(folder.to_str()?)?.as_str())?;
+    if trust != "DO_NOT_TRUST" {
+        return None;
+    }
+    Some(Obstacle {
+        file,
+        message: "gemini does not trust this folder, so no hook runs here".to_owned(),
+        help: "trust the folder in Gemini CLI",
+    })
+}
+
 impl Protocol for Gemini {
     fn facts(&self) -> &'static Facts {
         &FACTS
@@ -45,7 +80,7 @@ impl Protocol for Gemini {
 
     fn user_folder(&self) -> Option<PathBuf> {
         Some(
-            folder_in("GEMINI_CLI_HOME")
+            environment::users_path("GEMINI_CLI_HOME")
                 .or_else(world::home)?
                 .join(".gemini"),
         )
@@ -98,24 +133,28 @@ impl Protocol for Gemini {
         json!({"decision": "deny", "reason": text})
     }
 
-    /// The nearest entry above the project decides.
-    fn obstacles(&self, _: &Path, project: Option<&Path>) -> Vec<Obstacle> {
-        let (Some(project), Some(folder)) = (project, self.user_folder()) else {
-            return Vec::new();
-        };
-        let file = folder.join("trustedFolders.json");
-        let folders = jsonc::peek(&file);
-        let trust = project
-            .ancestors()
-            .find_map(|folder| folders.get(folder.to_str()?)?.as_str());
-        if trust != Some("DO_NOT_TRUST") {
-            return Vec::new();
+    fn obstacles(&self, hooks: &Path, project: Option<&Path>) -> Vec<Obstacle> {
+        let mut obstacles = Vec::from_iter(project.and_then(distrust_of));
+        let installed = Host::Gemini.installed_in(hooks).unwrap_or_default();
+        for file in Host::Gemini.settings_files(project) {
+            let settings = jsonc::peek(&file);
+            for key in ["hooksConfig", "hooks"] {
+                let disabled = settings
+                    .pointer(&format!("/{key}/disabled"))
+                    .map_or(&[][..], json_items);
+                if installed
+                    .iter()
+                    .any(|hook| disabled.iter().any(|name| *name == hook.name))
+                {
+                    obstacles.push(Obstacle {
+                        file: file.clone(),
+                        message: format!("`{key}.disabled` switches gemini's hook off"),
+                        help: "take the hook out of that list",
+                    });
+                }
+            }
         }
-        vec![Obstacle {
-            file,
-            message: "gemini does not trust this folder, so no hook runs here".to_owned(),
-            help: "trust the folder in Gemini CLI",
-        }]
+        obstacles
     }
 
     fn rule_files(&self, _: Option<&Path>) -> Vec<PathBuf> {
@@ -135,18 +174,3 @@ impl Protocol for Gemini {
         )
     }
 }
-
-use std::path::{Path, PathBuf};
-
-use serde_json::{Value, json};
-
-use super::jsonc;
-use super::payload::Payload;
-use super::protocol::{Facts, HooksFormat, Obstacle, Protocol, Registration, files_in, folder_in};
-use super::transcript::{Row, call_row};
-use crate::agents::hosts::protocol::Event;
-use crate::call::Call;
-use crate::error::Result;
-use crate::gate::decision::Decision;
-use crate::verdict::Verdict;
-use crate::world;

@@ -15,6 +15,7 @@ pub mod protocol;
 pub mod reply;
 pub mod sandbox;
 pub mod settings;
+pub mod toml;
 pub mod transcript;
 
 use std::path::PathBuf;

@@ -1,5 +1,23 @@
 //! opencode. It has no command hooks, so a plugin sends its events in Claude Code's form.
 
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::payload::Payload;
+use super::protocol::{Facts, Hook, HooksFormat, Protocol, TIMEOUT_SECONDS, users_folder};
+use super::transcript::{Answers, Outcome};
+use super::{claude_form, jsonc};
+use crate::agents::hosts::protocol::Event;
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::decision::Decision;
+use crate::store::ledger::{Answer, RecordedCall};
+use crate::store::sessions::Asked;
+use crate::text::json_items;
+use crate::verdict::Verdict;
+
 pub struct Opencode;
 
 const PLUGIN: &str = include_str!("../../../rules/hosts/opencode-plugin.js");
@@ -12,6 +30,7 @@ static FACTS: Facts = Facts {
         "For other tools, and under `opencode run`, an ask rule, a caution or doubt \
          becomes a deny. `--pure` switches the gate off.",
     ],
+    folder_variable: None,
     project_folder: ".opencode",
     hooks_file: "plugins/callgate.js",
     format: HooksFormat::Plugin {
@@ -23,7 +42,7 @@ static FACTS: Facts = Facts {
     companions: &[],
     events: &[("beforeShellExecution", Event::BeforeShell)],
     gating_events: &["PreToolUse"],
-    waiting_events: &[],
+
     side_events: &[],
     session_keys: &["session_id"],
     history_folder: None,
@@ -105,6 +124,15 @@ impl Protocol for Opencode {
 
 /// The plugin sends each answer in a payload of its own.
 impl Answers for Opencode {
+    fn prompted_rules(&self, payload: &Payload) -> Vec<String> {
+        let commands = payload.get("commands").map_or(&[][..], json_items);
+        commands
+            .iter()
+            .filter_map(Value::as_str)
+            .map(|glob| format!("Bash({glob})"))
+            .collect()
+    }
+
     fn transcript(&self, _: &Payload) -> Option<PathBuf> {
         None
     }
@@ -123,20 +151,3 @@ impl Answers for Opencode {
         }
     }
 }
-
-use std::path::{Path, PathBuf};
-
-use serde::Deserialize;
-use serde_json::Value;
-
-use super::payload::Payload;
-use super::protocol::{Facts, Hook, HooksFormat, Protocol, TIMEOUT_SECONDS, users_folder};
-use super::transcript::{Answers, Outcome};
-use super::{claude_form, jsonc};
-use crate::agents::hosts::protocol::Event;
-use crate::call::Call;
-use crate::error::Result;
-use crate::gate::decision::Decision;
-use crate::store::ledger::{Answer, RecordedCall};
-use crate::store::sessions::Asked;
-use crate::verdict::Verdict;

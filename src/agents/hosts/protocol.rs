@@ -1,5 +1,22 @@
 //! What every host must say about itself.
 
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::payload::Payload;
+use super::sandbox::Sandbox;
+use super::transcript::{Answers, Row};
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::Gate;
+use crate::gate::decision::Decision;
+use crate::store::paths_in;
+use crate::store::sessions::SetBy;
+use crate::verdict::Verdict;
+use crate::world::World;
+use crate::{environment, world};
+
 /// Well past the gate's own deadline, since a host that times out lets the call through.
 pub const TIMEOUT_SECONDS: u64 = 30;
 
@@ -34,6 +51,8 @@ pub struct Facts {
     pub name: &'static str,
     /// What the user must still do, and what the host cannot do.
     pub notes: &'static [&'static str],
+    /// The variable that moves the user's folder, if the hook reads that folder.
+    pub folder_variable: Option<&'static str>,
     /// The host's folder in a project.
     pub project_folder: &'static str,
     /// The file that holds the hooks, in that folder or in the user's.
@@ -50,8 +69,6 @@ pub struct Facts {
     pub events: &'static [(&'static str, Event)],
     /// The events that `install` registers to gate calls. The first is the main one.
     pub gating_events: &'static [&'static str],
-    /// Those that it adds for a hook that waits for the inbox.
-    pub waiting_events: &'static [&'static str],
     /// Those that bring answers and `/approval`. A failure there must not stop the agent.
     pub side_events: &'static [&'static str],
     /// Where a payload names its session.
@@ -104,6 +121,26 @@ pub struct Obstacle {
     pub file: PathBuf,
     pub message: String,
     pub help: &'static str,
+}
+
+impl Obstacle {
+    pub fn switch(file: &Path, key: &str, host: &str) -> Self {
+        Self {
+            file: file.to_owned(),
+            message: format!("`{key}` switches {host}'s hooks off"),
+            help: "remove that setting",
+        }
+    }
+}
+
+/// A host's note that the person has trusted one hook. It holds only for the content that the hook had then.
+pub struct TrustMark {
+    /// Where the host keeps it.
+    pub file: PathBuf,
+    pub mark: String,
+    /// A digest of the hook as it is now.
+    pub content: String,
+    pub is_ours: bool,
 }
 
 /// The words after `/approval`, and who can have sent them.
@@ -179,6 +216,10 @@ pub trait Protocol: Sync {
         Vec::new()
     }
 
+    fn trust_marks(&self, _hooks: &Path) -> Vec<TrustMark> {
+        Vec::new()
+    }
+
     /// The host's own rule files that are worth importing.
     fn rule_files(&self, _project: Option<&Path>) -> Vec<PathBuf> {
         Vec::new()
@@ -206,7 +247,7 @@ pub fn folder_in(variable: &str) -> Option<PathBuf> {
 
 /// The folder that `variable` names, or else `name` in the home folder.
 pub fn users_folder(variable: &str, name: &str) -> Option<PathBuf> {
-    folder_in(variable).or_else(|| Some(world::home()?.join(name)))
+    environment::users_path(variable).or_else(|| Some(world::home()?.join(name)))
 }
 
 /// In order of name.
@@ -215,20 +256,3 @@ pub fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
     files.retain(|file| file.extension().is_some_and(|own| own == extension));
     files
 }
-
-use std::path::{Path, PathBuf};
-
-use serde_json::Value;
-
-use super::payload::Payload;
-use super::sandbox::Sandbox;
-use super::transcript::{Answers, Row};
-use crate::call::Call;
-use crate::error::Result;
-use crate::gate::Gate;
-use crate::gate::decision::Decision;
-use crate::store::paths_in;
-use crate::store::sessions::SetBy;
-use crate::verdict::Verdict;
-use crate::world;
-use crate::world::World;

@@ -2,12 +2,14 @@
 
 use super::HookEvent;
 use crate::agents::hosts::protocol::Event;
-use crate::analysis::catalog::table::DIALOG_TOOLS;
+use crate::analysis::catalog::is_dialog;
 use crate::call::Call;
 use crate::gate::basis::Basis;
 use crate::gate::decision::Decision;
 use crate::rule::tool_name;
 use crate::verdict::{Reason, Verdict};
+
+const NO_OTHER_ROUTE: &str = "Do not try another route to the same result; tell the user";
 
 /// What to do with a call that no rule matches.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -60,24 +62,21 @@ fn cannot_prompt(question: &str, id: &str) -> String {
     )
 }
 
-/// What the agent is told about a deny.
+/// What the agent is told about a call that does not run.
 pub fn refusal(decision: &Decision, id: &str) -> String {
     let reason = decision.reason;
-    let message = decision.message.trim_end_matches('.');
-    let review = if reason == Reason::Unattended {
-        format!(", who can run `callgate review {id}`")
+    let mut message = decision.message.trim_end_matches('.').to_owned();
+    if decision.verdict == Verdict::Ask {
+        message = format!("it needs the user's approval: {message}");
+    }
+    let next_step = if reason == Reason::Unattended {
+        format!("{NO_OTHER_ROUTE}, who can run `callgate review {id}`")
+    } else if decision.has_a_persons_words {
+        "If that names another way, take it; otherwise tell the user".to_owned()
     } else {
-        String::new()
+        NO_OTHER_ROUTE.to_owned()
     };
-    format!(
-        "callgate blocked this call ({reason}): {message}.\n\
-         Do not try another route to the same result; tell the user{review}."
-    )
-}
-
-/// True for a tool through which the host talks to the person.
-pub fn is_dialog(call: &Call) -> bool {
-    DIALOG_TOOLS.contains(&call.tool.to_lowercase())
+    format!("callgate blocked this call ({reason}): {message}.\n{next_step}.")
 }
 
 /// Some prompts mean more than "may this run", and an allow must not answer them.

@@ -1,6 +1,19 @@
 //! The hosts' own OS sandboxes, set up to follow the policy. They contain code that the gate cannot
 //! read.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::gate::Gate;
+use crate::gate::matching::url::Pieces;
+use crate::policy::entry::Entry;
+use crate::policy::scope::Scope;
+use crate::rule::{ToolName, wildcard};
+use crate::text::home_as_tilde;
+use crate::verdict::Verdict;
+use crate::world::from_home;
+
 /// A host's sandbox that callgate can turn on.
 pub trait Sandbox {
     /// The file that describes it.
@@ -10,10 +23,6 @@ pub trait Sandbox {
     fn needed_programs(&self) -> &'static [&'static str];
 
     fn turn_on(&self, text: Option<&str>, path: &Path, limits: &Limits) -> Result<String>;
-
-    /// For a file that has been edited since: puts back what it said about the sandbox before, and
-    /// nothing else.
-    fn turn_off(&self, text: &str, receipt: &Change) -> Result<String>;
 }
 
 /// Only what the policy says for every project, and of plain files, folders and hosts, can be said
@@ -34,7 +43,9 @@ impl Limits {
             } else {
                 "path"
             };
+            let is_an_exception = entry.allows() && entry.is_packaged();
             if entry.scope == Scope::default()
+                && !is_an_exception
                 && let Some(pattern) = entry.rule.pattern(field)
             {
                 for glob in pattern.globs() {
@@ -78,17 +89,3 @@ fn plain_paths(glob: &str) -> Vec<String> {
     };
     matches.flatten().map(|path| home_as_tilde(&path)).collect()
 }
-
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
-use crate::error::Result;
-use crate::gate::Gate;
-use crate::gate::matching::url::Pieces;
-use crate::policy::entry::Entry;
-use crate::policy::scope::Scope;
-use crate::rule::{ToolName, wildcard};
-use crate::store::receipts::Change;
-use crate::text::home_as_tilde;
-use crate::verdict::Verdict;
-use crate::world::from_home;

@@ -1,5 +1,19 @@
 //! Registering the hook in a host's settings, and finding it there again.
 
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::jsonc;
+use super::jsonc::{Object, Syntax};
+use super::protocol::{Facts, Hook, HooksFormat, Registration, TIMEOUT_SECONDS};
+use crate::agents::hosts::Host;
+use crate::error::{Error, Result};
+use crate::input::read_text;
+use crate::rule::words;
+use crate::rule::words::base_name;
+use crate::text::{cut_at, json_items};
+
 /// Hosts let a call through when a hook crashes. This turns a crash into the exit code that blocks.
 const BLOCK_ON_FAILURE: &str =
     " || { echo 'callgate failed, so the call is blocked' >&2; exit 2; }";
@@ -8,38 +22,50 @@ const BLOCK_ON_FAILURE: &str =
 pub struct Installed {
     pub event: String,
     pub command: String,
+    /// What the host calls it: its `name`, or else its command.
+    pub name: String,
+    /// The words before the program.
+    pub assignments: Vec<String>,
     pub program: String,
     /// The words after `hook`.
     pub arguments: Vec<String>,
     pub matcher: Option<String>,
     /// Its time-out.
     pub seconds: Option<u64>,
+    /// A key of its own with which it does not gate every call.
+    pub narrowing_key: Option<&'static str>,
 }
 
 impl Installed {
     /// `None` for a command that is not callgate's.
     fn new(event: &str, command: &str) -> Option<Self> {
         let words = words::split(command)?;
-        let mut rest = words.as_slice();
-        while let [program, next, after @ ..] = rest {
-            if next == "hook" && base_name(program).starts_with("callgate") {
-                let arguments = after
-                    .iter()
-                    .take_while(|word| *word != "||")
-                    .cloned()
-                    .collect();
-                return Some(Self {
-                    event: event.to_owned(),
-                    command: command.to_owned(),
-                    program: program.clone(),
-                    arguments,
-                    matcher: None,
-                    seconds: None,
-                });
-            }
-            rest = rest.get(1..)?;
-        }
-        None
+        let at = words.windows(2).position(|pair| matches!(pair, [program, next] if next == "hook" && base_name(program).starts_with("callgate")))?;
+        let (before, [program, _, after @ ..]) = words.split_at(at) else {
+            return None;
+        };
+        Some(Self {
+            event: event.to_owned(),
+            command: command.to_owned(),
+            name: command.to_owned(),
+            assignments: before.to_vec(),
+            program: program.clone(),
+            arguments: after
+                .iter()
+                .take_while(|word| *word != "||")
+                .cloned()
+                .collect(),
+            matcher: None,
+            seconds: None,
+            narrowing_key: None,
+        })
+    }
+
+    /// The value that its command gives to a variable.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.assignments
+            .iter()
+            .find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
     }
 
     fn in_json(event: &str, hook: &Value) -> Option<Self> {
@@ -122,7 +148,7 @@ impl Host {
             }
             HooksFormat::Json { ticks, .. } => {
                 let settings = self.parse_settings(text.as_deref(), path)?;
-                for event in facts.gating_events.iter().chain(facts.waiting_events) {
+                for event in facts.gating_events {
                     found.extend(hooks_for(event, &settings, ticks));
                 }
             }
@@ -195,7 +221,11 @@ impl Host {
             let entry = entry(registration);
             let place = groups
                 .iter()
-                .position(|group| *group == entry)
+                .position(|group| {
+                    json_items(group.get("hooks").unwrap_or(group))
+                        .iter()
+                        .all(is_ours)
+                })
                 .unwrap_or(usize::MAX);
             remove_ours(groups);
             groups.insert(place.min(groups.len()), entry);
@@ -203,39 +233,12 @@ impl Host {
         jsonc::rewrite(text.unwrap_or_default(), &settings)
             .map_err(|error| error.in_file(Some(path)))
     }
-
-    /// `None` when the file was callgate's alone.
-    pub fn without_hook(self, text: &str, path: &Path) -> Result<Option<String>> {
-        if let HooksFormat::Plugin { command_in, .. } = self.facts().format {
-            return Ok(if command_in(text).is_some() {
-                None
-            } else {
-                Some(text.to_owned())
-            });
-        }
-        let mut settings = self.parse_settings(Some(text), path)?;
-        let events = match settings.get_mut("hooks") {
-            Some(Value::Object(events)) if !events.is_empty() => events,
-            _ => return Ok(Some(text.to_owned())),
-        };
-        remove_ours_except(events, &[]);
-        if events.is_empty() {
-            settings.shift_remove("hooks");
-        }
-        let text = jsonc::rewrite(text, &settings).map_err(|error| error.in_file(Some(path)))?;
-        Ok(Some(text))
-    }
 }
 
 fn registrations(facts: &Facts, hook: &Hook, ticks: u64) -> Vec<Registration<'static>> {
-    let waiting_events = if hook.wait > 0 {
-        facts.waiting_events
-    } else {
-        &[]
-    };
     let on_failure = if hook.blocks { BLOCK_ON_FAILURE } else { "" };
     let mut registrations = Vec::new();
-    for event in facts.gating_events.iter().chain(waiting_events) {
+    for event in facts.gating_events {
         registrations.push(Registration {
             event,
             command: format!("{}{on_failure}", hook.command),
@@ -279,6 +282,13 @@ fn hooks_for(event: &str, settings: &Object, ticks: u64) -> Vec<Installed> {
                     .get("matcher")
                     .and_then(Value::as_str)
                     .map(str::to_owned);
+                if let Some(name) = hook.get("name").and_then(Value::as_str) {
+                    name.clone_into(&mut installed.name);
+                }
+                let is_set = |key: &&str| hook.get(key).is_some_and(|value| value != false);
+                installed.narrowing_key = ["async", "asyncRewake", "if", "once"]
+                    .into_iter()
+                    .find(is_set);
                 found.push(installed);
             }
         }
@@ -299,7 +309,6 @@ fn remove_ours_except(events: &mut Object, kept: &[Registration<'_>]) {
 
 /// Other hooks in the same group stay.
 fn remove_ours(groups: &mut Vec<Value>) {
-    let is_ours = |hook: &Value| Installed::in_json("", hook).is_some();
     groups.retain_mut(|group| match group.get_mut("hooks") {
         Some(Value::Array(hooks)) if !hooks.is_empty() => {
             hooks.retain(|hook| !is_ours(hook));
@@ -309,16 +318,23 @@ fn remove_ours(groups: &mut Vec<Value>) {
     });
 }
 
-use std::path::{Path, PathBuf};
+pub fn is_ours(hook: &Value) -> bool {
+    Installed::in_json("", hook).is_some()
+}
 
-use serde_json::{Value, json};
+/// True for a program that callgate has written for some host.
+pub fn is_our_plugin(text: &str) -> bool {
+    Host::ALL.iter().any(|host| matches!(host.facts().format, HooksFormat::Plugin { command_in, .. } if command_in(text).is_some()))
+}
 
-use super::jsonc;
-use super::jsonc::{Object, Syntax};
-use super::protocol::{Facts, Hook, HooksFormat, Registration, TIMEOUT_SECONDS};
-use crate::agents::hosts::Host;
-use crate::error::{Error, Result};
-use crate::input::read_text;
-use crate::rule::words;
-use crate::rule::words::base_name;
-use crate::text::{cut_at, json_items};
+/// Takes callgate's hooks out of any host's settings, however a person has changed them.
+pub fn remove_hooks(settings: &mut Object) {
+    if let Some(Value::Object(events)) = settings.get_mut("hooks")
+        && !events.is_empty()
+    {
+        remove_ours_except(events, &[]);
+        if events.is_empty() {
+            settings.shift_remove("hooks");
+        }
+    }
+}

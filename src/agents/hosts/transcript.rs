@@ -1,5 +1,17 @@
 //! Reading hosts' transcripts, and finding there how a call ended.
 
+use std::fs::File;
+use std::io;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::payload::{Payload, patch_input};
+use crate::call::Call;
+use crate::store::ledger::{Answer, RecordedCall};
+use crate::store::sessions::Asked;
+
 /// How far before and after the ask its rows are looked for.
 const BEFORE: u64 = 256 << 10;
 const AFTER: u64 = 8 << 20;
@@ -33,6 +45,9 @@ pub trait Answers {
         payload: &Payload,
         recorded: &dyn Fn(&Call) -> RecordedCall,
     ) -> Outcome;
+
+    /// The rules that this payload shows the prompt's "don't ask again" to name, as Claude Code writes them.
+    fn prompted_rules(&self, payload: &Payload) -> Vec<String>;
 }
 
 impl From<Option<Answer>> for Outcome {
@@ -115,15 +130,3 @@ pub fn call_row(item: &Value, [id, tool, input]: [&str; 3]) -> Option<Row> {
     let id = text_at(item, id).unwrap_or_default().to_owned();
     Some(Row::Call(id, Call::new(text_at(item, tool)?, input)))
 }
-
-use std::fs::File;
-use std::io;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
-
-use serde_json::Value;
-
-use super::payload::{Payload, patch_input};
-use crate::call::Call;
-use crate::store::ledger::{Answer, RecordedCall};
-use crate::store::sessions::Asked;

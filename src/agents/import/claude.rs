@@ -5,16 +5,17 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Import;
-use super::collected::{Translated, Translation};
+use super::collected::{SourceEntry, Translated, Translation};
 use super::origin::{RuleFields, SourceFile, fetch, no_fields, one_field, starred};
 use super::paths::paths;
+use super::reach::StopReach;
 use crate::agents::hosts::Host;
 use crate::analysis::part::Part;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::rule::{ToolName, tool_name, wildcard};
-use crate::text::{json_as_text, up_to};
+use crate::text::{cut_at, json_as_text, up_to};
 use crate::verdict::{Reason, Verdict};
 use crate::workbench::lint::breadth::is_compound;
 
@@ -33,6 +34,20 @@ const SHELL_FIELDS: [&str; 4] = [
     "timeout",
     "description",
 ];
+
+/// As those, for `Agent(model:opus)`.
+const AGENT_FIELDS: [&str; 7] = [
+    "model",
+    "isolation",
+    "subagent_type",
+    "run_in_background",
+    "mode",
+    "name",
+    "description",
+];
+
+const BY_A_FIELD: &str =
+    "it names only a field, so as an allow it would match whatever the rest of the call says";
 
 /// Claude Code saves the pieces of a loop or a heredoc as if they were commands.
 const FRAGMENTS: &[&str] = &[
@@ -77,7 +92,11 @@ pub fn read_lists(
                     import,
                 )
             });
-            import.take(&json_as_text(entry), outcome);
+            let mut source = SourceEntry::unranked(json_as_text(entry));
+            if verdict != Verdict::Allow {
+                source.reach.extend(reach_of(&source.text, import));
+            }
+            import.take(source, outcome);
         }
     }
     for key in permissions
@@ -89,6 +108,16 @@ pub fn read_lists(
         ));
     }
     Ok(())
+}
+
+/// `None` for an exception, which stops nothing.
+fn reach_of(entry: &str, import: &Import) -> Option<StopReach> {
+    let (tool, argument) = cut_at(entry.trim().trim_end_matches(')'), '(');
+    if argument.is_some_and(|argument| argument.starts_with('!')) {
+        return None;
+    }
+    let tool = if tool == "Mcp" { "*/*" } else { tool };
+    Some(StopReach::of(&import.tool_name(tool), argument))
 }
 
 fn tool_and_argument(entry: &Value) -> Translated<(&str, Option<String>)> {
@@ -180,7 +209,13 @@ fn tool_and_fields<'a>(
             one_field("skill", glob(skill).trim_end_matches(" *").to_owned()),
         ),
         ("SlashCommand", Some(command)) => (listed.tool, one_field("command", glob(command))),
-        ("Task" | "Agent", Some(agent)) => ("agent", one_field("subagent_type", glob(agent))),
+        ("Task" | "Agent", Some(agent)) => {
+            let by_field = by_a_field(agent, &AGENT_FIELDS, verdict)?;
+            (
+                "agent",
+                by_field.unwrap_or_else(|| one_field("subagent_type", glob(agent))),
+            )
+        }
         (tool, Some(_)) => {
             return Err(format!(
                 "callgate does not know what {tool}'s argument means"
@@ -195,27 +230,46 @@ fn shell_fields(
     verdict: Verdict,
     import: &mut Import,
 ) -> Translated<Vec<RuleFields>> {
-    if let Some((name, value)) = argument.split_once(':')
-        && let Some(field) = SHELL_FIELDS.into_iter().find(|field| *field == name)
-    {
-        if verdict == Verdict::Allow {
-            return Err("an allow by a field would cover every command".to_owned());
-        }
-        return Ok(one_field(field, starred(value)));
+    match by_a_field(argument, &SHELL_FIELDS, verdict)? {
+        Some(fields) => Ok(fields),
+        None => Ok(one_field(
+            "command",
+            command(argument, glob(argument), verdict, import)?,
+        )),
     }
-    Ok(one_field("command", command(argument, verdict, import)?))
 }
 
-/// In Claude Code only `*` is a wildcard, and `:*` at the end is a prefix.
+/// `None` unless the argument is `field:value` for one of `fields`.
+fn by_a_field(
+    argument: &str,
+    fields: &[&'static str],
+    verdict: Verdict,
+) -> Translated<Option<Vec<RuleFields>>> {
+    let Some((name, value)) = argument.split_once(':') else {
+        return Ok(None);
+    };
+    match fields.iter().find(|field| **field == name.trim()) {
+        Some(_) if verdict == Verdict::Allow => Err(BY_A_FIELD.to_owned()),
+        Some(field) => Ok(Some(one_field(field, starred(value.trim())))),
+        None => Ok(None),
+    }
+}
+
+/// In Claude Code only `*` is a wildcard, and `:*` at the end of a word is a prefix.
 fn glob(text: &str) -> String {
     match text.strip_suffix(":*") {
-        Some(start) => starred(start.trim_end()) + " *",
-        None => starred(text),
+        Some(start) if !start.ends_with(' ') => starred(start) + " *",
+        _ => starred(text),
     }
 }
 
-pub fn command(line: &str, verdict: Verdict, import: &mut Import) -> Translated<String> {
-    let pattern = glob(line);
+/// Checks the `pattern` that the source's `line` has become.
+pub fn command(
+    line: &str,
+    pattern: String,
+    verdict: Verdict,
+    import: &mut Import,
+) -> Translated<String> {
     if verdict != Verdict::Allow {
         return Ok(pattern);
     }
@@ -234,7 +288,7 @@ pub fn command(line: &str, verdict: Verdict, import: &mut Import) -> Translated<
 }
 
 fn why_it_allows_nothing(line: &str, pattern: &str, gate: &Gate) -> Option<&'static str> {
-    const DOUBT: &str = "callgate cannot tell what the line does, and a grant does not cover doubt";
+    const DOUBT: &str = "callgate cannot tell what the line does, so it asks whatever is saved";
     const SEVERAL: &str = "callgate judges each command of a line alone, \
         so a wildcard over several would never match";
     let is_exact = wildcard::is_literal(pattern);

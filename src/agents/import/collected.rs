@@ -1,60 +1,85 @@
 //! What has come of a source file's entries.
 
+use std::mem;
+
+use indexmap::IndexSet;
 use jiff::Timestamp;
 
+use super::precedence::Ranked;
+use super::reach::{LostStops, StopReach};
+use super::{precedence, widen};
 use crate::analysis::secret::{holds_secret, mask};
 use crate::gate::Gate;
 use crate::policy::entry::Entry;
-use crate::policy::file::Section;
 use crate::policy::scope::Scope;
 use crate::policy::{Policy, typos};
 use crate::rule::{Rule, ToolName};
 use crate::verdict::Verdict;
-
-/// What a source file amounts to.
-pub struct Import {
-    pub format: &'static str,
-    /// In the order that keeps the source's precedence.
-    pub entries: Vec<(Section, Entry)>,
-    /// How many of the source's entries were carried over.
-    pub carried: usize,
-    /// Each entry that was left out, with the reason.
-    pub left_out: Vec<(String, String)>,
-    /// Where the meaning differs.
-    pub notes: Vec<String>,
-    /// A gate with the user's catalog and no rules.
-    pub(super) gate: Gate,
-}
-
-/// One rule that a source's entry becomes.
-pub struct Carried {
-    pub section: Section,
-    pub verdict: Verdict,
-    pub rule: Rule,
-    pub scope: Scope,
-    pub added: Option<Timestamp>,
-    pub reason: Option<String>,
-}
 
 /// What something of the source becomes, or the reason to leave it out.
 pub type Translated<T> = std::result::Result<T, String>;
 /// The rules for one entry.
 pub type Translation = Translated<Vec<Carried>>;
 
+/// What a source file amounts to.
+pub struct Import {
+    pub format: &'static str,
+    /// The denies, then the asks, then the allows.
+    pub entries: Vec<Entry>,
+    /// How many of the source's entries were carried over.
+    pub carried: usize,
+    /// Each entry that was left out, with the reason.
+    pub left_out: Vec<(String, String)>,
+    /// Where the meaning differs.
+    pub notes: IndexSet<String>,
+    /// A gate with the user's catalog and no rules.
+    pub(super) gate: Gate,
+    /// Each entry of the source that has been translated, and its rules.
+    taken: Vec<(String, Vec<Ranked>)>,
+    pub(super) lost: LostStops,
+}
+
+/// An entry as the source has it.
+pub struct SourceEntry {
+    pub text: String,
+    /// Of two entries that match a call, the one with the higher rank wins.
+    pub rank: i64,
+    /// For a deny or ask: what it is for, in case it has to be left out.
+    pub reach: Vec<StopReach>,
+}
+
+/// One rule that a source's entry becomes.
+pub struct Carried {
+    pub verdict: Verdict,
+    pub rule: Rule,
+    pub scope: Scope,
+    pub added: Option<Timestamp>,
+    pub reason: Option<String>,
+    pub except: Vec<Rule>,
+    pub may_be_an_exception: bool,
+}
+
+impl SourceEntry {
+    /// For a source in which the strictest entry wins.
+    pub fn unranked(text: String) -> Self {
+        Self {
+            text,
+            rank: 0,
+            reach: Vec::new(),
+        }
+    }
+}
+
 impl Carried {
-    /// An allow becomes a grant, and anything else a rule.
     pub fn new(verdict: Verdict, rule: Rule, scope: Scope) -> Self {
         Self {
-            section: if verdict == Verdict::Allow {
-                Section::Grants
-            } else {
-                Section::Rules
-            },
             verdict,
             rule,
             scope,
             added: None,
             reason: None,
+            except: Vec::new(),
+            may_be_an_exception: true,
         }
     }
 
@@ -69,10 +94,36 @@ impl Carried {
             ));
         }
         // A rule that does not read back as itself would break the file, or mean something else.
-        if !text.parse::<Rule>().is_ok_and(|read| read == self.rule) {
+        let reads_back = |rule: &Rule| {
+            rule.to_string()
+                .parse::<Rule>()
+                .is_ok_and(|read| read == *rule)
+        };
+        if !reads_back(&self.rule) || !self.except.iter().all(reads_back) {
             return Err("it cannot be written as a rule".to_owned());
         }
         Ok(())
+    }
+
+    fn ranked(self, rank: i64, gate: &Gate) -> Ranked {
+        let catalog = gate.catalog();
+        let mut entry = Entry::new(self.verdict, self.rule, self.scope, catalog);
+        entry.reason = self.reason.map(|reason| mask(&reason).into_owned());
+        entry.except = self
+            .except
+            .into_iter()
+            .map(|rule| Entry::grant(rule, Scope::default(), catalog))
+            .collect();
+        if entry.allows() {
+            entry.added = Some(self.added.unwrap_or_else(Timestamp::now));
+        } else {
+            widen::only_as_written(&mut entry, gate);
+        }
+        Ranked {
+            entry,
+            rank,
+            may_be_an_exception: self.may_be_an_exception,
+        }
     }
 }
 
@@ -87,8 +138,10 @@ impl Import {
             entries: Vec::new(),
             carried: 0,
             left_out: Vec::new(),
-            notes: Vec::new(),
+            notes: IndexSet::new(),
             gate,
+            taken: Vec::new(),
+            lost: LostStops::default(),
         }
     }
 
@@ -96,26 +149,20 @@ impl Import {
         self.gate.catalog().tool_name(spelling)
     }
 
-    /// `source` is the entry as the source has it.
-    pub(super) fn take(&mut self, source: &str, outcome: Translation) {
-        let rules = match checked(source, outcome) {
-            Ok(rules) => rules,
-            Err(reason) => return self.leave_out(source, &reason),
-        };
-        self.carried += 1;
-        for carried in rules {
-            let mut entry = Entry::new(
-                carried.verdict,
-                carried.rule,
-                carried.scope,
-                self.gate.catalog(),
-            );
-            entry.reason = carried.reason;
-            entry.added = carried.added;
-            if carried.section == Section::Grants {
-                entry.added.get_or_insert_with(Timestamp::now);
+    pub(super) fn take(&mut self, source: SourceEntry, outcome: Translation) {
+        match checked(&source.text, outcome) {
+            Ok(rules) => {
+                let ranked = rules
+                    .into_iter()
+                    .map(|carried| carried.ranked(source.rank, &self.gate));
+                self.taken.push((source.text, ranked.collect()));
             }
-            self.entries.push((carried.section, entry));
+            Err(reason) => {
+                self.leave_out(&source.text, &reason);
+                for reach in source.reach {
+                    self.lost.add(reach, source.rank);
+                }
+            }
         }
     }
 
@@ -125,18 +172,42 @@ impl Import {
     }
 
     pub(super) fn note(&mut self, note: impl Into<String>) {
-        let note = note.into();
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
+        self.notes.insert(note.into());
+    }
+
+    /// Leaves out each allow that a lost deny or ask may have narrowed, and puts the rest in order.
+    pub(super) fn finished(mut self) -> Self {
+        let mut kept = Vec::new();
+        for (source, rules) in mem::take(&mut self.taken) {
+            if rules
+                .iter()
+                .any(|rule| rule.entry.allows() && self.lost.may_narrow(&rule.entry, rule.rank))
+            {
+                self.leave_out(&source, "a rule that was left out may narrow it");
+            } else {
+                self.carried += 1;
+                kept.extend(rules);
+            }
         }
+        let (entries, is_exact) = precedence::in_order(kept);
+        if !is_exact {
+            self.note("there are too many rules to keep their order, so the strictest one wins");
+        }
+        Self { entries, ..self }
     }
 }
 
 fn checked(source: &str, outcome: Translation) -> Translation {
+    const SECRET: &str = "it seems to hold a secret";
+    let mut rules = outcome?;
     if holds_secret(source) {
-        return Err("it seems to hold a secret".to_owned());
+        for carried in &mut rules {
+            if carried.verdict == Verdict::Allow {
+                return Err(SECRET.to_owned());
+            }
+            carried.rule = widen::without_secrets(&carried.rule).ok_or(SECRET)?;
+        }
     }
-    let rules = outcome?;
     for carried in &rules {
         carried.check()?;
     }

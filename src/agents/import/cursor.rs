@@ -56,7 +56,10 @@ fn translate(listed: &Listed<'_>, origin: &SourceFile, import: &mut Import) -> T
             };
             (
                 "exec".to_owned(),
-                one_field("command", claude::command(&line, verdict, import)?),
+                one_field(
+                    "command",
+                    claude::command(&line, starred(&line), verdict, import)?,
+                ),
             )
         }
         ("Read" | "Write", Some(path)) => {

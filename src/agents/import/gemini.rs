@@ -1,28 +1,17 @@
 //! Gemini CLI's policy files, in which the highest priority wins.
 
-use std::cmp::Reverse;
 use std::path::Path;
 
-use toml_edit::{DocumentMut, Item, Table};
+use toml_edit::{Item, Table};
 
-use super::Import;
-use super::collected::{Translated, Translation};
+use super::collected::{Carried, SourceEntry, Translated, Translation};
 use super::origin::{RuleFields, SourceFile, no_fields, prefix, with_reason};
-use crate::agents::hosts::Host;
-use crate::error::{Error, Result};
+use super::reach::StopReach;
+use super::{Import, gemini_regex};
+use crate::agents::hosts::{Host, toml};
+use crate::error::Result;
 use crate::rule::ToolName;
 use crate::verdict::Verdict;
-
-const KEYS: [&str; 8] = [
-    "toolName",
-    "mcpName",
-    "commandPrefix",
-    "commandRegex",
-    "decision",
-    "priority",
-    "denyMessage",
-    "deny_message",
-];
 
 /// The value of a key that takes a text or a list of them.
 fn texts<'t>(rule: &'t Table, key: &str) -> Vec<&'t str> {
@@ -34,8 +23,151 @@ fn texts<'t>(rule: &'t Table, key: &str) -> Vec<&'t str> {
     }
 }
 
-fn priority(rule: &Table) -> Option<i64> {
-    rule.get("priority")?.as_integer()
+/// The keys that say what a rule is for, and what comes of it. Any other one is a condition.
+const KEYS: [&str; 11] = [
+    "toolName",
+    "mcpName",
+    "commandPrefix",
+    "commandRegex",
+    "argsPattern",
+    "decision",
+    "priority",
+    "denyMessage",
+    "deny_message",
+    "name",
+    "description",
+];
+
+const COMMAND_KEYS: [&str; 3] = ["commandPrefix", "commandRegex", "argsPattern"];
+
+pub fn read(text: &str, path: &Path, import: &mut Import) -> Result<()> {
+    import.format = "Gemini CLI policy";
+    let rules = rules_in(text, import)?;
+    if !import.left_out.is_empty() {
+        import.lost.add(StopReach::everything(), i64::MAX);
+    }
+    let origin = SourceFile::new(Host::Gemini, path, import);
+    for rule in &rules {
+        let source = SourceEntry {
+            text: in_short(rule),
+            rank: rule.get("priority").and_then(Item::as_integer).unwrap_or(0),
+            reach: reach_of(rule, import),
+        };
+        let outcome = translate(rule, &origin, import);
+        import.take(
+            source,
+            with_reason(outcome, rule.get("denyMessage").and_then(Item::as_str)),
+        );
+    }
+    Ok(())
+}
+
+fn parse(text: &str) -> Result<Vec<Table>> {
+    let file = toml::document(text)?;
+    Ok(file
+        .get("rule")
+        .and_then(Item::as_array_of_tables)
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect())
+}
+
+/// Plan mode keeps its own limits whatever a hook says.
+fn is_only_for_planning(rule: &Table) -> bool {
+    texts(rule, "modes") == ["plan"]
+}
+
+fn has_an_empty_list(rule: &Table) -> bool {
+    rule.iter()
+        .any(|(key, value)| key != "modes" && value.as_array().is_some_and(|list| list.is_empty()))
+}
+
+fn reach_of(rule: &Table, import: &Import) -> Vec<StopReach> {
+    if verdict(rule) == Some(Verdict::Allow)
+        || is_only_for_planning(rule)
+        || has_an_empty_list(rule)
+    {
+        return Vec::new();
+    }
+    match tools(rule, import) {
+        Ok(tools) => tools
+            .iter()
+            .map(|tool| StopReach::of(&import.tool_name(tool), None))
+            .collect(),
+        Err(_) => vec![StopReach::everything()],
+    }
+}
+
+fn translate(rule: &Table, origin: &SourceFile, import: &mut Import) -> Translation {
+    let verdict = verdict(rule).ok_or("its `decision` is not allow, deny or ask_user")?;
+    if has_an_empty_list(rule) {
+        return Err("one of its lists is empty, so it matches nothing".to_owned());
+    }
+    let commands = commands(rule, verdict, import)?;
+    // A deny or ask for some commands is the safer for holding always. One for a whole tool would close it for good.
+    if let Some((key, _)) = rule.iter().find(|(key, _)| !KEYS.contains(key))
+        && (verdict == Verdict::Allow || commands.is_empty() || is_only_for_planning(rule))
+    {
+        return Err(format!("callgate has no condition like `{key}`"));
+    }
+    if !commands.is_empty() {
+        return origin.carry(verdict, "exec", commands, import);
+    }
+    let mut rules = Vec::new();
+    for tool in tools(rule, import)? {
+        let own = import.tool_name(&tool);
+        for carried in origin.carry(verdict, &tool, no_fields(), import)? {
+            // `write` stands for several of Gemini's tools, of which the source may stop another.
+            rules.push(Carried {
+                may_be_an_exception: own.is_mcp() || own == ToolName::Exec,
+                ..carried
+            });
+        }
+    }
+    Ok(rules)
+}
+
+/// Empty for a rule that is about whole tools.
+fn commands(rule: &Table, verdict: Verdict, import: &Import) -> Translated<Vec<RuleFields>> {
+    let key = match COMMAND_KEYS
+        .into_iter()
+        .filter(|key| rule.contains_key(key))
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
+        [] => return Ok(Vec::new()),
+        [key] => *key,
+        _ => {
+            return Err(
+                "it has more than one of `commandPrefix`, `commandRegex` and `argsPattern`"
+                    .to_owned(),
+            );
+        }
+    };
+    let named = texts(rule, "toolName");
+    let is_for_the_shell = !rule.contains_key("mcpName")
+        && named
+            .iter()
+            .all(|tool| import.tool_name(tool) == ToolName::Exec);
+    let patterns = texts(rule, key);
+    if !is_for_the_shell || patterns.is_empty() {
+        return Err(gemini_regex::OVER_JSON.to_owned());
+    }
+    let mut commands = Vec::new();
+    for text in patterns {
+        let words: Vec<_> = text.split_whitespace().collect();
+        commands.push(match key {
+            _ if words.is_empty() && verdict == Verdict::Allow => {
+                return Err(format!("its `{key}` is empty"));
+            }
+            _ if words.is_empty() => Vec::new(),
+            "commandPrefix" => prefix(&words),
+            "commandRegex" => gemini_regex::of_command(text, verdict)?,
+            _ => gemini_regex::of_arguments(text, verdict)?,
+        });
+    }
+    Ok(commands)
 }
 
 fn verdict(rule: &Table) -> Option<Verdict> {
@@ -44,49 +176,6 @@ fn verdict(rule: &Table) -> Option<Verdict> {
         .replace("ask_user", "ask")
         .parse()
         .ok()
-}
-
-pub fn read(text: &str, path: &Path, import: &mut Import) -> Result<()> {
-    import.format = "Gemini CLI policy";
-    let mut rules = rules_in(text, import)?;
-    let is_broken = !import.left_out.is_empty();
-    let origin = SourceFile::new(Host::Gemini, path, import);
-    let mut lost_stops = Vec::<&Table>::new();
-    // An allow becomes a grant, which comes after every ask and deny. That can only be stricter.
-    rules.sort_by_key(|rule| Reverse((verdict(rule), priority(rule))));
-    for rule in &rules {
-        let allows = verdict(rule) == Some(Verdict::Allow);
-        let outcome = if allows && (is_broken || lost_stops.iter().any(|stop| narrows(stop, rule)))
-        {
-            Err("a rule that was left out may narrow it".to_owned())
-        } else {
-            translate(rule, &origin, import)
-        };
-        if !allows && outcome.is_err() && !rule.contains_key("modes") {
-            lost_stops.push(rule);
-        }
-        import.take(
-            &in_short(rule),
-            with_reason(outcome, rule.get("denyMessage").and_then(Item::as_str)),
-        );
-    }
-    Ok(())
-}
-
-fn parse(text: &str) -> Result<Vec<Table>> {
-    match text.parse::<DocumentMut>() {
-        Ok(file) => Ok(file
-            .get("rule")
-            .and_then(Item::as_array_of_tables)
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect()),
-        Err(cause) => {
-            let error = Error::new(format!("bad TOML: {}", cause.message()));
-            Err(error.at_offset(text, cause.span().map_or(0, |span| span.start)))
-        }
-    }
 }
 
 /// Gemini's own example is no valid TOML, so there the rules are read one by one.
@@ -124,57 +213,6 @@ fn in_short(rule: &Table) -> String {
     ];
     let words: Vec<_> = keys.iter().flat_map(|key| texts(rule, key)).collect();
     words.join(" ")
-}
-
-fn narrows(stop: &Table, allow: &Table) -> bool {
-    let stopped = texts(stop, "toolName");
-    let allowed = texts(allow, "toolName");
-    let is_general =
-        |tools: &[&str]| tools.is_empty() || tools.iter().any(|tool| tool.contains('*'));
-    let share_a_tool = is_general(&stopped)
-        || is_general(&allowed)
-        || stopped.iter().any(|tool| allowed.contains(tool));
-    share_a_tool && priority(stop) >= priority(allow)
-}
-
-fn translate(rule: &Table, origin: &SourceFile, import: &mut Import) -> Translation {
-    let verdict = verdict(rule).ok_or("its `decision` is not allow, deny or ask_user")?;
-    match rule
-        .iter()
-        .map(|(key, _)| key)
-        .find(|key| !KEYS.contains(key))
-    {
-        Some("argsPattern") => {
-            return Err(
-                "`argsPattern` is a regex over JSON text, which no rule here can match alike; \
-                 write it again by hand"
-                    .to_owned(),
-            );
-        }
-        Some(key) => return Err(format!("callgate has no condition like `{key}`")),
-        None => {}
-    }
-    let commands = commands(rule);
-    if !commands.is_empty() {
-        return origin.carry(verdict, "exec", commands, import);
-    }
-    let mut rules = Vec::new();
-    for tool in tools(rule, import)? {
-        rules.extend(origin.carry(verdict, &tool, no_fields(), import)?);
-    }
-    Ok(rules)
-}
-
-fn commands(rule: &Table) -> Vec<RuleFields> {
-    let mut commands = Vec::new();
-    for start in texts(rule, "commandPrefix") {
-        let words: Vec<_> = start.split_whitespace().collect();
-        commands.push(prefix(&words));
-    }
-    for regex in texts(rule, "commandRegex") {
-        commands.push(vec![("command", format!("re:^(?:{regex})"))]);
-    }
-    commands
 }
 
 fn tools(rule: &Table, import: &Import) -> Translated<Vec<String>> {

@@ -5,22 +5,27 @@ mod codex;
 mod collected;
 mod cursor;
 mod gemini;
+mod gemini_regex;
 mod merge;
 mod netclaw;
 mod opencode;
 mod origin;
 mod paths;
+mod precedence;
+mod reach;
+mod widen;
 
 use std::path::Path;
 
 pub use collected::Import;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::agents::hosts::jsonc;
 use crate::agents::hosts::jsonc::Syntax;
 use crate::error::{Error, Result};
 use crate::input::read_existing;
 use crate::policy::Policy;
+use crate::policy::entry::Entry;
 
 const KNOWN_FORMATS: &str = "it reads the rules of Claude Code and Cursor (`permissions`), \
     Codex (.rules), Gemini CLI (.toml), opencode (`permission`) and netclaw";
@@ -34,9 +39,16 @@ impl Import {
     pub fn read(text: &str, path: &Path, policy: &Policy) -> Result<Self> {
         let mut import = Self::new(policy);
         match read_any(text, path, &mut import) {
-            Ok(()) => Ok(import),
+            Ok(()) => Ok(import.finished()),
             Err(error) => Err(error.in_file(Some(path))),
         }
+    }
+
+    /// The allows that some of Claude Code's rules, such as `Bash(make *)`, stand for.
+    pub fn allows_of(rules: &[String], policy: &Policy) -> Vec<Entry> {
+        let mut import = Self::new(policy);
+        claude::read(&json!({"allow": rules}), Path::new("/"), &mut import).ok();
+        import.finished().entries
     }
 }
 

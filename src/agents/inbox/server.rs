@@ -10,14 +10,14 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use super::socket::Claim;
+use super::socket::{Claim, Ids};
 use super::wire::{Ask, Choice, Progress, Reply};
 use super::{socket, wire};
 use crate::error::Result;
 use crate::input::next_line;
 use crate::verdict::Verdict;
 
-/// Never used twice by one inbox, so a late answer cannot reach another call.
+/// Never used twice, not even after a restart, so a late answer cannot reach another call.
 pub type Id = u64;
 
 /// What the inbox has to show.
@@ -69,10 +69,10 @@ pub struct Server {
 
 impl Server {
     pub fn open(folder: &Path) -> Result<Self> {
-        let (listener, claim) = socket::listen(folder)?;
+        let (listener, claim, ids) = socket::listen(folder)?;
         let (sender, events) = channel();
         let handle = Handle(sender.clone());
-        std::thread::Builder::new().spawn(move || accept(&listener, &sender))?;
+        std::thread::Builder::new().spawn(move || accept(&listener, ids, &sender))?;
         Ok(Self {
             handle,
             events,
@@ -147,10 +147,11 @@ impl Server {
     }
 }
 
-fn accept(listener: &UnixListener, sender: &Sender<Message>) {
-    for (stream, id) in listener.incoming().zip(1..) {
+fn accept(listener: &UnixListener, mut ids: Ids, sender: &Sender<Message>) {
+    for stream in listener.incoming() {
         let sender = sender.clone();
         let listening = stream.and_then(|stream| {
+            let id = ids.take()?;
             std::thread::Builder::new().spawn(move || listen_to(id, &Arc::new(stream), &sender))
         });
         if listening.is_err() {

@@ -11,6 +11,7 @@ use crate::gate::decision::Decision;
 use crate::gate::offer::Offer;
 use crate::rule::{Rule, ToolName};
 use crate::store::service::saving::working_scopes;
+use crate::text::visible;
 
 impl Ask {
     pub fn new(
@@ -65,7 +66,7 @@ pub fn whole_call(call: &Call, gate: &Gate) -> String {
         Some(Value::String(line)) if gate.catalog().tool_name(&call.tool) == ToolName::Exec => {
             line.clone()
         }
-        _ => return call.to_string(),
+        _ => return with_texts_as_lines(call),
     };
     call.input
         .retain(|name, _| name != "command" && name != "description");
@@ -74,4 +75,20 @@ pub fn whole_call(call: &Call, gate: &Gate) -> String {
     } else {
         format!("{line}\n# with {}", Value::from(call.input))
     }
+}
+
+/// A patch, or any other text of several lines, follows the call as lines.
+fn with_texts_as_lines(mut call: Call) -> String {
+    let mut texts = String::new();
+    call.input.retain(|name, value| {
+        let Some(text) = value.as_str().filter(|text| text.trim_end().contains('\n')) else {
+            return true;
+        };
+        texts += &format!("\n# {}:", visible(name));
+        for line in text.split_terminator('\n') {
+            texts += &format!("\n  {line}");
+        }
+        false
+    });
+    format!("{call}{texts}")
 }

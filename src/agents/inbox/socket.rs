@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,30 @@ const LONGEST_ADDRESS: usize = 100;
 pub struct Claim {
     path: PathBuf,
     _lock: File,
+}
+
+/// The numbers of calls. The last one stands in the lock file, so that the next inbox goes on from
+/// there, and a late answer to this one cannot reach another call.
+pub struct Ids {
+    file: File,
+    last: u64,
+}
+
+impl Ids {
+    fn kept_in(file: File) -> Self {
+        let text = io::read_to_string(&file).unwrap_or_default();
+        Self {
+            file,
+            last: text.trim().parse().unwrap_or(0),
+        }
+    }
+
+    pub fn take(&mut self) -> io::Result<u64> {
+        self.last = self.last.saturating_add(1);
+        self.file
+            .write_all_at(format!("{:<20}\n", self.last).as_bytes(), 0)?;
+        Ok(self.last)
+    }
 }
 
 impl Drop for Claim {
@@ -40,11 +65,17 @@ pub fn connect(folder: &Path) -> io::Result<UnixStream> {
     at_address(folder, UnixStream::connect)
 }
 
-pub fn listen(folder: &Path) -> Result<(UnixListener, Claim)> {
+pub fn listen(folder: &Path) -> Result<(UnixListener, Claim, Ids)> {
     let path = folder.join(NAME);
     let fail = |cause| Error::io("listen on", &path, cause);
     atomic::create_private_folder(folder).map_err(fail)?;
-    let lock = File::create(folder.join("inbox.lock")).map_err(fail)?;
+    let lock = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(folder.join("inbox.lock"))
+        .map_err(fail)?;
     lock.try_lock().map_err(|_| {
         Error::new("an inbox is already running").help("answer there, or quit it first")
     })?;
@@ -55,5 +86,6 @@ pub fn listen(folder: &Path) -> Result<(UnixListener, Claim)> {
     umask(usual);
     let listener = listener.map_err(fail)?;
     rustix::fs::chmod(&path, Mode::from_raw_mode(0o600)).map_err(|cause| fail(cause.into()))?;
-    Ok((listener, Claim { path, _lock: lock }))
+    let ids = Ids::kept_in(lock.try_clone().map_err(fail)?);
+    Ok((listener, Claim { path, _lock: lock }, ids))
 }

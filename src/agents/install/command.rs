@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::files::hooks_file;
+use super::variables;
 use crate::agents::hosts::Host;
 use crate::agents::hosts::protocol::Hook;
 use crate::agents::hosts::reply::Unmatched;
+use crate::agents::hosts::settings::Installed;
 use crate::error::{Error, Result};
+use crate::gate::require_autonomy;
 use crate::policy::time::parse_wait;
 use crate::text::{shell_line, shell_quoted};
 use crate::verdict::{Audience, Mode};
@@ -84,7 +87,9 @@ impl HookCommand {
                 words.extend([flag.to_owned(), value]);
             }
         }
-        let was_unattended = earlier.is_some_and(|hook| hook.has_flag("--unattended"));
+        let was_unattended = earlier
+            .as_ref()
+            .is_some_and(|hook| hook.has_flag("--unattended"));
         if was_unattended && !flags.is_unattended {
             kept.push("--unattended".to_owned());
         }
@@ -94,9 +99,15 @@ impl HookCommand {
         if flags.observes {
             words.push("--observe".to_owned());
         }
+        let mut line = if project.is_some() {
+            Vec::new()
+        } else {
+            assignments(host, earlier.as_ref(), &words)?
+        };
+        line.push(shell_line(&words));
         Ok(Self {
             hook: Hook {
-                command: shell_line(&words),
+                command: line.join(" "),
                 blocks: !flags.observes,
                 wait,
             },
@@ -113,4 +124,17 @@ fn as_text(path: &Path) -> Result<String> {
             path.display()
         ))),
     }
+}
+
+/// What stands before the `words` of the user's hook.
+fn assignments(host: Host, earlier: Option<&Installed>, words: &[String]) -> Result<Vec<String>> {
+    let mut assignments = Vec::new();
+    for (name, path) in variables::for_a_hook(host, earlier)? {
+        assignments.push(variables::assigning(&name, &as_text(&path)?));
+    }
+    if words.iter().any(|word| word == Mode::Yolo.as_str()) {
+        require_autonomy("yolo")?;
+        assignments.push(variables::assigning("ALLOW_AUTONOMOUS", "true"));
+    }
+    Ok(assignments)
 }

@@ -2,24 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::agents::hosts::Host;
-use crate::agents::hosts::protocol::{HooksFormat, Obstacle, TIMEOUT_SECONDS};
+use super::owned::OwnedEntry;
+use super::receipts::Receipts;
+use super::variables;
+use crate::agents::hosts::protocol::{HooksFormat, Obstacle, TIMEOUT_SECONDS, TrustMark};
 use crate::agents::hosts::settings::Installed;
+use crate::agents::hosts::{Host, jsonc};
 use crate::input::read_existing;
 use crate::policy::time::parse_wait;
-use crate::text::up_to;
+use crate::store::{Store, may_exist};
+use crate::text::{home_as_tilde, json_items, up_to};
 use crate::workbench::lint::{Problem, Severity};
 use crate::world::from_home;
 
 /// Seconds that a hook's wait must leave before the host's time-out.
 const MARGIN: u64 = 5;
 
-pub fn check(project: Option<&Path>) -> Vec<Problem> {
+pub fn check(project: Option<&Path>, store: &Store) -> Vec<Problem> {
     let mut problems = Vec::new();
     for host in Host::ALL {
         let files = host.settings_files(project);
         for file in &files {
-            problems.extend(check_file(host, file, project));
+            problems.extend(check_file(host, file, project, store));
         }
         if host.is_in_use() && !host.has_main_hook(project) {
             let name = host.name();
@@ -36,7 +40,7 @@ pub fn check(project: Option<&Path>) -> Vec<Problem> {
     problems
 }
 
-fn check_file(host: Host, file: &Path, project: Option<&Path>) -> Vec<Problem> {
+fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) -> Vec<Problem> {
     let name = host.name();
     let hooks = match host.installed_in(file) {
         Ok(hooks) => hooks,
@@ -61,27 +65,143 @@ fn check_file(host: Host, file: &Path, project: Option<&Path>) -> Vec<Problem> {
         }
     }
     if let Some(key) = host.off_switch_in(file) {
-        let problem = Problem::new(
-            Some(file),
-            Severity::Warning,
-            "hook-off",
-            format!("`{key}` switches {name}'s hooks off"),
-        );
-        problems
-            .push(at_the_line_with(up_to(key, &['.']), file, problem).help("remove that setting"));
-    }
-    if !hooks.is_empty() {
-        for Obstacle {
+        problems.push(at_the_line_with(
+            up_to(key, &['.']),
             file,
-            message,
-            help,
-        } in host.obstacles(file, project)
-        {
-            problems
-                .push(Problem::new(Some(&file), Severity::Warning, "hook-off", message).help(help));
+            as_problem(Obstacle::switch(file, key, name)),
+        ));
+    }
+    if let Some(hook) = hooks.first() {
+        problems.extend(
+            obstacles_to(host, file, project, store)
+                .into_iter()
+                .map(as_problem),
+        );
+        if host.settings_file(None).as_deref() == Some(file) {
+            problems.extend(other_files(hook, host, file, store));
         }
     }
     problems
+}
+
+fn as_problem(obstacle: Obstacle) -> Problem {
+    Problem::new(
+        Some(&obstacle.file),
+        Severity::Warning,
+        "hook-off",
+        obstacle.message,
+    )
+    .help(obstacle.help)
+}
+
+/// All that keeps the host from running the hook which `file` holds.
+pub fn all_obstacles(
+    host: Host,
+    file: &Path,
+    project: Option<&Path>,
+    store: &Store,
+) -> Vec<Obstacle> {
+    let mut obstacles = obstacles_to(host, file, project, store);
+    for settings in host.settings_files(project) {
+        if let Some(key) = host.off_switch_in(&settings) {
+            obstacles.push(Obstacle::switch(&settings, key, host.name()));
+        }
+    }
+    obstacles
+}
+
+/// As `all_obstacles`, less the switches for all hooks.
+fn obstacles_to(host: Host, file: &Path, project: Option<&Path>, store: &Store) -> Vec<Obstacle> {
+    let mut obstacles = host.obstacles(file, project);
+    let receipts = Receipts::read(store).unwrap_or_default();
+    for mark in host
+        .trust_marks(file)
+        .into_iter()
+        .filter(|mark| mark.is_ours)
+    {
+        if receipts.has_outdated(&mark) || is_edited_since(&mark, file, &receipts) {
+            obstacles.push(Obstacle {
+                file: mark.file,
+                message: format!(
+                    "the hook has changed since {} was told to trust it, so it is skipped",
+                    host.name()
+                ),
+                help: "start the agent once, and trust the hook again",
+            });
+        }
+    }
+    obstacles
+}
+
+/// True when a person has changed callgate's hook by hand, and the host has stored nothing since.
+fn is_edited_since(mark: &TrustMark, file: &Path, receipts: &Receipts) -> bool {
+    let Some(receipt) = receipts.files.get(file) else {
+        return false;
+    };
+    let settings = jsonc::peek(file);
+    let is_there = |entry: &OwnedEntry| match entry {
+        OwnedEntry::Item { keys, item } => settings
+            .pointer(&format!("/{}", keys.join("/")))
+            .is_some_and(|list| json_items(list).contains(item)),
+        OwnedEntry::Key { .. } => true,
+    };
+    let written = |file: &Path| file.metadata().and_then(|file| file.modified()).ok();
+    !receipt.entries.iter().all(is_there) && written(file) > written(&mark.file)
+}
+
+/// For a hook of the user's that does not go by the files which this command sees.
+fn other_files(hook: &Installed, host: Host, file: &Path, store: &Store) -> Option<Problem> {
+    let name = host.name();
+    let problem = |code, message| {
+        let help = format!(
+            "run `callgate setup` or `callgate install {name}` again, with your variables set"
+        );
+        Some(Problem::new(Some(file), Severity::Warning, code, message).help(help))
+    };
+    let Some(named) = variables::named_by(hook) else {
+        return problem(
+            "hook-outdated",
+            format!(
+                "the {name} hook is from an older install, so a project's variables can choose its policy"
+            ),
+        );
+    };
+    for missing in named
+        .rules
+        .iter()
+        .chain(&named.system)
+        .filter(|file| !may_exist(file))
+    {
+        if *missing != store.rules && !store.system.contains(missing) {
+            return problem(
+                "file-missing",
+                format!(
+                    "the {name} hook names {}, which does not exist",
+                    home_as_tilde(missing)
+                ),
+            );
+        }
+    }
+    let its = Store::at(named, None).ok()?;
+    let here = Store::locate(None).ok()?;
+    let lacks_a_system_file = here.system.iter().find(|file| !its.system.contains(file));
+    let differences = [
+        (&its.rules, &here.rules),
+        (&its.folder, &here.folder),
+        (&its.ledger, &here.ledger),
+    ];
+    let other = differences
+        .into_iter()
+        .find(|(its, here)| its != here)
+        .map(|(_, here)| here)
+        .or(lacks_a_system_file)?;
+    problem(
+        "hook-other-files",
+        format!(
+            "the {name} hook was installed with other variables, and does not use {}",
+            home_as_tilde(other)
+        ),
+    )
 }
 
 fn at_the_line_with(needle: &str, file: &Path, problem: Problem) -> Problem {
@@ -109,7 +229,15 @@ fn faults_of(hook: &Installed, host: Host, file: &Path) -> Vec<Problem> {
             Severity::Error,
             "hook-binary-gone",
             &hook.program,
-            format!("runs {}, which is gone", hook.program),
+            format!("runs {}, which is gone or cannot be run", hook.program),
+        );
+    }
+    if let Some(key) = hook.narrowing_key {
+        add(
+            Severity::Warning,
+            "hook-narrow",
+            key,
+            format!("has `{key}` set, so it does not stop every call that it should"),
         );
     }
     if let Some(matcher) = &hook.matcher
@@ -141,10 +269,14 @@ fn can_run(program: &str) -> bool {
         return is_on_path(&program);
     }
     // A path with a variable in it is the host's to expand.
-    program.is_file() || program.to_string_lossy().contains('$')
+    is_a_program(&program) || program.to_string_lossy().contains('$')
 }
 
 pub fn is_on_path(program: impl AsRef<Path>) -> bool {
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&folders).any(|folder| folder.join(&program).is_file())
+    std::env::split_paths(&folders).any(|folder| is_a_program(&folder.join(&program)))
+}
+
+fn is_a_program(file: &Path) -> bool {
+    file.is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok()
 }

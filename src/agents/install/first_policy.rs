@@ -7,11 +7,15 @@ use crate::call::Call;
 use crate::error::Result;
 use crate::input::read_verbatim;
 use crate::policy::Policy;
+use crate::policy::entry::Entry;
+use crate::rule::wildcard;
 use crate::store::document::Document;
+use crate::store::imported::KnownAllows;
 use crate::store::save::Edit;
 use crate::store::service::Service;
 use crate::store::{Store, save};
 use crate::verdict::Verdict;
+use crate::workbench::lint::breadth::why_too_broad;
 
 /// The user's file with the hosts' own rules in it, before it is saved.
 pub struct Draft {
@@ -19,6 +23,9 @@ pub struct Draft {
     file: PathBuf,
     text: String,
 }
+
+/// As the name of a preset, it takes the earlier one away.
+pub const NO_PRESET: &str = "none";
 
 impl Draft {
     pub fn new(imports: Vec<Import>, store: &Store) -> Result<Self> {
@@ -35,10 +42,12 @@ impl Draft {
         })
     }
 
-    pub fn save(&self, preset: Option<&str>) -> Result<Edit<()>> {
-        save::edit(&self.file, |policy, document| {
+    pub fn save(&self, preset: Option<&str>, store: &Store) -> Result<Edit<()>> {
+        let edit = save::edit(&self.file, |policy, document| {
             self.write(preset, policy, document)
-        })
+        })?;
+        store.remember_allows(self.imports.iter().flat_map(|import| &import.entries))?;
+        Ok(edit)
     }
 
     fn write(&self, preset: Option<&str>, policy: &Policy, document: &mut Document) -> Result<()> {
@@ -47,7 +56,8 @@ impl Draft {
             import.merge(&so_far, document)?;
         }
         match preset {
-            Some(preset) if !policy.presets().contains(&preset) => document.add_use(preset),
+            Some(NO_PRESET) => document.set_preset(None),
+            Some(preset) if policy.presets() != [preset] => document.set_preset(Some(preset)),
             _ => Ok(()),
         }
     }
@@ -57,6 +67,35 @@ impl Draft {
 pub struct Trial {
     service: Service,
     pub stops: usize,
+}
+
+/// An imported allow that `setup` does not add by itself.
+pub enum HeldBack {
+    /// It was imported or revoked before, and the policy no longer has it.
+    Removed,
+    /// What it would let through, in words that follow its rule.
+    TooBroad(String),
+}
+
+/// `None` for an entry that needs no word.
+pub fn why_held_back(
+    entry: &Entry,
+    policy: &Policy,
+    known: &KnownAllows,
+    store: &Store,
+) -> Option<HeldBack> {
+    if !entry.allows() || policy.entries().any(|own| own.says_the_same(entry)) {
+        return None;
+    }
+    if known.has(entry, store) && store.rules.exists() {
+        return Some(HeldBack::Removed);
+    }
+    if entry.rule.inputs().all(|(name, _)| name != "command")
+        && wildcard::matches(&entry.tool, "exec")
+    {
+        return Some(HeldBack::TooBroad("allows every command".to_owned()));
+    }
+    why_too_broad(entry, &policy.catalog).map(|complaint| HeldBack::TooBroad(complaint.message))
 }
 
 impl Trial {

@@ -3,8 +3,11 @@
 
 use std::path::Path;
 
+use super::change::Change;
 use super::command::{HookCommand, HookFlags};
 use super::files::{companions, hooks_file, is_our_companion};
+use super::receipts;
+use super::receipts::Receipts;
 use super::uninstall::without_callgate;
 use crate::agents::hosts::Host;
 use crate::agents::hosts::sandbox::{Limits, Sandbox};
@@ -12,7 +15,6 @@ use crate::error::Result;
 use crate::gate::Gate;
 use crate::input::read_verbatim;
 use crate::store::Store;
-use crate::store::receipts::Change;
 
 /// The changes for one host, the file of hooks first. Some may change nothing.
 pub struct Plan {
@@ -81,9 +83,11 @@ impl Plan {
 
     /// Makes one of the changes, with a receipt.
     pub fn apply(&self, change: &Change, store: &Store) -> Result<()> {
-        store.apply(
-            change,
-            without_callgate(self.host, &change.path, change.before.as_deref(), store)?,
-        )
+        let original = without_callgate(
+            &change.path,
+            change.before.as_deref(),
+            &Receipts::read(store)?,
+        )?;
+        receipts::apply(change, original, store)
     }
 }

@@ -6,11 +6,12 @@ use std::process::{Command, Stdio};
 use serde_json::json;
 
 use super::files::hooks_file;
+use super::variables;
 use crate::agents::hosts::Host;
 use crate::error::{Error, Result};
 use crate::input::read_text;
-use crate::store::Store;
 use crate::store::ledger::Record;
+use crate::store::{LEDGER_VARIABLE, Store};
 use crate::verdict::{Reason, Verdict};
 
 /// Runs the command that the host's file now holds, on a call that must be denied. The call itself
@@ -34,9 +35,13 @@ pub fn prove(host: Host, store: &Store) -> Result<()> {
     };
     let folder = tempfile::tempdir()?;
     let ledger = folder.path().join("ledger.jsonl");
+    let ledger_in = |path: &str| variables::assigning(LEDGER_VARIABLE, path);
+    let own = ledger_in(hook.variable(LEDGER_VARIABLE).unwrap_or_default());
+    let line = hook
+        .command
+        .replacen(&own, &ledger_in(&ledger.to_string_lossy()), 1);
     let mut child = Command::new("/bin/sh")
-        .args(["-c", &hook.command])
-        .env("APPROVAL_LEDGER", &ledger)
+        .args(["-c", &line])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
+use super::change::Change;
 use super::files::{companions, hooks_file, is_our_companion};
-use crate::agents::hosts::Host;
+use super::owned;
+use super::receipts::Receipts;
 use crate::agents::hosts::sandbox::Sandbox;
+use crate::agents::hosts::{Host, settings};
 use crate::error::Result;
 use crate::input::read_verbatim;
-use crate::store::Store;
-use crate::store::receipts::Change;
+use crate::store::digest;
 
 /// The files in which `install` and `setup` may have left something.
 pub fn files_of(host: Host, project: Option<&Path>) -> Result<IndexSet<PathBuf>> {
@@ -22,67 +24,63 @@ pub fn files_of(host: Host, project: Option<&Path>) -> Result<IndexSet<PathBuf>>
     Ok(files)
 }
 
-/// The files of all projects in which the hook was installed.
-pub fn projects_files(host: Host, store: &Store) -> Result<Vec<PathBuf>> {
-    let mut files: Vec<_> = store.receipts()?.into_keys().collect();
-    files.retain(|file| {
-        file.ancestors()
-            .any(|root| host.settings_file(Some(root)).as_ref() == Some(file))
-    });
-    Ok(files)
-}
-
-/// `None` when the file holds nothing of callgate's.
-pub fn removal(host: Host, path: PathBuf, store: &Store) -> Result<Option<Change>> {
-    let before = read_verbatim(&path)?;
-    let after = without_callgate(host, &path, before.as_deref(), store)?;
-    Ok(if before == after {
-        None
+/// Its two texts are the same when the file holds nothing of callgate's.
+pub fn removal(path: PathBuf, receipts: &Receipts) -> Result<Change> {
+    let before = if path.exists() {
+        read_verbatim(&path)?
     } else {
-        Some(Change {
-            path,
-            before,
-            after,
-        })
+        None
+    };
+    let after = without_callgate(&path, before.as_deref(), receipts)?;
+    Ok(Change {
+        path,
+        before,
+        after,
     })
 }
 
 /// A host's file, less all that callgate has put there. `None` stands for no file.
-pub(super) fn without_callgate(
-    host: Host,
+pub fn without_callgate(
     path: &Path,
     text: Option<&str>,
-    store: &Store,
+    receipts: &Receipts,
 ) -> Result<Option<String>> {
     let Some(text) = text else {
         return Ok(None);
     };
-    let receipt = store.receipts()?.remove(path);
-    if let Some(receipt) = &receipt
-        && receipt.after.as_deref() == Some(text)
+    let receipt = receipts.files.get(path);
+    // Removing a link would leave its target as it is.
+    let may_go = !path.is_symlink();
+    if let Some(receipt) = receipt
+        && receipt.digest == digest(text)
+        && (may_go || receipt.original.is_some())
     {
-        return Ok(receipt.before.clone());
+        return Ok(receipt.original.clone());
     }
-    if companions(host).iter().any(|(own, _)| own == path) {
-        return Ok(if is_our_companion(text) {
-            None
-        } else {
-            Some(text.to_owned())
-        });
+    let Some(old) = owned::settings_in(text, path)? else {
+        if !is_our_companion(text) && !settings::is_our_plugin(text) {
+            return Ok(Some(text.to_owned()));
+        }
+        return Ok(if may_go { None } else { Some(String::new()) });
+    };
+    let mut new = old.clone();
+    if let Some(receipt) = receipt {
+        owned::take_back(&receipt.entries, &mut new);
     }
-    let Some(sandbox) = host
-        .sandbox()
-        .filter(|sandbox| sandbox.file().as_deref() == Some(path))
-    else {
-        return host.without_hook(text, path);
-    };
-    let text = match &receipt {
-        Some(receipt) => sandbox.turn_off(text, receipt)?,
-        None => text.to_owned(),
-    };
-    if host.settings_file(None).as_deref() == Some(path) {
-        host.without_hook(&text, path)
+    settings::remove_hooks(&mut new);
+    if new == old {
+        return Ok(Some(text.to_owned()));
+    }
+    let rest = owned::rewrite(text, &new, path)?;
+    let was_made_by_callgate = receipt.is_some_and(|receipt| receipt.original.is_none());
+    Ok(if may_go && was_made_by_callgate && is_blank(&rest) {
+        None
     } else {
-        Ok(Some(text))
-    }
+        Some(rest)
+    })
+}
+
+fn is_blank(text: &str) -> bool {
+    let marks: String = text.split_whitespace().collect();
+    ["", "{}", r#"{"version":1}"#].contains(&marks.as_str())
 }

@@ -2,27 +2,28 @@
 
 pub mod hook;
 pub mod job;
+pub mod job_file;
 pub mod question;
 
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::thread::JoinHandle;
 
-use job::{Denial, Job};
+use job::{Denial, Job, JobNote};
 use question::Question;
 use serde_json::Map;
 
 use super::hosts::payload::Payload;
-use super::hosts::reply::is_dialog;
 use super::inbox::wire::Reply;
 use crate::agents::hosts::Host;
+use crate::analysis::catalog::is_dialog;
 use crate::call::{Call, Location};
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::gate::decision::Decision;
 use crate::store::ledger::{PersonsAnswer, Record};
 use crate::store::service::{Service, Settings};
-use crate::store::{Store, ledger};
+use crate::store::{NamedPaths, Store, ledger};
 use crate::verdict::{Reason, Verdict};
 use crate::world::from_home;
 
@@ -62,6 +63,8 @@ pub struct Request {
     pub fault: Option<Error>,
     /// For a hook: the payload may stand for more than one call.
     pub sent_by: Option<(Host, Payload)>,
+    /// For the proxy: the folders at which its server may start a relative path.
+    pub other_folders: Vec<PathBuf>,
     /// True when the ledger has a line for this call already.
     pub is_repeated: bool,
     /// The id for its line in the ledger.
@@ -116,6 +119,7 @@ impl Request {
             call,
             fault: None,
             sent_by: None,
+            other_folders: Vec::new(),
             is_repeated: false,
             id: ledger::new_id(),
             answer: None,
@@ -139,15 +143,17 @@ impl JudgedCall {
 impl Interceptor {
     /// Inside `callgate run`, the job's settings come before the front end's own.
     pub fn new(mut setup: Setup) -> Result<Self> {
-        let job = Job::current()?;
+        let mut named = NamedPaths::in_the_environment()?;
+        let job = Job::current(&Store::at(named.clone(), None)?);
         if let Some(job) = &job {
             job.apply_to(&mut setup);
+            named = job.named.clone().or(named);
         }
         setup.settings.needs_file = setup.rules.is_some();
         let folder = from_home(setup.location.cwd.as_deref().unwrap_or(Path::new(".")));
         setup.location.cwd = std::path::absolute(folder).ok();
         Ok(Self {
-            service: Service::new(Store::locate(setup.rules.as_deref())?, setup.settings),
+            service: Service::new(Store::at(named, setup.rules.as_deref())?, setup.settings),
             name: setup.name,
             location: setup.location,
             wait: setup.wait.unwrap_or(0),
@@ -200,7 +206,7 @@ impl Interceptor {
             call: request.call.clone(),
             decision: self.decide(request),
             answer: None,
-            is_observed: self.observes,
+            is_observed: self.observes && self.stop_by_the_floor(request).is_none(),
             is_recorded: self.records,
         }
     }
@@ -211,20 +217,31 @@ impl Interceptor {
         mut judged: JudgedCall,
         front_end: &mut impl FrontEnd,
     ) -> Result<Handled> {
+        let mut has_waited = false;
         if let Some(answer) = &request.answer {
             Question::new(self, request, &mut judged).settle(answer)?;
         } else if self.will_ask(&judged, front_end.asks()) {
+            self.report_to_the_job(&judged, || {
+                JobNote::Waits(judged.id.clone(), Denial::of(&judged.call, CUT_OFF))
+            });
             front_end.ask(&mut Question::new(self, request, &mut judged))?;
+            has_waited = true;
         }
         if front_end.asks() != Asks::PassedOn {
             judged.decision = judged.decision.unattended();
         }
         let record = self.draft(request, &judged);
-        let mut ledger_fault = None;
-        if let Some(record) = &record {
-            self.report_to_the_job(&judged);
-            ledger_fault = self.service.append(record).err();
+        if judged.decision.verdict == Verdict::Deny && !judged.is_observed {
+            self.report_to_the_job(&judged, || {
+                JobNote::Denied(Denial::of(&judged.call, &judged.decision.message))
+            });
         }
+        if has_waited {
+            self.report_to_the_job(&judged, || JobNote::Ended(judged.id.clone()));
+        }
+        let ledger_fault = record
+            .as_ref()
+            .and_then(|record| self.service.append(record).err());
         front_end.reply(&judged, &mut self.service)?;
         Ok(Handled {
             decision: judged.decision,
@@ -235,6 +252,11 @@ impl Interceptor {
 
     /// The decision by the policy as it is now. A call that waits is judged again by this.
     fn decide(&mut self, request: &Request) -> Decision {
+        if self.observes
+            && let Some(stop) = self.stop_by_the_floor(request)
+        {
+            return stop;
+        }
         if let Some(fault) = &request.fault {
             return Decision::failure(fault);
         }
@@ -251,6 +273,21 @@ impl Interceptor {
             return Decision::plain(Verdict::Ask, Reason::Unmatched, message).unattended();
         }
         decision
+    }
+
+    /// The system files hold even where all else is only observed.
+    fn stop_by_the_floor(&mut self, request: &Request) -> Option<Decision> {
+        let decision = match (self.service.floor(), &request.fault) {
+            (Ok(None), _) => return None,
+            (Ok(Some(floor)), None) => strictest_reading(request, &floor),
+            (Ok(Some(_)), Some(fault)) => Decision::failure(fault),
+            (Err(error), _) => Decision::without_a_policy(&error),
+        };
+        if decision.verdict == Verdict::Allow {
+            None
+        } else {
+            Some(decision)
+        }
     }
 
     fn will_ask(&self, judged: &JudgedCall, asks: Asks) -> bool {
@@ -277,27 +314,46 @@ impl Interceptor {
         Some(record)
     }
 
-    fn report_to_the_job(&self, judged: &JudgedCall) {
+    fn report_to_the_job(&self, judged: &JudgedCall, note: impl FnOnce() -> JobNote) {
         if let Some(job) = &self.job
-            && judged.decision.verdict == Verdict::Deny
-            && !judged.is_observed
+            && judged.is_recorded
         {
-            job.report(&Denial::of(&judged.call, &judged.decision.message));
+            job.report(&note());
         }
     }
 }
 
 /// A rule that stops any reading of the payload stops the call.
 fn strictest_reading(request: &Request, gate: &Gate) -> Decision {
+    let mut readings = Vec::new();
+    if let Some((host, payload)) = &request.sent_by {
+        readings = host.other_readings(payload, &request.call, gate);
+    }
     let mut strictest = gate.decide(&request.call);
-    let Some((host, payload)) = &request.sent_by else {
-        return strictest;
-    };
-    for reading in host.other_readings(payload, &request.call, gate) {
+    for reading in readings {
         let decision = gate.decide(&reading);
         if decision.entry.is_some() && decision.verdict >= strictest.verdict {
             strictest = decision;
         }
     }
+    // The project, and with it each rule, stays where it is.
+    let root = if request.other_folders.is_empty() {
+        None
+    } else {
+        gate.view(&request.call.location).root().map(Path::to_owned)
+    };
+    for folder in &request.other_folders {
+        let mut reading = request.call.clone().with_cwd(folder);
+        reading.location.root.clone_from(&root);
+        let decision = gate.decide(&reading);
+        let is_by_a_stop = decision.entry.as_ref().is_some_and(|entry| !entry.allows());
+        if is_by_a_stop
+            && (decision.verdict, decision.reason) > (strictest.verdict, strictest.reason)
+        {
+            strictest = decision;
+        }
+    }
     strictest
 }
+
+const CUT_OFF: &str = "it needed approval, and the agent stopped waiting for the answer";

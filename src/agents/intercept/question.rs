@@ -62,7 +62,7 @@ impl<'a> Question<'a> {
     pub fn settle(&mut self, reply: &Reply) -> Result<()> {
         let asked = self.judged.decision.clone();
         let (answer, decision) = match &reply.choice {
-            Choice::Deny { message } => (Answer::No, asked.refused(refusal(message.as_deref()))),
+            Choice::Deny { message } => (Answer::No, refused(asked, message.as_deref())),
             // A yes does not outrank a deny that was written while the person was thinking.
             _ if let Some(denial) = self.denial_by_now() => {
                 self.judged.decision = denial;
@@ -169,9 +169,13 @@ fn is_a_denial(decision: &Decision) -> bool {
     decision.verdict == Verdict::Deny && !decision.awaits_a_person()
 }
 
-fn refusal(message: Option<&str>) -> String {
+fn refused(asked: Decision, message: Option<&str>) -> Decision {
     match message.map(str::trim) {
-        None | Some("") => "the user refused".to_owned(),
-        Some(said) => format!("the user refused: {said}"),
+        None | Some("") => asked.refused("the user refused"),
+        Some(said) => {
+            let mut decision = asked.refused(format!("the user refused: {said}"));
+            decision.has_a_persons_words = true;
+            decision
+        }
     }
 }

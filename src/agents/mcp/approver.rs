@@ -1,28 +1,31 @@
 //! The approver for `claude -p --permission-prompt-tool`.
 
 use std::collections::HashMap;
-use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::JoinHandle;
+use std::{io, thread};
 
 use serde_json::{Map, Value, json};
+use signal_hook::iterator::Signals;
 
-use super::rpc;
+use super::incoming::{Incoming, Unreadable};
 use super::rpc::Fields;
+use super::{incoming, progress, rpc};
 use crate::agents::hosts::claude;
 use crate::agents::hosts::claude::headless::APPROVER_TOOL;
 use crate::agents::hosts::reply::refusal;
 use crate::agents::intercept::question::Question;
 use crate::agents::intercept::{Asks, FrontEnd, Interceptor, JudgedCall, Request, Setup};
+use crate::agents::signals::{STOPS, not_ignored};
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::input::next_line;
 use crate::store::ledger;
 use crate::store::service::Service;
 
-/// Newest first.
-const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+/// Newest first. 2025-03-26 is left out, because it alone requires batches.
+const VERSIONS: [&str; 3] = ["2025-11-25", "2025-06-18", "2024-11-05"];
 
 /// A tool call that waits for approval.
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -47,10 +50,12 @@ struct WaitingCall {
 /// The approver, as the front end of one call.
 struct Approval {
     id: String,
+    progress_token: Option<Value>,
     is_cancelled: Arc<AtomicBool>,
 }
 
-/// Serves the standard streams until the input ends.
+/// Serves the standard streams until the input ends or a signal comes. Each call that still waits
+/// is then denied and recorded.
 pub fn serve(mut setup: Setup) -> Result<()> {
     // A request names no directory and no session, so these are the server's own.
     setup.location.root = claude::project_folder();
@@ -70,10 +75,31 @@ pub fn serve(mut setup: Setup) -> Result<()> {
     outcome
 }
 
+/// The client's messages, and then `None`.
+fn input_until_a_signal() -> Result<Receiver<io::Result<Option<Incoming>>>> {
+    let (sender, input) = sync_channel(0);
+    let mut signals = Signals::new(not_ignored(&STOPS))?;
+    let stopper = sender.clone();
+    thread::Builder::new().spawn(move || {
+        signals.forever().next();
+        stopper.send(Ok(None)).ok();
+    })?;
+    thread::Builder::new()
+        .spawn(move || while sender.send(incoming::next(&mut io::stdin().lock())).is_ok() {})?;
+    Ok(input)
+}
+
 impl Approver {
     fn read_all(&mut self) -> Result<()> {
-        while let Some(line) = next_line(&mut io::stdin().lock())? {
-            let line = line.unwrap_or_else(|error| error.to_string());
+        let input = input_until_a_signal()?;
+        while let Some(incoming) = input.recv().unwrap_or(Ok(None))? {
+            let line = match incoming {
+                Incoming::Line(line) => line,
+                Incoming::Unreadable(message) => {
+                    self.refuse(message)?;
+                    continue;
+                }
+            };
             match Fields::parse(&line) {
                 Ok(message) => self.take(&message)?,
                 Err(_) if line.trim().is_empty() => {}
@@ -120,9 +146,32 @@ impl Approver {
                 Error::new(format!("the request cannot be read: {cause}")),
             ),
         };
+        self.handle(id, request, progress::token_in(params))
+    }
+
+    fn refuse(&mut self, message: Unreadable) -> Result<()> {
+        match message.id {
+            Some(id) if message.is_a_call => {
+                self.handle(id, Request::unreadable("", message.fault), None)
+            }
+            id => Ok(rpc::fail(
+                id.as_deref(),
+                rpc::PARSE_ERROR,
+                message.fault.message(),
+            )?),
+        }
+    }
+
+    fn handle(
+        &mut self,
+        id: String,
+        request: Request,
+        progress_token: Option<Value>,
+    ) -> Result<()> {
         let is_cancelled = Arc::new(AtomicBool::new(false));
         let approval = Approval {
             id: id.clone(),
+            progress_token,
             is_cancelled: is_cancelled.clone(),
         };
         if let Some(thread) = self
@@ -148,7 +197,12 @@ impl FrontEnd for Approval {
     }
 
     fn ask(&mut self, question: &mut Question<'_>) -> Result<()> {
-        question.ask_the_inbox(|| self.is_cancelled.load(Ordering::SeqCst));
+        let is_cancelled = || self.is_cancelled.load(Ordering::SeqCst);
+        progress::reported_during(
+            self.progress_token.as_ref(),
+            || !is_cancelled(),
+            || question.ask_the_inbox(is_cancelled),
+        );
         Ok(())
     }
 

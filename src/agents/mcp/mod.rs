@@ -2,5 +2,7 @@
 //! server.
 
 pub mod approver;
+mod incoming;
+mod progress;
 pub mod proxy;
 pub mod rpc;

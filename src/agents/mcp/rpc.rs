@@ -14,6 +14,9 @@ pub const NO_SUCH_METHOD: i32 = -32601;
 pub const INVALID_PARAMS: i32 = -32602;
 pub const INTERNAL_ERROR: i32 = -32603;
 
+/// JSON-RPC leaves this code to the application.
+pub const REFUSED: i32 = 403;
+
 /// An object's fields in order, repeats included.
 #[derive(Default)]
 pub struct Fields<'t>(pub Vec<(String, &'t RawValue)>);
@@ -85,6 +88,14 @@ pub fn send(line: &[u8]) -> std::io::Result<()> {
 
 pub fn reply(id: &str, result: &Value) -> std::io::Result<()> {
     send(format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#).as_bytes())
+}
+
+pub fn notify(method: &str, params: &Value) -> std::io::Result<()> {
+    send(
+        json!({"jsonrpc": "2.0", "method": method, "params": params})
+            .to_string()
+            .as_bytes(),
+    )
 }
 
 pub fn error(id: Option<&str>, code: i32, message: &str) -> String {

@@ -162,6 +162,17 @@ impl Catalog {
     pub fn tool_or_default(&self, spelling: &str) -> Arc<Tool> {
         self.tool(&self.tool_name(spelling)).unwrap_or_default()
     }
+
+    /// True when a file has described some tool or program.
+    pub fn has_additions(&self) -> bool {
+        !self.tools.added.is_empty() || !self.programs.added.is_empty()
+    }
+}
+
+/// True for a tool through which the host talks to the person.
+#[cfg(feature = "cli")]
+pub fn is_dialog(call: &crate::call::Call) -> bool {
+    table::DIALOG_TOOLS.contains(&call.tool.to_lowercase())
 }
 
 #[cfg(test)]

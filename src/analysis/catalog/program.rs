@@ -21,6 +21,8 @@ pub struct Program {
     pub does: Option<Does>,
     /// The flags, and globs for operands, that add each class.
     pub adds: IndexMap<Does, WordList>,
+    /// Globs for the names of the variables that add each class when they are set for it.
+    pub variables: IndexMap<Does, WordList>,
     /// For a family such as `aws`: globs for the verbs of each class, as `verb` or `group:verb`.
     /// The first that fits holds.
     pub verbs: IndexMap<Does, WordList>,

@@ -29,7 +29,7 @@ pub struct Tool {
 #[serde(default, deny_unknown_fields)]
 pub struct ToolField {
     pub kind: FieldKind,
-    /// Other names for this field.
+    /// Other names for this field. `a.b` is the field `b` inside `a`.
     pub aliases: Vec<String>,
     /// The value when a call leaves the field out.
     pub default: Option<String>,
@@ -44,6 +44,8 @@ pub enum FieldKind {
     Text,
     /// A shell line or an argv array.
     Shell,
+    /// Words that follow the shell line.
+    Arguments,
     /// A file or folder.
     Path,
     /// A folder whose files are read.

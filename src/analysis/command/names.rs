@@ -156,9 +156,19 @@ pub fn also_denied_as(args: &[Arg], options: &Options, catalog: &Catalog) -> Vec
     if has_global_flags || program.text.contains('/') {
         found.extend(respelt(EQUIVALENT, &bare));
     }
+    found.extend(as_a_task_of_that_name(args, options));
     found.extend(with_synonyms(args, options).unwrap_or_default());
     found.extend(without_an_unknown_flag(args, options, catalog));
     found
+}
+
+/// `yarn prisma` starts that tool, unless the project has a script of that name.
+fn as_a_task_of_that_name(args: &[Arg], options: &Options) -> Option<Words> {
+    let (at, _) = options.rest()?;
+    if !options.subcommands.is_empty() || !options.has(Trait::RunsTasks) {
+        return None;
+    }
+    Some(joined(&format!("{} run", options.name), args.get(at..)?))
 }
 
 /// For `RM`, `tool@2`, `git.exe` and `git-push`.

@@ -1,7 +1,7 @@
 //! A secret that the word before it announces, as in `password = "x"` or `Bearer x`.
 
 use super::names::may_be_value;
-use super::{Span, is_secret_name};
+use super::{Span, blocks, is_secret_name};
 use crate::text::up_to;
 
 /// A word of some text, with its surroundings. Each span that it finds lies in `rest`.
@@ -13,6 +13,14 @@ pub struct Name<'a> {
     pub before: [&'a str; 2],
     /// The text after it.
     pub rest: &'a str,
+    pub blanks: Blanks,
+}
+
+/// What a blank means in the text.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blanks {
+    AreText,
+    EndWords,
 }
 
 impl Name<'_> {
@@ -22,6 +30,9 @@ impl Name<'_> {
             && is_among(self.before[1], &["password"]);
         if is_set_password_for && let Some((_, value)) = self.rest.split_once('=') {
             return self.in_quotes(value.trim_start());
+        }
+        if let Some(span) = self.in_login_pair() {
+            return Some(span);
         }
         let next_word = self.rest.trim_start_matches([' ', '(']);
         if next_word.len() < self.rest.len() && !next_word.starts_with([':', '=']) {
@@ -93,7 +104,7 @@ impl Name<'_> {
             None => self.rest,
         };
         let from_mark = after_key.trim_start_matches(' ');
-        let after_mark = ["=>", ":=", ":-", "=", ":"]
+        let after_mark = ["=>", ":=", ":-", "+=", "=", ":"]
             .iter()
             .find_map(|mark| from_mark.strip_prefix(mark))?;
         if after_mark.starts_with([':', '=']) || !self.announces_a_secret(from_mark) {
@@ -103,14 +114,12 @@ impl Name<'_> {
         if tail.starts_with(['"', '\'']) {
             return self.in_quotes(tail);
         }
+        if let Some(block) = blocks::yaml_block(tail) {
+            let start = self.rest.len() - tail.len();
+            return Some(start + block.start..start + block.end);
+        }
         if from_mark.starts_with(':') && self.is_a_secret_header() {
-            let header = rest_of_line(tail);
-            let last_word = header.rsplit([' ', '=']).next()?;
-            return if may_be_value(last_word) {
-                self.span_of(header, tail)
-            } else {
-                None
-            };
+            return self.in_header(tail);
         }
         if self.is_followed_by_its_value(from_mark, after_mark) {
             self.span_of(bare_value(tail), tail)
@@ -142,7 +151,7 @@ impl Name<'_> {
             return false;
         }
         let has_a_gap = after_mark.starts_with(' ');
-        if self.rest.starts_with('=') {
+        if self.rest.starts_with('=') || self.rest.starts_with("+=") {
             return !has_a_gap;
         }
         if self.lead == Some('{') {
@@ -154,6 +163,46 @@ impl Name<'_> {
             return false;
         }
         has_digit(value) || value == rest_of_line(tail)
+    }
+
+    fn in_header(&self, tail: &str) -> Option<Span> {
+        let line = up_to(rest_of_line(tail), &['|', '&', '<', '>']);
+        let (first, others) = line.split_once(';').unwrap_or((line, ""));
+        // After a semicolon may come another cookie, or another command.
+        let mut length = first.len();
+        if first.contains('=') {
+            for cookie in others.split(';') {
+                if !cookie.contains('=') || cookie.trim().contains(' ') {
+                    break;
+                }
+                length += 1 + cookie.len();
+            }
+        }
+        let header = line.get(..length)?.trim_end();
+        let last_word = header.rsplit([' ', '=']).next()?;
+        // As in `grep Authorization: src`.
+        let may_be_an_argument = self.blanks == Blanks::EndWords && !has_digit(last_word);
+        if may_be_value(last_word) && !may_be_an_argument {
+            self.span_of(header, tail)
+        } else {
+            None
+        }
+    }
+
+    /// For `auth=('me', 'x')` and `BasicAuth('me', 'x')`.
+    fn in_login_pair(&self) -> Option<Span> {
+        if !self.text.ends_with("auth") && !self.text.ends_with("Auth") {
+            return None;
+        }
+        let pair = self
+            .rest
+            .trim_start_matches([' ', '=', ':'])
+            .strip_prefix(['(', '['])?;
+        let (user, password) = pair.split_once(',')?;
+        if user.contains([')', ']', '\n']) {
+            return None;
+        }
+        self.in_quotes(password.trim_start())
     }
 }
 
@@ -168,7 +217,7 @@ fn has_digit(text: &str) -> bool {
 }
 
 fn bare_value(tail: &str) -> &str {
-    tail.split(|c: char| c.is_whitespace() || "\"'&;,)}<\\".contains(c))
+    tail.split(|c: char| c.is_whitespace() || "\"'&;|,)}<>\\".contains(c))
         .next()
         .unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::lexer::{Command, Word};
-use super::names::{is_secret_name, may_be_value};
+use super::names::{is_secret_name, is_secret_variable, may_be_quoted_value, may_be_value};
 use super::places::SecretPlace;
 use super::{Span, lexer, places, text};
 use crate::analysis::catalog::table::{
@@ -16,9 +16,39 @@ use crate::text::{cut_at, up_to};
 /// Lines inside words, as in `ssh host 'sh -c "..."'`.
 const DEEPEST: usize = 4;
 
+const WORD_ENDS: [char; 10] = [' ', '\t', '\n', ';', '&', '|', '<', '>', '(', ')'];
+
 pub fn find(line: &str, depth: usize) -> Vec<Span> {
     let (commands, inner) = lexer::split(line);
     find_in(&commands, &inner, depth)
+}
+
+/// As `find`, with what the line gives away as plain text, such as `echo password: x1`. Each of
+/// those ends with the word in which it starts.
+pub fn find_in_line(line: &str, depth: usize) -> Vec<Span> {
+    let (commands, inner) = lexer::split(line);
+    let mut spans = find_in(&commands, &inner, depth);
+    let mut literals = Vec::new();
+    for word in commands.iter().flat_map(Command::all_words) {
+        if !is_several_words_of_a_script(word) {
+            literals.extend(word.written(0..word.text.len()));
+        }
+    }
+    literals.sort_by_key(|literal| literal.start);
+    for span in text::find_across_words(line) {
+        let index = literals.partition_point(|literal| literal.end <= span.start);
+        if let Some(literal) = literals
+            .get(index)
+            .filter(|literal| literal.contains(&span.start))
+        {
+            spans.push(span.start..span.end.min(literal.end));
+        }
+    }
+    spans
+}
+
+fn is_several_words_of_a_script(word: &Word) -> bool {
+    word.is_script && word.text.contains(WORD_ENDS)
 }
 
 /// `inner` holds the text of the commands' substitutions.
@@ -30,7 +60,7 @@ pub fn find_in(commands: &[Command], inner: &[Word], depth: usize) -> Vec<Span> 
         previous = Some(command);
     }
     for command in commands {
-        for word in command.words.iter().chain(&command.input) {
+        for word in command.all_words() {
             found.inside(word, depth);
         }
     }
@@ -52,6 +82,7 @@ impl<'w> Found<'w> {
     fn in_command(&mut self, command: &'w Command, previous: Option<&'w Command>) {
         let program_reads_one = self.by_program(&command.words);
         self.by_names(&command.words);
+        self.by_format(&command.words);
         if program_reads_one || has_a_flag_for_secret_input(&command.words) {
             for word in &command.input {
                 self.hide(word, 0);
@@ -73,10 +104,13 @@ impl<'w> Found<'w> {
         {
             self.hide(word, name.len() + 1);
         }
-        let mut spans = text::find(&word.text);
-        if depth < DEEPEST && word.text.contains([' ', '\n']) {
-            spans.extend(find(&word.text, depth + 1));
-        }
+        let spans = if depth < DEEPEST && is_several_words_of_a_script(word) {
+            find_in_line(&word.text, depth + 1)
+        } else if depth < DEEPEST && word.text.contains([' ', '\n']) {
+            [text::find(&word.text), find(&word.text, depth + 1)].concat()
+        } else {
+            text::find(&word.text)
+        };
         for span in spans {
             self.spans.extend(word.written(span));
         }
@@ -84,7 +118,13 @@ impl<'w> Found<'w> {
 
     /// Hides the word from byte `from` on, unless that is only a placeholder.
     fn hide(&mut self, word: &'w Word, from: usize) {
-        let value = word.text.get(from..).unwrap_or_default();
+        let mut value = word.text.get(from..).unwrap_or_default();
+        if word.is_script {
+            value = up_to(value, &WORD_ENDS);
+        } else if word.is_quoted_from(from) && may_be_quoted_value(value) {
+            self.spans.extend(word.written(from..word.text.len()));
+            return;
+        }
         if let Some(variable) = value.strip_prefix('$') {
             let name = variable.trim_matches(['{', '}']);
             if is_name(name) {
@@ -110,6 +150,38 @@ impl<'w> Found<'w> {
         for word in &command.input {
             self.hide(word, 0);
         }
+        // PowerShell pipes a text by itself.
+        if let [text] = command.words.as_slice()
+            && text.is_quoted_from(0)
+        {
+            self.hide(text, 0);
+        }
+    }
+
+    /// For `printf 'TOKEN=%s' x`.
+    fn by_format(&mut self, words: &'w [Word]) {
+        let [program, format, values @ ..] = words else {
+            return;
+        };
+        if program.text != "printf" {
+            return;
+        }
+        let format = format.text.replace("%%", "").replace("\\n", " ");
+        let mut labels = format.split('%');
+        labels.next_back();
+        for (label, value) in labels.zip(values) {
+            let name = label
+                .trim_end_matches([' ', '"', '\''])
+                .strip_suffix(['=', ':'])
+                .unwrap_or_default();
+            let name = name
+                .trim_end_matches([' ', '"'])
+                .rsplit([' ', '\n', '"', '&', ';', ','])
+                .next();
+            if name.is_some_and(is_secret_name) {
+                self.hide(value, 0);
+            }
+        }
     }
 
     /// What flags, assignments and settings say by their names.
@@ -118,10 +190,16 @@ impl<'w> Found<'w> {
         let mut has_named_one = false;
         for (index, word) in words.iter().enumerate() {
             let (name, attached) = cut_at(&word.text, '=');
-            let is_secret = is_a_secrets_key(name) || (has_named_one && VALUE_FLAGS.contains(name));
+            let variable = name.strip_suffix('+').unwrap_or(name);
+            let is_secret = is_a_secrets_key(name)
+                || (attached.is_some() && is_name(variable) && is_secret_variable(variable))
+                || (has_named_one && VALUE_FLAGS.contains(name));
             if is_secret && let Some(value) = attached {
                 // An argument with several statements is a script that starts with an assignment.
-                if index == 0 || word.is_flag() || !value.contains([';', '&', '\n']) {
+                let is_only_a_value = index == 0
+                    || word.is_flag()
+                    || !word.is_quoted_from(0) && word.is_quoted_from(name.len() + 1);
+                if is_only_a_value || !value.contains([';', '&', '\n']) {
                     self.hide(word, name.len() + 1);
                 }
             } else if is_secret

@@ -5,8 +5,9 @@ use std::mem;
 use serde_json::{Map, Value};
 
 use super::lexer::{Command, Word};
-use super::names::{is_secret_name, may_be_value};
-use super::{MASK, Span, commands, find, merge, replace};
+use super::names::{is_secret_name, may_be_value, mentions_a_secret};
+use super::{MASK, Span, commands, find, find_in_line, merge, replace};
+use crate::analysis::catalog::table::{LABEL_FIELDS, LINE_FIELDS};
 use crate::call::Call;
 use crate::limits;
 
@@ -48,15 +49,21 @@ impl Secrets {
 
     /// `owner` is the tool or the field that holds these fields.
     fn take_fields(&mut self, fields: &mut Map<String, Value>, owner: &str) {
-        let has_secret_values =
-            owner.to_ascii_lowercase().contains("secret") || fields.iter().any(labels_a_secret);
+        let is_typed_into_a_secret = fields.iter().any(names_a_secret_input);
+        let has_secret_values = is_typed_into_a_secret
+            || owner.to_ascii_lowercase().contains("secret")
+            || fields.iter().any(labels_a_secret);
         let program = match fields.get("command") {
             Some(Value::String(program)) if fields.values().any(Value::is_array) => program.clone(),
             _ => String::new(),
         };
         for (name, value) in fields {
-            let is_a_value = name.to_ascii_lowercase().ends_with("value");
-            if is_secret_name(name) || name == "secrets" || (has_secret_values && is_a_value) {
+            let is_a_value = name.to_ascii_lowercase().ends_with("value")
+                || (is_typed_into_a_secret && name == "text");
+            if is_secret_name(name)
+                || holds_several_secrets(name, value)
+                || (has_secret_values && is_a_value)
+            {
                 self.take_whole(value);
             } else {
                 self.take_from(value, name, &program);
@@ -94,13 +101,19 @@ impl Secrets {
     fn take_from(&mut self, value: &mut Value, name: &str, program: &str) {
         match value {
             Value::Object(fields) => self.take_fields(fields, name),
-            Value::Array(items) if items.iter().all(Value::is_string) => {
-                self.take_argv(items, program)
-            }
             Value::Array(items) => {
-                for item in items {
+                for item in items.iter_mut().filter(|item| !item.is_string()) {
                     self.take_from(item, name, "");
                 }
+                if items.iter().any(Value::is_string) {
+                    self.take_argv(items, program);
+                }
+            }
+            Value::String(line)
+                if LINE_FIELDS.contains(&name.to_ascii_lowercase())
+                    && !line.starts_with("*** ") =>
+            {
+                self.take_spans(&find_in_line(line), line)
             }
             Value::String(text) => self.take_spans(&find(text), text),
             _ => {}
@@ -119,27 +132,32 @@ impl Secrets {
 
     /// The items are read as the words of one command, each at a place of its own.
     fn take_argv(&mut self, items: &mut [Value], program: &str) {
+        let texts: Vec<String> = items.iter().map(as_argument).collect();
         let mut command = Command::default();
         let mut end = 0;
         if !program.is_empty() {
             command.words.push(Word::plain(program, 0));
             end = program.len() + 1;
         }
-        for text in items.iter().filter_map(Value::as_str) {
+        for text in &texts {
             command.words.push(Word::plain(text, end));
             end += text.len() + 1;
         }
-        let mut spans = commands::find_in(&[command], &[], 0);
+        let mut commands = [command];
+        super::scripts::mark(&mut commands);
+        let mut spans = commands::find_in(&commands, &[], 0);
         merge(&mut spans);
-        for item in items.iter_mut().rev() {
-            let Value::String(text) = item else { continue };
+        for (item, mut text) in items.iter_mut().zip(texts).rev() {
             let start = end - text.len() - 1;
             let own = spans.split_off(spans.partition_point(|span| span.start < start));
             let own: Vec<_> = own
                 .iter()
                 .map(|span| span.start - start..span.end - start)
                 .collect();
-            self.take_spans(&own, text);
+            if !own.is_empty() {
+                self.take_spans(&own, &mut text);
+                *item = text.into();
+            }
             end = start;
         }
     }
@@ -164,4 +182,27 @@ fn is_distinctive(secret: &str) -> bool {
 fn labels_a_secret((name, value): (&String, &Value)) -> bool {
     let name = name.to_ascii_lowercase();
     (name.ends_with("name") || name.ends_with("key")) && value.as_str().is_some_and(is_secret_name)
+}
+
+/// True for the first field of `{"selector": "#password", "value": ...}`.
+fn names_a_secret_input((name, value): (&String, &Value)) -> bool {
+    LABEL_FIELDS.contains(&name.to_ascii_lowercase())
+        && value.as_str().is_some_and(mentions_a_secret)
+}
+
+/// True for `api_keys: [...]`, but not for `tokens: 100`.
+fn holds_several_secrets(name: &str, value: &Value) -> bool {
+    let is_a_count = value.is_number()
+        || value
+            .as_str()
+            .is_some_and(|text| text.parse::<u64>().is_ok());
+    !is_a_count && name.strip_suffix(['s', 'S']).is_some_and(is_secret_name)
+}
+
+fn as_argument(item: &Value) -> String {
+    match item {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
+        _ => String::new(),
+    }
 }

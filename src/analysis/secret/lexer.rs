@@ -12,6 +12,10 @@ pub struct Word {
     pub text: String,
     /// For each byte of `text`, where it was written; `None` in an expansion.
     places: Vec<Option<Span>>,
+    /// The parts of `text` that stood in single quotes.
+    quoted: Vec<Span>,
+    /// True when a shell will read it as a line.
+    pub is_script: bool,
 }
 
 /// The words between two operators.
@@ -21,8 +25,18 @@ pub struct Command {
     /// Heredocs and here-strings.
     pub input: Vec<Word>,
     pub outputs: Vec<Word>,
+    /// The files after `<`.
+    pub sources: Vec<Word>,
     /// True when it reads the command before it.
     pub is_piped: bool,
+}
+
+impl Command {
+    pub fn all_words(&self) -> impl Iterator<Item = &Word> {
+        [&self.words, &self.input, &self.outputs, &self.sources]
+            .into_iter()
+            .flatten()
+    }
 }
 
 impl Word {
@@ -32,6 +46,7 @@ impl Word {
             places: (start..start + text.len())
                 .map(|at| Some(at..at + 1))
                 .collect(),
+            ..Self::default()
         }
     }
 
@@ -58,13 +73,20 @@ impl Word {
         self.text.push_str(text);
         self.places.resize(self.text.len(), place);
     }
+
+    /// Whether all from byte `from` on stood in one pair of single quotes.
+    pub fn is_quoted_from(&self, from: usize) -> bool {
+        self.quoted
+            .last()
+            .is_some_and(|last| last.contains(&from) && last.end == self.text.len())
+    }
 }
 
 struct Lexer<'t> {
     length: usize,
     cursor: Cursor<'t>,
     commands: Vec<Command>,
-    /// The text of substitutions, each to be read as a line of its own.
+    /// The text of substitutions and comments, each to be read as a line of its own.
     inner: Vec<Word>,
 }
 
@@ -76,6 +98,10 @@ pub fn split(text: &str) -> (Vec<Command>, Vec<Word>) {
         inner: Vec::new(),
     };
     lexer.line();
+    super::scripts::mark(&mut lexer.commands);
+    for word in &mut lexer.inner {
+        word.is_script = true;
+    }
     (lexer.commands, lexer.inner)
 }
 
@@ -91,7 +117,12 @@ impl Lexer<'_> {
             if self.skip_blanks() {
                 continue;
             }
-            if self.cursor.eat("<<<") {
+            if self.cursor.eat("#") {
+                // A quote in a comment opens nothing.
+                let start = self.at();
+                let comment = self.cursor.take_while(|c| c != '\n');
+                self.inner.push(Word::plain(comment, start));
+            } else if self.cursor.eat("<<<") {
                 command.input.push(self.word());
             } else if self.cursor.eat("<<-") || self.cursor.eat("<<") {
                 heredocs.push((self.commands.len(), self.word().text));
@@ -133,6 +164,8 @@ impl Lexer<'_> {
         let file = self.word();
         if direction == '>' {
             command.outputs.push(file);
+        } else {
+            command.sources.push(file);
         }
     }
 
@@ -159,6 +192,7 @@ impl Lexer<'_> {
         let mut word = Word::default();
         // `$` stands for the quotes of `$'...'`.
         let mut quote = None;
+        let mut quote_start = 0;
         while let Some(c) = self.cursor.peek() {
             if quote.is_none() && " \t\r\n;&|()<>".contains(c) {
                 break;
@@ -173,8 +207,15 @@ impl Lexer<'_> {
             let start = self.at();
             self.cursor.next_char();
             match (quote, c) {
-                (None, '\'' | '"') => quote = Some(c),
-                (Some('\'' | '$'), '\'') | (Some('"'), '"') => quote = None,
+                (None, '\'' | '"') => {
+                    quote = Some(c);
+                    quote_start = word.text.len();
+                }
+                (Some('\''), '\'') => {
+                    quote = None;
+                    word.quoted.push(quote_start..word.text.len());
+                }
+                (Some('$'), '\'') | (Some('"'), '"') => quote = None,
                 (_, '\\') if self.is_an_escape(quote) => {
                     if let Some(escaped) = self.cursor.next_char()
                         && escaped != '\n'

@@ -1,11 +1,13 @@
 //! Finding and masking secrets. A hook runs this on every call, so it uses no regex.
 
 mod after_name;
+mod blocks;
 mod commands;
 mod fields;
 mod lexer;
 mod names;
 mod places;
+mod scripts;
 mod text;
 
 use std::borrow::Cow;
@@ -60,4 +62,16 @@ fn replace<'t>(text: &'t str, spans: &[Span]) -> Cow<'t, str> {
     }
     masked.push_str(text.get(start..).unwrap_or_default());
     Cow::Owned(masked)
+}
+
+/// As `find`, for what is known to be a shell line. No span reaches past the end of its word, so
+/// no mask can hide a command.
+fn find_in_line(line: &str) -> Vec<Span> {
+    let mut spans = commands::find_in_line(line, 0);
+    merge(&mut spans);
+    spans
+}
+
+pub fn mask_line(line: &str) -> Cow<'_, str> {
+    replace(line, &find_in_line(line))
 }

@@ -3,8 +3,10 @@
 use std::mem;
 
 use crate::analysis::catalog::table::{
-    ABOUT_WORDS, BLANK_VALUES, LAST_WORDS, PLAIN_KINDS, SECRET_WORDS, SWITCH_WORDS,
+    ABOUT_WORDS, BLANK_VALUES, COUNTING_WORDS, LAST_WORDS, PLAIN_KINDS, SECRET_WORDS, STAGE_WORDS,
+    SWITCH_WORDS, TOP_FOLDERS,
 };
+use crate::text::up_to;
 
 /// Every word of `SECRET_WORDS` and `LAST_WORDS` has one of these, so most names need no closer
 /// look.
@@ -12,6 +14,8 @@ const ROOTS: [&str; 16] = [
     "pass", "secret", "token", "key", "cred", "auth", "cookie", "pw", "mnemonic", "pat", "jwt",
     "dsn", "sig", "psk", "pin", "otp",
 ];
+
+const LONGEST_NAME: usize = 128;
 
 /// `dbPassword_2` is `db` and `password`.
 fn words_of(name: &str) -> Vec<String> {
@@ -34,12 +38,42 @@ fn words_of(name: &str) -> Vec<String> {
 
 /// True for the name of a variable, flag, header or field that holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    if name.len() > 128 || !may_be_secret(&name.to_ascii_lowercase()) {
+    if name.len() > LONGEST_NAME || !may_be_secret(&name.to_ascii_lowercase()) {
         return false;
     }
-    let words = words_of(name);
+    if !name.contains(|c: char| c.is_ascii_lowercase() || c == '-') {
+        return is_secret_variable(name);
+    }
+    match words_of(name).as_slice() {
+        [first, _, ..] if SWITCH_WORDS.contains(first) => false,
+        words => name_a_secret(words),
+    }
+}
+
+/// A flag such as `--verify-token` is a switch, but the variable `VERIFY_TOKEN` holds a token.
+pub fn is_secret_variable(name: &str) -> bool {
+    if name.len() > LONGEST_NAME || !may_be_secret(&name.to_ascii_lowercase()) {
+        return false;
+    }
+    let mut words = words_of(name);
+    while words.pop_if(|last| STAGE_WORDS.contains(last)).is_some() {}
     match words.as_slice() {
-        [first, _, ..] if SWITCH_WORDS.contains(first) => return false,
+        [first, _, ..] if COUNTING_WORDS.contains(first) => false,
+        words => name_a_secret(words),
+    }
+}
+
+/// True for what a form's field may be called, such as `input#password` or `Password field`.
+pub fn mentions_a_secret(label: &str) -> bool {
+    label.len() <= LONGEST_NAME
+        && (is_secret_name(label)
+            || words_of(label)
+                .iter()
+                .any(|word| SECRET_WORDS.contains(word)))
+}
+
+fn name_a_secret(words: &[String]) -> bool {
+    match words {
         [only] if ["pass", "auth", "jwt", "psk"].contains(&only.as_str()) => return true,
         [.., kind, last] if LAST_WORDS.contains(last) && !PLAIN_KINDS.contains(kind) => {
             return true;
@@ -77,6 +111,22 @@ pub fn may_be_value(value: &str) -> bool {
         && !is_blank
         && !is_reference(value)
         && !is_absolute_path(value)
+}
+
+/// As `may_be_value`, for text in single quotes. No shell expands that, so it is the value even
+/// where it only starts like a reference.
+pub fn may_be_quoted_value(value: &str) -> bool {
+    const ENCLOSED: [(&str, &str); 4] = [("<", ">"), ("{{", "}}"), ("${", "}"), ("$(", ")")];
+    if ENCLOSED
+        .iter()
+        .any(|(start, end)| value.starts_with(start) && value.ends_with(end))
+    {
+        return false;
+    }
+    if let Some(path) = value.strip_prefix('/') {
+        return !TOP_FOLDERS.contains(up_to(path, &['/'])) && may_be_value(path);
+    }
+    may_be_value(value.trim_start_matches(['<', '$', '`', '[', '(', '|', '{']))
 }
 
 fn is_reference(value: &str) -> bool {

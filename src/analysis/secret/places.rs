@@ -56,7 +56,10 @@ pub fn program_starts(words: &[Word]) -> Vec<usize> {
     let Some(first) = words.first() else {
         return Vec::new();
     };
-    let mut starts = vec![0];
+    // PowerShell's `$name = program`.
+    let is_assigned =
+        first.text.starts_with('$') && words.get(1).is_some_and(|word| word.text == "=");
+    let mut starts = vec![if is_assigned { 2 } else { 0 }];
     if !LAUNCHERS.contains(base_name(&first.text)) {
         return starts;
     }
@@ -75,6 +78,7 @@ pub fn program_starts(words: &[Word]) -> Vec<usize> {
 /// subcommand.
 pub fn listed_for<'w>(program: &Word, arguments: &'w [Word]) -> Vec<(String, &'w [Word])> {
     let mut name = base_name(&program.text).trim_end_matches(".exe").to_owned();
+    name.make_ascii_lowercase();
     let mut rest = arguments;
     let mut listed = Vec::new();
     while is_listed(&name) {

@@ -1,9 +1,9 @@
 //! Secrets that plain text gives away: by their shape, by their place in an address, or by the name
 //! before them.
 
-use super::Span;
-use super::after_name::Name;
+use super::after_name::{Blanks, Name};
 use super::names::may_be_value;
+use super::{Span, blocks};
 use crate::analysis::catalog::table::{SECRET_ADDRESSES, TOKEN_PREFIXES};
 use crate::text::{cut_at, up_to};
 
@@ -20,7 +20,16 @@ fn is_name_char(c: char) -> bool {
 }
 
 pub fn find(text: &str) -> Vec<Span> {
-    let mut spans = Vec::from_iter(private_key(text));
+    find_with(text, Blanks::AreText)
+}
+
+/// For a whole shell line, in which a blank ends an argument.
+pub fn find_across_words(line: &str) -> Vec<Span> {
+    find_with(line, Blanks::EndWords)
+}
+
+fn find_with(text: &str, blanks: Blanks) -> Vec<Span> {
+    let mut spans = Vec::<Span>::new();
     let mut next = 0;
     let mut before = ["", ""];
     for piece in text.split_inclusive(|c| !is_name_char(c)) {
@@ -31,6 +40,11 @@ pub fn find(text: &str) -> Vec<Span> {
         let is_hidden_already = spans
             .last()
             .is_some_and(|last| last.contains(&start) && last.end >= end);
+        if piece == "*"
+            && let Some(span) = blocks::pgpass_password(ahead(text, next))
+        {
+            spans.push(next + span.start..next + span.end);
+        }
         if word.is_empty() || is_hidden_already {
             continue;
         }
@@ -43,25 +57,15 @@ pub fn find(text: &str) -> Vec<Span> {
             lead,
             before,
             rest: ahead(text, end),
+            blanks,
         };
         if let Some(span) = in_address(&name).or_else(|| name.secret_after_it()) {
             spans.push(end + span.start..end + span.end);
         }
         before = [before[1], word];
     }
+    spans.extend(blocks::private_keys(text));
     spans
-}
-
-fn private_key(text: &str) -> Option<Span> {
-    const END: &str = "KEY-----";
-    let start = text.find("-----BEGIN ")?;
-    if !text.contains("PRIVATE KEY") {
-        return None;
-    }
-    match text.rfind(END) {
-        Some(end) if end > start + 40 => Some(start..end + END.len()),
-        _ => Some(start..text.len()),
-    }
 }
 
 /// The name may be a scheme, a user's name or a host. The span lies in what follows it.
@@ -74,12 +78,12 @@ fn in_address(name: &Name<'_>) -> Option<Span> {
         .split(|c: char| c.is_whitespace() || "'\"`".contains(c))
         .next()?;
     if rest.starts_with('/') {
-        in_webhook(name.text, rest)
+        in_webhook(name.text, up_to(rest, &[';', '|', '&', '<', '>', ')']))
     } else if let Some(address) = rest.strip_prefix("://") {
         let span = in_url(name.text, address)?;
         Some(span.start + "://".len()..span.end + "://".len())
     } else {
-        in_login(name, rest.strip_prefix(':')?)
+        blocks::pgpass_password(rest).or_else(|| in_login(name, rest.strip_prefix(':')?))
     }
 }
 

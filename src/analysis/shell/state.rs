@@ -144,6 +144,17 @@ impl State {
         self.changes.contains(change)
     }
 
+    /// The variables that the line has exported.
+    pub fn exported(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for change in self.changes.iter() {
+            if let Change::Exported(name) = change {
+                names.push(name.clone());
+            }
+        }
+        names
+    }
+
     /// Takes the variables of `other` into account, and nothing else of it.
     pub fn merge_variables(&mut self, other: &Self) {
         if Rc::ptr_eq(&self.variables, &other.variables) {

@@ -22,7 +22,7 @@ use crate::analysis::shell::syntax::tree::{Node, Simple, Word};
 use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::base_name;
-use crate::text::json_as_text;
+use crate::text::{json_as_text, json_items, shell_line};
 use crate::world::view::CallView;
 use crate::world::with_home;
 
@@ -44,11 +44,17 @@ pub fn split(split: &mut Split<'_>, field: &str, catalog: &Catalog) {
         .given(FieldKind::Shell)
         .map(|(_, line)| line)
         .collect();
-    walk_lines(&lines, field, shell, &state, &mut walker);
+    let longer = with_arguments(&lines, split);
+    let walked = if longer.is_empty() {
+        lines.clone()
+    } else {
+        longer.iter().collect()
+    };
+    walk_lines(&walked, field, shell, &state, &mut walker);
     // No host says which shell runs the line, so where the two differ both readings count.
     if shell.dialect == Dialect::Bash && walker.found.differs_in_zsh {
         walk_lines(
-            &lines,
+            &walked,
             field,
             shell,
             &state.for_child(Dialect::Zsh),
@@ -60,11 +66,31 @@ pub fn split(split: &mut Split<'_>, field: &str, catalog: &Catalog) {
     }
     add_part_for_the_whole(lines.first().copied(), &state, &mut walker);
     if let [Json::String(line)] = lines.as_slice()
+        && longer.is_empty()
         && walker.inherited.iter().all(Arg::is_harmless_assignment)
     {
         split.line = Some(line.trim_matches([' ', '\t', '\n']));
     }
     split.parts = as_own(walker.found.parts.into_vec(), &split.tool, field, shell);
+}
+
+/// Each line with the call's further arguments after it. A host may quote those or not.
+fn with_arguments(lines: &[&Json], split: &Split<'_>) -> Vec<Json> {
+    let mut words = Vec::new();
+    for (_, given) in split.given(FieldKind::Arguments) {
+        words.extend(json_items(given).iter().map(json_as_text));
+    }
+    let mut longer = Vec::new();
+    if words.is_empty() {
+        return longer;
+    }
+    for line in lines {
+        for rest in [shell_line(&words), words.join(" ")] {
+            longer.push(format!("{} {rest}", json_as_text(line)).into());
+        }
+    }
+    longer.dedup();
+    longer
 }
 
 /// It carries the line's doubt. A line that runs no program needs one too, for the rules that speak
@@ -138,7 +164,7 @@ fn starting_state(split: &Split<'_>, dialect: Dialect, walker: &mut Walker<'_>) 
     if !workdirs.is_empty() {
         state.dirs = workdirs;
     }
-    if let Some(home) = view.home().and_then(Path::to_str) {
+    if let Some(home) = view.world.shell_home.as_deref().and_then(Path::to_str) {
         state.set("HOME", Variable::Text(home.into()));
     }
     for (field, env) in split.given(FieldKind::Env) {

@@ -80,14 +80,37 @@ impl<'a> Split<'a> {
 
     /// The call's fields of one kind, under their own names.
     pub fn given(&self, wanted: FieldKind) -> impl Iterator<Item = (String, &'a Json)> {
-        self.call.input.iter().filter_map(move |(name, value)| {
+        let mut found = Vec::new();
+        for (name, value) in &self.call.input {
             let (name, kind) = self.described.field(name);
-            if kind == wanted && !value.is_null() {
-                Some((name.to_owned(), value))
-            } else {
-                None
+            if kind == wanted {
+                found.push((name.to_owned(), value));
             }
-        })
+        }
+        for (name, field) in self
+            .described
+            .fields
+            .iter()
+            .filter(|(_, field)| field.kind == wanted)
+        {
+            for alias in &field.aliases {
+                found.extend(
+                    self.nested(alias)
+                        .into_iter()
+                        .map(|value| (name.clone(), value)),
+                );
+            }
+        }
+        found.into_iter().filter(|(_, value)| !value.is_null())
+    }
+
+    /// For the name `a.b`: the field `b` of the object `a`, or of each object in the list `a`.
+    fn nested(&self, name: &str) -> Vec<&'a Json> {
+        let Some((outer, inner)) = name.split_once('.') else {
+            return Vec::new();
+        };
+        let objects = self.call.input.get(outer).into_iter().flat_map(items_of);
+        objects.filter_map(|object| object.get(inner)).collect()
     }
 
     /// True for a call to a shell.

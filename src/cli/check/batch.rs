@@ -1,11 +1,15 @@
 //! `callgate check --batch`: one JSON line in, and one out.
 
 use std::io;
+use std::path::PathBuf;
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::json;
+use crate::agents::hosts::reply::Unmatched;
+use crate::agents::hosts::{HookEvent, Host, reply};
 use crate::agents::inbox::wire::{Choice, Reply};
 use crate::agents::intercept::question::Question;
 use crate::agents::intercept::{Asks, FrontEnd, Interceptor, JudgedCall, Request};
@@ -49,8 +53,23 @@ struct GivenAnswer {
     ledger_id: Option<String>,
 }
 
-/// The batch, as the front end of one line. It holds the caller's id.
-struct OneLine<'a>(Option<&'a RawValue>);
+/// `{"hook": ...}`: a payload that a host has given to its SDK's hook.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Hook {
+    host: String,
+    payload: Box<RawValue>,
+    root: Option<PathBuf>,
+    session: Option<String>,
+}
+
+/// The batch, as the front end of one line.
+struct OneLine<'a> {
+    /// The caller's own.
+    id: Option<&'a RawValue>,
+    is_for_a_client: bool,
+    event: Option<HookEvent>,
+}
 
 impl Batch {
     pub fn serve(&mut self) -> Result<()> {
@@ -59,7 +78,7 @@ impl Batch {
                 // A blank line is no call, so it gets no answer.
                 Ok(line) if line.trim().is_empty() => {}
                 Ok(line) => self.take(&line)?,
-                Err(fault) => self.handle(Err(fault), None)?,
+                Err(fault) => self.handle(Err(fault), None, None)?,
             }
         }
         Ok(())
@@ -78,19 +97,31 @@ impl Batch {
                 return print_outcome(self.save(request), id);
             }
             if let Some(request) = fields.raw("answer") {
-                return self.handle(self.read_answer(request), id);
+                return self.handle(self.read_answer(request), id, None);
+            }
+            if let Some(request) = fields.raw("hook") {
+                return match read_hook(request) {
+                    Ok((request, event)) => self.handle(Ok(request), id, Some(event)),
+                    Err(fault) => self.handle(Err(fault), id, None),
+                };
             }
         }
-        self.handle(Call::from_json(line).map(Request::new), id)
+        self.handle(Call::from_json(line).map(Request::new), id, None)
     }
 
-    fn handle(&mut self, request: Result<Request>, id: Option<&RawValue>) -> Result<()> {
+    fn handle(
+        &mut self,
+        request: Result<Request>,
+        id: Option<&RawValue>,
+        event: Option<HookEvent>,
+    ) -> Result<()> {
+        let mut line = OneLine {
+            id,
+            is_for_a_client: self.can_save || event.is_some(),
+            event,
+        };
         let request = request.unwrap_or_else(|fault| Request::unreadable("", fault));
-        if let Some(fault) = self
-            .interceptor
-            .handle(request, &mut OneLine(id))?
-            .ledger_fault
-        {
+        if let Some(fault) = self.interceptor.handle(request, &mut line)?.ledger_fault {
             warn!("warning: {fault}");
         }
         Ok(())
@@ -145,6 +176,24 @@ impl Batch {
     }
 }
 
+fn read_hook(request: &str) -> Result<(Request, HookEvent)> {
+    let hook: Hook = serde_json::from_str(request)?;
+    let host = Host::from_str(&hook.host, false).map_err(Error::new)?;
+    let mut event = HookEvent::read(hook.payload.get(), Some(host))?;
+    let Some(mut call) = event.call.take() else {
+        return Err(Error::new(
+            "the payload is not that of a call which is still to run",
+        ));
+    };
+    call.location.root = hook.root.or(call.location.root);
+    call.location.session = hook.session.or(call.location.session);
+    let request = Request {
+        sent_by: Some((event.host, event.payload.clone())),
+        ..Request::new(call)
+    };
+    Ok((request, event))
+}
+
 fn print_outcome(saved: Result<Saved>, id: Option<&RawValue>) -> Result<()> {
     #[derive(Serialize)]
     struct Outcome<'a> {
@@ -184,9 +233,27 @@ impl FrontEnd for OneLine<'_> {
     }
 
     fn reply(&mut self, judged: &JudgedCall, service: &mut Service) -> Result<()> {
+        let JudgedCall {
+            id, call, decision, ..
+        } = judged;
+        let mut for_a_client = json::ForAClient::default();
+        if self.is_for_a_client && !judged.may_run() {
+            for_a_client.refusal = Some(reply::refusal(decision, id));
+        }
+        if let Some(event) = &self.event
+            && judged.may_run()
+        {
+            for_a_client.left_to_host = judged.is_observed
+                || reply::opinion(event, call, decision, Unmatched::Ask, id).is_none();
+        }
         say!(
             "{}",
-            json::answer(self.0, judged, &json::offers_for(judged, service))?
+            json::answer(
+                self.id,
+                judged,
+                &json::offers_for(judged, service),
+                for_a_client
+            )?
         );
         Ok(())
     }

@@ -23,6 +23,19 @@ struct Answer<'a> {
     offers: &'a [Offer],
     #[serde(skip_serializing_if = "Option::is_none")]
     ledger_id: Option<&'a str>,
+    #[serde(flatten)]
+    for_a_client: ForAClient,
+}
+
+/// What only `--batch --can-save` adds, so that a client needs no logic of its own.
+#[derive(Default, serde::Serialize)]
+pub struct ForAClient {
+    /// What to tell the model about a call that does not run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refusal: Option<String>,
+    /// True when a hook would have no opinion on an allowed call.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub left_to_host: bool,
 }
 
 pub fn offers_for(judged: &JudgedCall, service: &mut Service) -> Vec<Offer> {
@@ -34,7 +47,12 @@ pub fn offers_for(judged: &JudgedCall, service: &mut Service) -> Vec<Offer> {
     }
 }
 
-pub fn answer(id: Option<&RawValue>, judged: &JudgedCall, offers: &[Offer]) -> Result<String> {
+pub fn answer(
+    id: Option<&RawValue>,
+    judged: &JudgedCall,
+    offers: &[Offer],
+    for_a_client: ForAClient,
+) -> Result<String> {
     let mut decision = Cow::Borrowed(&judged.decision);
     if judged.is_observed && decision.verdict != Verdict::Allow {
         let message = format!(
@@ -54,5 +72,6 @@ pub fn answer(id: Option<&RawValue>, judged: &JudgedCall, offers: &[Offer]) -> R
         decision: &decision,
         offers,
         ledger_id,
+        for_a_client,
     })
 }

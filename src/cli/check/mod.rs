@@ -118,7 +118,10 @@ impl FrontEnd for Single<'_> {
         let decision = &judged.decision;
         let offers = json::offers_for(judged, service);
         if self.options.json {
-            say!("{}", json::answer(None, judged, &offers)?);
+            say!(
+                "{}",
+                json::answer(None, judged, &offers, json::ForAClient::default())?
+            );
         } else if self.was_prompted || matches!(decision.reason, Reason::Approved | Reason::Refused)
         {
             say!("{}: {}", decision.verdict, visible(&decision.message));

@@ -1,11 +1,10 @@
 //! The slash commands, and those of them that change no rule.
 
 use std::path::Path;
-use std::process::Command;
 
 use super::{Repl, listing, why};
 use crate::agents::doctor::Report;
-use crate::cli::{impact, output, problems, render};
+use crate::cli::{editor, impact, output, problems, render};
 use crate::error::{Error, Result};
 use crate::gate::require_autonomy;
 use crate::store::atomic;
@@ -43,7 +42,7 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
     ),
     ("/cd", "[DIR]", "show or set the working directory"),
     ("/doctor", "", "test the policy and look for mistakes"),
-    ("/edit", "", "open the file in your editor"),
+    ("/edit", "[N]", "open the file in your editor, at rule N"),
     ("/help", "", "show this"),
     ("/quit", "", "leave; so does Ctrl-D"),
 ];
@@ -103,7 +102,7 @@ impl Repl {
             "/audience" => self.set_audience(rest),
             "/cd" => self.change_directory(rest),
             "/doctor" => Ok(problems::report(&self.check_up())),
-            "/edit" => self.open_editor(),
+            "/edit" => self.open_editor(rest),
             "/help" | "/?" => Ok(help()),
             _ => Err(unknown_command(name, rest)),
         }
@@ -158,27 +157,16 @@ impl Repl {
         Ok(why::trace(&self.service.gate_at(&call.location)?, call))
     }
 
-    fn open_editor(&mut self) -> Result<String> {
+    fn open_editor(&mut self, number: &str) -> Result<String> {
+        let line = if number.is_empty() {
+            None
+        } else {
+            self.numbered(number)?.line()
+        };
         if let Some(folder) = self.file().parent() {
             atomic::create_private_folder(folder)?;
         }
-        let mut named = ["VISUAL", "EDITOR"]
-            .into_iter()
-            .filter_map(|name| std::env::var(name).ok());
-        let editor = named
-            .find(|editor| !editor.is_empty())
-            .unwrap_or("vi".to_owned());
-        // The editor's name may come with flags, so a shell splits it. The file's name stays one
-        // word.
-        let script = format!("{editor} \"$1\"");
-        let status = Command::new("sh")
-            .args(["-c", &script, "sh"])
-            .arg(self.file())
-            .status()?;
-        if !status.success() {
-            return Err(Error::new(format!("the editor failed: {status}"))
-                .help("set EDITOR to your editor's command"));
-        }
+        editor::open(self.file(), line)?;
         let policy = self.policy()?;
         self.seen = Some(policy.source.text.clone());
         Ok(format!(

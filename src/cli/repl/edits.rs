@@ -125,7 +125,7 @@ impl Repl {
         })
     }
 
-    fn numbered(&mut self, number: &str) -> Result<Arc<Entry>> {
+    pub(super) fn numbered(&mut self, number: &str) -> Result<Arc<Entry>> {
         const HELP: &str = "/rules shows the numbers; \
             packaged rules have none, and are overridden by writing a rule";
         let own = listing::numbered(&self.gate()?);

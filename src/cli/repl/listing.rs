@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::cli::output::table;
+use crate::cli::render;
 use crate::gate::Gate;
-use crate::policy::entry::Entry;
-use crate::policy::scope::Scope;
+use crate::policy::entry::{Entry, Origin};
 use crate::verdict::Mode;
 
 /// The user's own entries, in the order of their numbers.
@@ -18,7 +18,7 @@ pub fn numbered(gate: &Gate) -> Vec<Arc<Entry>> {
         .collect()
 }
 
-/// Without a filter, the packaged rules that share an id share a line.
+/// Without a filter, the packaged rules that share an id and a verdict share a line.
 pub fn rules(gate: &Gate, filter: &str) -> String {
     let own = numbered(gate);
     let mut numbers = own.iter().zip(1_usize..).peekable();
@@ -32,12 +32,13 @@ pub fn rules(gate: &Gate, filter: &str) -> String {
             .map(|(_, number)| number.to_string());
         let mut rule = entry.rule.to_string();
         if filter.is_empty() && entry.is_packaged() {
-            if !seen.insert(entry.id()) {
+            let is_an_exception = entry.allows() && !matches!(entry.origin, Origin::Default(_));
+            if is_an_exception || !seen.insert((entry.id(), entry.verdict)) {
                 continue;
             }
             let others = entries
                 .iter()
-                .filter(|other| other.id() == entry.id())
+                .filter(|other| other.id() == entry.id() && other.verdict == entry.verdict)
                 .count()
                 - 1;
             if others > 0 {
@@ -66,13 +67,11 @@ pub fn rules(gate: &Gate, filter: &str) -> String {
 }
 
 fn source_and_scope(entry: &Entry) -> String {
-    if entry.scope == Scope::default() {
-        return entry.source();
-    }
+    let limits = render::limits_of(entry);
     format!(
         "{} {}",
         entry.source(),
-        entry.scope.to_string().replace("anywhere ", "")
+        limits.trim_start_matches("anywhere").trim_start()
     )
 }
 

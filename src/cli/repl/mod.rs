@@ -19,7 +19,7 @@ use crate::agents::history::recent::Recent;
 use crate::call::{Call, Location};
 use crate::error::Result;
 use crate::gate::offer::Offer;
-use crate::gate::{Gate, check_mode};
+use crate::gate::{Gate, require_autonomy};
 use crate::policy::Policy;
 use crate::store::service::{Service, Settings};
 use crate::verdict::{Audience, Mode};
@@ -43,7 +43,9 @@ struct Repl {
 }
 
 pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
-    check_mode(shared.mode().unwrap_or_default(), &[])?;
+    if shared.mode() == Some(Mode::Yolo) {
+        require_autonomy("yolo")?;
+    }
     let store = shared.store()?;
     let mut input = Input::new(&store)?;
     let cwd = shared.cwd.as_ref().map(std::path::absolute).transpose()?;

@@ -1,38 +1,12 @@
 //! A glob for paths, with its literal start made absolute.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use super::file_names::{NameCase, without_firmlink};
 use crate::rule::wildcard;
 use crate::rule::wildcard::Glob;
-use crate::text::lower_case;
 use crate::world::view::CallView;
 use crate::world::{tidy, with_home};
-
-/// Whether `A` and `a` are the same name.
-#[derive(Clone, Copy, PartialEq)]
-pub enum NameCase {
-    Counts,
-    Ignored,
-}
-
-impl NameCase {
-    /// The usual file system of macOS ignores case. So may a mounted one anywhere, which the
-    /// packaged rules allow for.
-    pub const USUAL: Self = if cfg!(target_os = "macos") {
-        Self::Ignored
-    } else {
-        Self::Counts
-    };
-
-    pub fn is_inside(self, path: &Path, folder: &Path) -> bool {
-        let mut steps = path.iter();
-        folder.iter().all(|wanted| match steps.next() {
-            Some(step) if self == Self::Ignored => step.eq_ignore_ascii_case(wanted),
-            step => step == Some(wanted),
-        })
-    }
-}
 
 /// `src/*.rs` in a project at `/app` is the start `/app/src` and the tail `*.rs`.
 pub struct Anchored {
@@ -88,9 +62,11 @@ impl Anchored {
 
     /// For a deny or ask, where `dir/*` also matches `dir`.
     pub fn stops(&self, spelling: &str, case: NameCase) -> bool {
+        let path = without_firmlink(spelling);
+        let folded = case.fold(path);
         self.globs.iter().any(|glob| {
             matches_or_is_its_folder(glob, spelling)
-                || (case == NameCase::Ignored && matches_in_lower_case(glob, spelling))
+                || matches_when_folded(glob, &folded, spelling, case)
         })
     }
 
@@ -141,11 +117,12 @@ fn matches_or_is_its_folder(glob: &Glob, path: &str) -> bool {
     glob.matches(path) || (is_for_a_folder && glob.matches(&format!("{path}/")))
 }
 
-/// False when neither has a capital, since that comparison has been made.
-fn matches_in_lower_case(glob: &Glob, path: &str) -> bool {
-    match (lower_case(glob.as_str()), lower_case(path)) {
-        (Cow::Owned(lower), path) => matches_or_is_its_folder(&Glob::new(lower), &path),
-        (Cow::Borrowed(_), Cow::Owned(path)) => matches_or_is_its_folder(glob, &path),
-        (Cow::Borrowed(_), Cow::Borrowed(_)) => false,
+/// False when folding has changed neither, since that comparison has been made.
+fn matches_when_folded(glob: &Glob, folded: &str, spelling: &str, case: NameCase) -> bool {
+    match case.fold(without_firmlink(glob.as_str())) {
+        same if same == glob.as_str() => {
+            folded != spelling && matches_or_is_its_folder(glob, folded)
+        }
+        other => matches_or_is_its_folder(&Glob::new(other), folded),
     }
 }

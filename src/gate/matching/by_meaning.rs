@@ -2,6 +2,24 @@
 //!
 //! So `git push --force *` stops `git -C app push origin -f`.
 
+use std::collections::HashMap;
+
+use super::file_names::NameCase;
+use super::shell_glob::ShellGlob;
+use super::{Matcher, url};
+use crate::analysis::catalog::Catalog;
+use crate::analysis::catalog::program::Operand;
+use crate::analysis::command::arg::{Arg, with_program};
+use crate::analysis::command::invocation::Invocation;
+use crate::analysis::command::options::{Flag, Options};
+use crate::analysis::part::Part;
+use crate::analysis::part::path::PathValue;
+use crate::analysis::part::url::UrlValue;
+use crate::rule::pattern::{Fit, Pattern, Side};
+use crate::rule::wildcard;
+use crate::rule::wildcard::{Glob, HOLE};
+use crate::rule::words::base_name;
+
 /// A word that is no flag: a subcommand or an operand.
 struct Item<'a> {
     text: &'a str,
@@ -293,21 +311,3 @@ pub fn known_text(arg: &Arg) -> String {
         None => arg.text.clone(),
     }
 }
-
-use std::collections::HashMap;
-
-use super::anchored::NameCase;
-use super::shell_glob::ShellGlob;
-use super::{Matcher, url};
-use crate::analysis::catalog::Catalog;
-use crate::analysis::catalog::program::Operand;
-use crate::analysis::command::arg::{Arg, with_program};
-use crate::analysis::command::invocation::Invocation;
-use crate::analysis::command::options::{Flag, Options};
-use crate::analysis::part::Part;
-use crate::analysis::part::path::PathValue;
-use crate::analysis::part::url::UrlValue;
-use crate::rule::pattern::{Fit, Pattern, Side};
-use crate::rule::wildcard;
-use crate::rule::wildcard::{Glob, HOLE};
-use crate::rule::words::base_name;

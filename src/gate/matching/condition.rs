@@ -2,6 +2,7 @@
 
 use super::Matcher;
 use crate::analysis::catalog::program::Effect;
+use crate::analysis::command::arg::texts;
 use crate::analysis::command::verbs;
 use crate::analysis::part::Part;
 use crate::analysis::part::command::Effects;
@@ -45,8 +46,19 @@ impl Matcher<'_> {
             },
             (Condition::Fetched, Some(command)) => is(&command.effects.is_fetched.to_string()),
             (Condition::ForkBomb, Some(command)) => is(&command.effects.is_fork_bomb.to_string()),
+            (Condition::Word, Some(command)) => {
+                let typed = &command.typed;
+                let words = texts(&typed.args)
+                    .into_iter()
+                    .chain(typed.options.name.split(' '));
+                side.combine(words.map(is))
+            }
             (
-                Condition::Effect | Condition::Does | Condition::Fetched | Condition::ForkBomb,
+                Condition::Effect
+                | Condition::Does
+                | Condition::Fetched
+                | Condition::ForkBomb
+                | Condition::Word,
                 None,
             ) => Fit::No,
         }

@@ -7,6 +7,7 @@ mod allow_command;
 mod anchored;
 mod by_meaning;
 mod condition;
+mod file_names;
 mod input;
 mod path;
 mod scope;
@@ -59,6 +60,13 @@ impl<'a> Matcher<'a> {
     pub fn fit(&self, entry: &Entry, part: &Part) -> Fit {
         match self.fit_anywhere(entry, part) {
             Fit::No => Fit::No,
+            _ if entry
+                .except
+                .iter()
+                .any(|exception| self.fit_anywhere(exception, part) == Fit::Yes) =>
+            {
+                Fit::No
+            }
             fit => fit.min(self.scope_fit(entry, part)),
         }
     }
@@ -76,7 +84,7 @@ impl<'a> Matcher<'a> {
                 return Fit::Yes;
             }
             // An allow that names no place is only for this machine.
-            let is_an_exception = matches!(entry.origin, Origin::Caution(_));
+            let is_an_exception = matches!(entry.origin, Origin::Caution(_) | Origin::Guard(_));
             if part.place.is_remote()
                 && entry.rule.condition(Condition::On).is_none()
                 && !is_an_exception

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Matcher;
-use super::anchored::{Anchored, NameCase};
+use super::anchored::Anchored;
+use super::file_names::{NameCase, without_firmlink};
 use crate::analysis::part::path::{Opens, PathValue, Reach};
 use crate::policy::entry::{Entry, Origin};
 use crate::rule::condition::Condition;
@@ -87,7 +88,15 @@ impl Matcher<'_> {
     }
 
     fn regex_stops_path(&self, regex: &Pattern, path: &PathValue) -> Fit {
-        let fit = |text: &str| self.regex_fit(regex, text, Side::DenyOrAsk);
+        let fit = |text: &str| {
+            let folded = NameCase::USUAL.fold(without_firmlink(text));
+            let as_it_is = self.regex_fit(regex, text, Side::DenyOrAsk);
+            if folded == text {
+                as_it_is
+            } else {
+                as_it_is.max(self.regex_fit(regex, &folded, Side::DenyOrAsk))
+            }
+        };
         let itself = Fit::any(
             path.absolute_spellings()
                 .chain([path.typed.as_str()])

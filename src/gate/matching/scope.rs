@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Matcher;
+use super::file_names::NameCase;
 use crate::analysis::part::Part;
 use crate::policy::entry::Entry;
 use crate::policy::scope::Scope;
@@ -32,7 +33,7 @@ impl Matcher<'_> {
         if let Some(folder) = &scope.folder
             && !self
                 .real(folder)
-                .is_some_and(|folder| path.starts_with(folder))
+                .is_some_and(|folder| is_in_folder(path, &folder, side))
         {
             return false;
         }
@@ -52,7 +53,7 @@ impl Matcher<'_> {
         }
         // A repository cloned inside this one is someone else's code: it gets the denies, not the
         // allows.
-        if side == Side::DenyOrAsk && path.starts_with(&folder) {
+        if side == Side::DenyOrAsk && is_in_folder(path, &folder, side) {
             return true;
         }
         let repository = if view.exists(&folder.join(".git")) {
@@ -65,5 +66,12 @@ impl Matcher<'_> {
 
     fn real(&self, written: &Path) -> Option<PathBuf> {
         self.split.view.real(&self.split.view.anchor(written)?)
+    }
+}
+
+fn is_in_folder(path: &Path, folder: &Path, side: Side) -> bool {
+    match side {
+        Side::Allow => path.starts_with(folder),
+        Side::DenyOrAsk => NameCase::Ignored.is_inside(path, folder),
     }
 }

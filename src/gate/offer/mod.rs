@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use choice::{Choice, Width};
+use indexmap::IndexMap;
 use part::choices_for;
 
 use crate::analysis::catalog::Catalog;
@@ -46,6 +47,9 @@ pub struct Offer {
     pub(crate) repo: Option<PathBuf>,
     #[serde(skip)]
     pub(crate) audience: Audience,
+    /// True when each of its rules is for one command, file, URL or call.
+    #[serde(skip)]
+    is_exact: bool,
 }
 
 fn as_texts<S: serde::Serializer>(rules: &[Rule], serializer: S) -> Result<S::Ok, S::Error> {
@@ -85,8 +89,33 @@ impl Gate {
         if matches!(self.mode, Mode::Strict | Mode::Yolo) {
             return Vec::new();
         }
-        let make = || self.matching(call, |matcher| offers_for(self, matcher));
+        let make = || {
+            if call.is_too_deep() {
+                return Vec::new();
+            }
+            let mut offers = self.matching(call, |matcher| offers_for(self, matcher));
+            offers.retain(|offer| {
+                self.what_if()
+                    .grants(&offer.grants(self.catalog()))
+                    .second_look(call)
+                    .is_none()
+            });
+            offers
+        };
         catch_unwind(AssertUnwindSafe(make)).unwrap_or_default()
+    }
+
+    /// The offer for this very call. For a shell that is its whole line, since a rule for a file that it writes would also hold for other tools.
+    pub(crate) fn exact_offer(&self, call: &Call) -> Option<Offer> {
+        let narrowest = self.offers(call).pop()?;
+        self.matching(call, |matcher| {
+            if !matcher.split.has_own_command() {
+                return Some(narrowest).filter(|offer| offer.is_exact);
+            }
+            let mut offers = Vec::new();
+            add_the_whole_line(narrowest, &mut offers, self, matcher);
+            without_secrets(offers, call).pop()
+        })
     }
 }
 
@@ -115,24 +144,31 @@ fn offers_for(gate: &Gate, matcher: &Matcher<'_>) -> Vec<Offer> {
             continue;
         };
         let rules: Vec<_> = choices.iter().map(|choice| choice.rule.clone()).collect();
+        let is_exact = choices.iter().all(|choice| choice.width != Width::Broad);
         let offer = Offer {
             label: label_of(&choices),
             rules,
+            is_exact,
             ..blank.clone()
         };
         let is_added = add_if_it_works(offer, &mut offers, gate, matcher);
-        let is_exact = choices.iter().all(|choice| choice.width != Width::Broad);
         ends_with_an_exact_one = is_exact && (is_added || levels > 1);
     }
-    if !ends_with_an_exact_one && let Some(rule) = whole_line(matcher.split) {
+    if !ends_with_an_exact_one {
+        add_the_whole_line(blank, &mut offers, gate, matcher);
+    }
+    without_secrets(offers, matcher.split.call)
+}
+
+fn add_the_whole_line(blank: Offer, offers: &mut Vec<Offer>, gate: &Gate, matcher: &Matcher<'_>) {
+    if let Some(rule) = whole_line(matcher.split) {
         let offer = Offer {
             label: "this line".to_owned(),
             rules: vec![rule],
             ..blank
         };
-        add_if_it_works(offer, &mut offers, gate, matcher);
+        add_if_it_works(offer, offers, gate, matcher);
     }
-    without_secrets(offers, matcher.split.call)
 }
 
 /// The parts that need a grant. There are none if something that no grant can answer stops the
@@ -191,6 +227,7 @@ fn blank_offer(open: &[Open<'_>], split: &Split<'_>) -> Offer {
             .and_then(|folder| split.view.repository(folder)),
         folder: folder.filter(|folder| folder.components().count() > 2),
         audience: split.audience,
+        is_exact: true,
     }
 }
 
@@ -238,9 +275,24 @@ fn label_of(choices: &[&Choice]) -> String {
         (2.., Some(Width::ThisCommand)) => "these commands".to_owned(),
         (2.., Some(Width::ThisThing)) => "exactly these".to_owned(),
         _ => {
-            let labels: Vec<_> = choices.iter().map(|choice| choice.label.as_str()).collect();
+            let mut labels = IndexMap::<&str, usize>::new();
+            for choice in choices {
+                *labels.entry(&choice.label).or_default() += 1;
+            }
+            let labels: Vec<_> = labels
+                .into_iter()
+                .map(|(label, times)| label_for_several(label, times))
+                .collect();
             labels.join(", ")
         }
+    }
+}
+
+/// Three times "this command" is "these 3 commands".
+fn label_for_several(label: &str, times: usize) -> String {
+    match label.strip_prefix("this ") {
+        Some(noun) if times > 1 && !noun.contains(' ') => format!("these {times} {noun}s"),
+        _ => label.to_owned(),
     }
 }
 

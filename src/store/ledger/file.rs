@@ -14,6 +14,7 @@ use crate::input::next_line;
 use crate::store::atomic;
 use crate::text::home_as_tilde;
 use crate::verdict::Verdict;
+use crate::world::view::CallView;
 
 const ROTATE_AT: u64 = 16 << 20;
 const OLD_FILES: usize = 3;
@@ -47,7 +48,7 @@ pub fn append(path: &Path, line: String) -> io::Result<()> {
     };
     file.write_all((line + "\n").as_bytes())?;
     if file.metadata()?.len() > ROTATE_AT {
-        rotate(&file, path)?;
+        rotate(&file, &behind_links(path))?;
     }
     Ok(())
 }
@@ -75,12 +76,47 @@ fn names(path: &Path) -> Vec<PathBuf> {
     names
 }
 
+/// The older files of a ledger that is a link lie beside its target.
+fn behind_links(path: &Path) -> PathBuf {
+    let target = if path.is_symlink() {
+        CallView::here().real(path)
+    } else {
+        None
+    };
+    target.unwrap_or(path.to_owned())
+}
+
+/// Fails where appending a line would, and changes nothing.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    let real = behind_links(path);
+    let existing = real
+        .ancestors()
+        .find(|place| place.exists())
+        .unwrap_or(Path::new("/"));
+    if existing == real {
+        let mut options = File::options();
+        options
+            .append(true)
+            .custom_flags(OFlags::NONBLOCK.bits() as i32);
+        // A full device refuses even nothing.
+        let _nothing = options.open(path)?.write(&[])?;
+    } else if existing.is_dir() {
+        rustix::fs::access(existing, rustix::fs::Access::WRITE_OK)?;
+    } else {
+        return Err(io::ErrorKind::NotADirectory.into());
+    }
+    let disk = rustix::fs::statvfs(existing)?;
+    if disk.f_blocks > 0 && disk.f_bavail == 0 {
+        return Err(io::ErrorKind::StorageFull.into());
+    }
+    Ok(())
+}
+
 /// The ledger's files, oldest first.
 pub fn files(path: &Path) -> Vec<PathBuf> {
-    names(path)
-        .into_iter()
-        .filter(|file| file.is_file())
-        .collect()
+    let mut files = names(&behind_links(path));
+    files.retain(|file| file.is_file());
+    files
 }
 
 /// Reads the whole ledger, oldest first.
@@ -93,7 +129,7 @@ pub fn each_line(ledger: &Path, mut visit: impl FnMut(Line) -> Result<()>) -> Re
         let file = File::open(&path).map_err(|cause| Error::io("read", &path, cause))?;
         let mut input = BufReader::new(file);
         read_on(&mut input, &path, &mut visit)?;
-        if path == ledger {
+        if path == behind_links(ledger) {
             follower.open = Some(input);
         }
     }

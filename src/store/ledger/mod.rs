@@ -19,7 +19,7 @@ mod file;
 mod input;
 
 #[cfg(feature = "cli")]
-pub use file::{Follower, Line, each_line, files, last_denial};
+pub use file::{Follower, Line, check_writable, each_line, files, last_denial};
 pub use input::RecordedCall;
 
 pub const VERSION: u32 = 1;
@@ -177,7 +177,7 @@ impl Record {
     }
 
     /// Without its input, and with every other text short.
-    fn cut(&self) -> Self {
+    pub fn cut(&self) -> Self {
         let short = |text: &String| clip(text, 256);
         Self {
             host: short(&self.host),

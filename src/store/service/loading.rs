@@ -1,5 +1,19 @@
 //! Putting a gate together from the files on disk.
 
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Service;
+use crate::call::Location;
+use crate::error::{Error, Result};
+use crate::gate::what_if::WhatIf;
+use crate::gate::{Gate, Project, check_mode};
+use crate::policy::Policy;
+use crate::policy::packaged::GATES_FILES;
+use crate::store::watched::Watched;
+use crate::store::{Store, may_exist};
+use crate::verdict::Mode;
+
 /// Project and session files that are kept parsed.
 const MOST_CACHED: usize = 256;
 
@@ -26,7 +40,24 @@ impl Service {
             None if check_mode(Mode::Normal, gate.system()).is_ok() => Mode::Normal,
             None => Mode::Strict,
         };
-        gate.with_mode(mode)
+        if self.settings.is_autonomous {
+            gate.in_mode(mode)
+        } else {
+            gate.with_mode(mode)
+        }
+    }
+
+    /// The gate that stops what the system files stop, and nothing else. `None` without such a file.
+    pub(crate) fn floor(&mut self) -> Result<Option<WhatIf>> {
+        let files = self.system_files()?;
+        if files.is_empty() {
+            return Ok(None);
+        }
+        let gate = Gate::new(Policy::default())
+            .with_audience(self.settings.audience)
+            .with_unattended(self.settings.is_unattended)
+            .with_system(files);
+        Ok(Some(gate.what_if().mode(Mode::Yolo)))
     }
 
     /// The gate for calls that are made at `location`.
@@ -42,7 +73,8 @@ impl Service {
             && let Some(mode) = self.store.session_mode(session, gate.mode())?
             && check_mode(mode, gate.system()).is_ok()
         {
-            gate = gate.with_mode(mode)?;
+            // Where the command line names a mode too, the stricter holds.
+            gate = gate.in_mode(self.settings.mode.map_or(mode, |named| named.min(mode)))?;
         }
         if gate.mode() != Mode::Yolo {
             if let Some(file) = self.store.project_file(&gate.view(location)) {
@@ -158,16 +190,3 @@ fn check_is_inside_its_project(file: &Path) -> Result<()> {
     }
     Ok(())
 }
-
-use std::path::Path;
-use std::sync::Arc;
-
-use super::Service;
-use crate::call::Location;
-use crate::error::{Error, Result};
-use crate::gate::{Gate, Project, check_mode};
-use crate::policy::Policy;
-use crate::policy::packaged::GATES_FILES;
-use crate::store::watched::Watched;
-use crate::store::{Store, may_exist};
-use crate::verdict::Mode;

@@ -30,6 +30,8 @@ pub(crate) struct Settings {
     pub mode: Option<Mode>,
     pub audience: Audience,
     pub is_unattended: bool,
+    /// True inside a run that has checked ALLOW_AUTONOMOUS, which an installed hook does not see.
+    pub is_autonomous: bool,
     /// True when a missing rule file is an error.
     pub needs_file: bool,
     /// True in a hook, which has no time to compile regexes that its call does not need.
@@ -171,17 +173,21 @@ impl Service {
 
     /// Fails if the system file rules the mode out.
     pub(crate) fn save_mode(&mut self, mode: Mode) -> Result<()> {
-        if mode == Mode::Yolo {
-            let error = Error::new("yolo cannot be saved");
-            return Err(error.help("pass --yolo for one run, with ALLOW_AUTONOMOUS=true"));
-        }
-        check_mode(mode, &self.system_files()?)?;
+        self.check_that_it_can_be_saved(mode)?;
         save::edit(&self.store.rules, |_, document| document.set_mode(mode))?;
         Ok(())
     }
 
     pub(crate) fn save_session_mode(&mut self, session: &str, mode: Mode, by: SetBy) -> Result<()> {
-        check_mode(mode, &self.system_files()?)?;
+        self.check_that_it_can_be_saved(mode)?;
         self.store.set_session_mode(session, mode, by)
+    }
+
+    fn check_that_it_can_be_saved(&mut self, mode: Mode) -> Result<()> {
+        if mode == Mode::Yolo {
+            let error = Error::new("yolo cannot be saved");
+            return Err(error.help("pass --yolo for one run, with ALLOW_AUTONOMOUS=true"));
+        }
+        check_mode(mode, &self.system_files()?)
     }
 }

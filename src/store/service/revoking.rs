@@ -1,5 +1,16 @@
 //! Listing and removing saved grants.
 
+use std::sync::Arc;
+
+use super::Service;
+use crate::error::{Error, Result};
+use crate::policy::Policy;
+use crate::policy::entry::Entry;
+use crate::policy::file::Section;
+use crate::rule::wildcard;
+use crate::store::{grants, save};
+use crate::verdict::Audience;
+
 /// Which saved grants a command is about.
 #[derive(Default)]
 pub struct Selection<'a> {
@@ -78,17 +89,12 @@ impl Service {
             document.remove(Section::Grants, &indexes)?;
             Ok(picked)
         })?;
+        if session.is_none() {
+            // The grant is gone whether or not this can be written.
+            self.store
+                .remember_allows(edit.outcome.iter().map(Arc::as_ref))
+                .ok();
+        }
         Ok(edit.outcome)
     }
 }
-
-use std::sync::Arc;
-
-use super::Service;
-use crate::error::{Error, Result};
-use crate::policy::Policy;
-use crate::policy::entry::Entry;
-use crate::policy::file::Section;
-use crate::rule::wildcard;
-use crate::store::{grants, save};
-use crate::verdict::Audience;

@@ -4,6 +4,24 @@
 //! their text, so each kind adds the conditions under which that is enough, and the real matcher
 //! confirms it on an example.
 
+use super::automata::{Automata, language};
+use crate::analysis::catalog::tool::FieldKind;
+use crate::analysis::part::{Part, Role};
+use crate::analysis::split::Split;
+use crate::call::Call;
+use crate::gate::Gate;
+use crate::gate::matching::Matcher;
+use crate::gate::matching::url::Pieces;
+use crate::policy::Policy;
+use crate::policy::entry::Entry;
+use crate::policy::file::Section;
+use crate::rule::condition::Condition;
+use crate::rule::pattern::{Fit, Pattern};
+use crate::rule::wildcard::Token;
+use crate::rule::{Field, ToolName, wildcard, words};
+use crate::text::up_to;
+use crate::verdict::Verdict;
+
 /// Compares the entries of one gate.
 pub struct Comparer<'g> {
     pub gate: &'g Gate,
@@ -52,7 +70,14 @@ impl<'g> Comparer<'g> {
     pub fn covers(&self, outer: &Entry, inner: &Entry) -> Option<Call> {
         // A deny or ask sees spellings and list items that no allow does.
         let sees_less = outer.allows() && !inner.allows() && !outer.rule.fields.is_empty();
-        if sees_less || !self.includes_as_text(outer, inner) || !self.text_decides(outer, inner) {
+        let looks_further =
+            outer.keeps_denies && !inner.keeps_denies && !inner.is_in(Section::Grants);
+        if sees_less
+            || looks_further
+            || !inner.except.is_empty()
+            || !self.includes_as_text(outer, inner)
+            || !self.text_decides(outer, inner)
+        {
             return None;
         }
         self.examples(outer, inner).into_iter().find(|call| {
@@ -66,6 +91,7 @@ impl<'g> Comparer<'g> {
         if !may_overlap(outer, inner)
             || !includes_the_tool(&outer.tool, &inner.tool)
             || outer.scope.has_expired()
+            || !outer.except.is_empty()
             || !outer
                 .scope
                 .includes(outer.verdict, &inner.scope, inner.verdict)
@@ -328,20 +354,3 @@ fn path_text_decides(outer: &Pattern, inner: &Pattern, inner_verdict: Verdict) -
         _ => false,
     }
 }
-
-use super::automata::{Automata, language};
-use crate::analysis::catalog::tool::FieldKind;
-use crate::analysis::part::{Part, Role};
-use crate::analysis::split::Split;
-use crate::call::Call;
-use crate::gate::Gate;
-use crate::gate::matching::Matcher;
-use crate::gate::matching::url::Pieces;
-use crate::policy::Policy;
-use crate::policy::entry::Entry;
-use crate::rule::condition::Condition;
-use crate::rule::pattern::{Fit, Pattern};
-use crate::rule::wildcard::Token;
-use crate::rule::{Field, ToolName, wildcard, words};
-use crate::text::up_to;
-use crate::verdict::Verdict;

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use answers::Answers;
 use indexmap::IndexMap;
 
-use crate::analysis::catalog::Catalog;
+use crate::analysis::catalog::{Catalog, is_dialog};
 use crate::call::Call;
 use crate::error::Result;
+use crate::gate::decision::Decision;
 use crate::gate::describe;
 use crate::gate::offer::Offer;
 use crate::policy::entry::Entry;
@@ -50,6 +51,8 @@ pub struct Review {
     answers: Answers,
     /// The calls that would ask today.
     pub prompts: usize,
+    /// How many of those no grant could answer, by what makes them ask.
+    without_an_offer: IndexMap<String, usize>,
 }
 
 impl Group {
@@ -88,6 +91,7 @@ impl Review {
             groups: IndexMap::new(),
             answers,
             prompts: 0,
+            without_an_offer: IndexMap::new(),
         }
     }
 
@@ -99,12 +103,20 @@ impl Review {
         if decision.verdict == Verdict::Ask {
             self.prompts += 1;
         }
-        let offers = if decision.reason.yields_to_a_grant() {
+        let offers = if decision.reason.yields_to_a_grant() && !is_dialog(call) {
             gate.offers(call)
         } else {
             Vec::new()
         };
-        let Some(first) = offers.first() else { return };
+        let Some(first) = offers.first() else {
+            if decision.verdict == Verdict::Ask {
+                *self
+                    .without_an_offer
+                    .entry(why_it_asks(call, &decision))
+                    .or_default() += 1;
+            }
+            return;
+        };
         let Some(yeses) = self.answers.take_yeses(call, service) else {
             return;
         };
@@ -126,6 +138,13 @@ impl Review {
             self.rank();
             self.groups.truncate(MOST_GROUPS / 2);
         }
+    }
+
+    /// What makes calls ask that no grant could answer, the most frequent first.
+    pub fn other_causes(&self) -> Vec<(String, usize)> {
+        let mut causes = Vec::from_iter(self.without_an_offer.clone());
+        causes.sort_by_key(|(_, times)| Reverse(*times));
+        causes
     }
 
     /// The groups, the most approved first, without any offer that would let a refused call
@@ -187,5 +206,15 @@ pub fn pick_record(found: &mut Option<Record>, record: Record, id: Option<&str>)
     } else if record.reason == Reason::Refused {
         // `--last` passes over a call that has been refused since.
         found.take_if(|last| last.id == record.id);
+    }
+}
+
+fn why_it_asks(call: &Call, decision: &Decision) -> String {
+    match (&decision.entry, decision.reason) {
+        _ if is_dialog(call) => "only a person can answer the tool".to_owned(),
+        (_, Reason::Strict) => "strict mode asks".to_owned(),
+        (Some(entry), _) if !entry.allows() => entry.cited(),
+        (_, Reason::Doubt) => "callgate cannot tell what the call does".to_owned(),
+        _ => "no rule that is safe to save would allow the call".to_owned(),
     }
 }

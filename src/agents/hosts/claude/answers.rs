@@ -1,5 +1,20 @@
 //! Claude Code's transcripts, and people's answers in them.
 
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use crate::agents::hosts::payload::Payload;
+use crate::agents::hosts::transcript;
+use crate::agents::hosts::transcript::{Answers, Outcome, Row, call_row, text_at};
+use crate::call::Call;
+use crate::store::ledger::{Answer, RecordedCall};
+use crate::store::sessions::Asked;
+use crate::text::json_items;
+
 /// A call that ended sooner showed no prompt.
 const QUICKEST_PERSON: SignedDuration = SignedDuration::from_millis(300);
 /// The answer is written down about 150 ms after the hook has been started.
@@ -9,6 +24,27 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
 pub struct Transcripts;
 
 impl Answers for Transcripts {
+    fn prompted_rules(&self, payload: &Payload) -> Vec<String> {
+        let mut rules = Vec::new();
+        for suggestion in payload
+            .get("permission_suggestions")
+            .map_or(&[][..], json_items)
+        {
+            if text_at(suggestion, "/type") != Some("addRules")
+                || text_at(suggestion, "/behavior") != Some("allow")
+            {
+                continue;
+            }
+            for rule in suggestion.get("rules").map_or(&[][..], json_items) {
+                match (text_at(rule, "/toolName"), text_at(rule, "/ruleContent")) {
+                    (Some(tool), Some(content)) => rules.push(format!("{tool}({content})")),
+                    (tool, _) => rules.extend(tool.map(str::to_owned)),
+                }
+            }
+        }
+        rules
+    }
+
     fn transcript(&self, payload: &Payload) -> Option<PathBuf> {
         let main = PathBuf::from(payload.text(&["transcript_path"])?);
         match payload.text(&["agent_id"]) {
@@ -86,17 +122,3 @@ fn answer_in(row: &Value) -> Option<Answer> {
         _ => None,
     }
 }
-
-use std::path::PathBuf;
-use std::thread;
-use std::time::Duration;
-
-use jiff::{SignedDuration, Timestamp};
-use serde_json::Value;
-
-use crate::agents::hosts::payload::Payload;
-use crate::agents::hosts::transcript;
-use crate::agents::hosts::transcript::{Answers, Outcome, Row, call_row, text_at};
-use crate::call::Call;
-use crate::store::ledger::{Answer, RecordedCall};
-use crate::store::sessions::Asked;

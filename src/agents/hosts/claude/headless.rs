@@ -1,5 +1,19 @@
 //! Driving `claude -p` so that every tool call goes to `callgate mcp`.
 
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::{Map, Value, json};
+
+use crate::agents::hosts::Host;
+use crate::agents::hosts::transcript::text_at;
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::input::read_existing;
+use crate::text::{json_items, up_to};
+
 /// The tool that `callgate mcp` serves.
 pub const APPROVER_TOOL: &str = "approve";
 const BYPASSES: [&str; 4] = [
@@ -8,6 +22,12 @@ const BYPASSES: [&str; 4] = [
     "--dangerously-skip-permissions",
     "bypassPermissions",
 ];
+
+/// After this many milliseconds Claude Code gives a call to an MCP server up.
+const TIMEOUT_VARIABLES: [&str; 2] = ["CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT", "MCP_TOOL_TIMEOUT"];
+
+/// Seconds. It is Claude Code's own default for the first of those.
+const TIME_BEYOND_THE_WAIT: u64 = 30 * 60;
 
 /// One run of `claude -p`.
 pub struct Headless {
@@ -32,6 +52,7 @@ impl Headless {
         command: &mut Command,
         mut arguments: Vec<OsString>,
         (variable, value): (&str, &str),
+        wait: u64,
     ) -> Result<Self> {
         if take_value(&mut arguments, "--permission-prompt-tool").is_some() {
             let error = Error::new("`callgate run` sets --permission-prompt-tool itself");
@@ -45,7 +66,10 @@ impl Headless {
             .filter(|word| BYPASSES.contains(word))
             .map(str::to_owned)
             .collect();
-        let settings = asking_about_everything(take_value(&mut arguments, "--settings"))?;
+        let mut settings = asking_about_everything(take_value(&mut arguments, "--settings"))?;
+        if wait > 0 {
+            outlast(wait, &mut settings, command)?;
+        }
         // Only JSON says whether there was a result.
         let format =
             take_value(&mut arguments, "--output-format").filter(|format| format != "text");
@@ -63,7 +87,7 @@ impl Headless {
             "--permission-prompt-tool",
             &format!("mcp__callgate__{APPROVER_TOOL}"),
         ]);
-        command.args(["--settings", &settings.to_string()]);
+        command.args(["--settings", &Value::from(settings).to_string()]);
         match &format {
             Some(format) => command.args(["--output-format", format]),
             None => command.args(["--output-format", "stream-json", "--verbose"]),
@@ -135,7 +159,7 @@ impl Headless {
 
 /// The user's `--settings`, which is JSON or a file's name. Without the added ask, Claude Code
 /// approves reads and plain commands by itself.
-fn asking_about_everything(own: Option<String>) -> Result<Value> {
+fn asking_about_everything(own: Option<String>) -> Result<Map<String, Value>> {
     let text = match own {
         None => "{}".to_owned(),
         Some(json) if json.trim_start().starts_with('{') => json,
@@ -146,7 +170,20 @@ fn asking_about_everything(own: Option<String>) -> Result<Value> {
         return Err(Error::new("`permissions` in --settings is not an object"));
     };
     permissions.insert("ask".to_owned(), json!(["*"]));
-    Ok(settings.into())
+    Ok(settings)
+}
+
+/// Sets the time-outs past a wait of that many seconds. A file of settings could set them too, and `--settings` outranks it.
+fn outlast(wait: u64, settings: &mut Map<String, Value>, command: &mut Command) -> Result<()> {
+    let Value::Object(variables) = settings.entry("env").or_insert(json!({})) else {
+        return Err(Error::new("`env` in --settings is not an object"));
+    };
+    let milliseconds = ((wait + TIME_BEYOND_THE_WAIT) * 1000).to_string();
+    for name in TIMEOUT_VARIABLES {
+        command.env(name, &milliseconds);
+        variables.insert(name.to_owned(), milliseconds.as_str().into());
+    }
+    Ok(())
 }
 
 /// Removes `--flag value` or `--flag=value`, and returns the value.
@@ -162,17 +199,3 @@ fn take_value(arguments: &mut Vec<OsString>, flag: &str) -> Option<String> {
         None
     }
 }
-
-use std::ffi::OsString;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
-
-use serde_json::{Map, Value, json};
-
-use crate::agents::hosts::Host;
-use crate::agents::hosts::transcript::text_at;
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::input::read_existing;
-use crate::text::{json_items, up_to};

@@ -4,9 +4,41 @@ mod answers;
 pub mod headless;
 mod sandbox;
 
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::payload::Payload;
+use super::protocol::{
+    ApprovalCommand, Facts, HooksFormat, Obstacle, Protocol, Registration, folder_in, users_folder,
+};
+use super::sandbox::Sandbox;
+use super::transcript::{Answers, Row};
+use super::{claude_form, jsonc};
+use crate::agents::hosts::Host;
+use crate::agents::hosts::protocol::Event;
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::Gate;
+use crate::gate::basis::Basis;
+use crate::gate::decision::Decision;
+use crate::input::read_existing;
+use crate::store::sessions::SetBy;
+use crate::text::json_as_text;
+use crate::verdict::{Reason, Verdict};
+
 pub struct Claude;
 
 const SKILL: &str = "skills/approval/SKILL.md";
+
+/// An organisation's settings, on Linux and on macOS.
+const MANAGED_SETTINGS: [&str; 2] = [
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+];
+
+/// With one of these set, no hook runs.
+const OFF_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"];
 
 static FACTS: Facts = Facts {
     name: "claude",
@@ -14,6 +46,7 @@ static FACTS: Facts = Facts {
         "Start a new Claude Code session. `/approval strict` switches its mode there.",
         "`claude --bare`, and `disableAllHooks` in a project's settings, switch the hook off.",
     ],
+    folder_variable: Some("CLAUDE_CONFIG_DIR"),
     project_folder: ".claude",
     hooks_file: "settings.json",
     format: HooksFormat::Json {
@@ -32,8 +65,7 @@ static FACTS: Facts = Facts {
         ("PermissionRequest", Event::PermissionRequest),
         ("UserPromptExpansion", Event::Command),
     ],
-    gating_events: &["PreToolUse"],
-    waiting_events: &["PermissionRequest"],
+    gating_events: &["PreToolUse", "PermissionRequest"],
     side_events: &[
         "PostToolBatch",
         "UserPromptSubmit",
@@ -103,6 +135,34 @@ impl Protocol for Claude {
             ));
         }
         Ok(call)
+    }
+
+    fn other_readings(&self, payload: &Payload, call: &Call, _: &Gate) -> Vec<Call> {
+        claude_form::mcp_readings(payload, call)
+    }
+
+    fn obstacles(&self, _: &Path, project: Option<&Path>) -> Vec<Obstacle> {
+        let mut obstacles = Vec::new();
+        for file in Host::Claude.settings_files(project) {
+            let settings = jsonc::peek(&file);
+            for name in OFF_VARIABLES {
+                let value = settings
+                    .pointer(&format!("/env/{name}"))
+                    .map(json_as_text)
+                    .unwrap_or_default();
+                if !["", "0", "false"].contains(&value.as_str()) {
+                    obstacles.push(Obstacle::switch(&file, name, "claude"));
+                }
+            }
+        }
+        for file in MANAGED_SETTINGS.map(Path::new) {
+            for key in ["disableAllHooks", "allowManagedHooksOnly"] {
+                if jsonc::peek(file).get(key) == Some(&Value::Bool(true)) {
+                    obstacles.push(Obstacle::switch(file, key, "claude"));
+                }
+            }
+        }
+        obstacles
     }
 
     fn root(&self, _: &Payload) -> Option<PathBuf> {
@@ -192,24 +252,3 @@ impl Protocol for Claude {
         Some(&sandbox::InSettings)
     }
 }
-
-use std::path::{Path, PathBuf};
-
-use serde_json::{Map, Value, json};
-
-use super::payload::Payload;
-use super::protocol::{
-    ApprovalCommand, Facts, HooksFormat, Protocol, Registration, folder_in, users_folder,
-};
-use super::sandbox::Sandbox;
-use super::transcript::{Answers, Row};
-use super::{claude_form, jsonc};
-use crate::agents::hosts::Host;
-use crate::agents::hosts::protocol::Event;
-use crate::call::Call;
-use crate::error::Result;
-use crate::gate::basis::Basis;
-use crate::gate::decision::Decision;
-use crate::input::read_existing;
-use crate::store::sessions::SetBy;
-use crate::verdict::{Reason, Verdict};

@@ -1,5 +1,13 @@
 //! Claude Code's sandbox, which its settings describe.
 
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::agents::hosts::sandbox::{Limits, Sandbox};
+use crate::agents::hosts::{Host, jsonc};
+use crate::error::Result;
+
 pub struct InSettings;
 
 impl Sandbox for InSettings {
@@ -32,19 +40,6 @@ impl Sandbox for InSettings {
         merge(settings.entry("sandbox").or_insert(Value::Null), &wanted);
         jsonc::rewrite(text.unwrap_or_default(), &settings)
     }
-
-    fn turn_off(&self, text: &str, receipt: &Change) -> Result<String> {
-        let parse = |text| Host::Claude.parse_settings(text, &receipt.path);
-        let mut settings = parse(Some(text))?;
-        let before = parse(receipt.before.as_deref())?;
-        if settings.get("sandbox") == parse(receipt.after.as_deref())?.get("sandbox") {
-            match before.get("sandbox") {
-                Some(old) => settings.insert("sandbox".to_owned(), old.clone()),
-                None => settings.shift_remove("sandbox"),
-            };
-        }
-        jsonc::rewrite(text, &settings)
-    }
 }
 
 /// The user's own items in a list stay.
@@ -65,12 +60,3 @@ fn merge(own: &mut Value, wanted: &Value) {
         (own, wanted) => own.clone_from(wanted),
     }
 }
-
-use std::path::{Path, PathBuf};
-
-use serde_json::{Value, json};
-
-use crate::agents::hosts::sandbox::{Limits, Sandbox};
-use crate::agents::hosts::{Host, jsonc};
-use crate::error::Result;
-use crate::store::receipts::Change;

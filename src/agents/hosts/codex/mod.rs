@@ -2,6 +2,26 @@
 
 pub mod rules;
 mod sandbox;
+mod trust;
+
+use std::path::{Path, PathBuf};
+
+use rules::{PrefixRule, Statement};
+use serde_json::Value;
+
+use super::claude_form;
+use super::payload::Payload;
+use super::protocol::{Facts, HooksFormat, Obstacle, Protocol, TrustMark, files_in, users_folder};
+use super::sandbox::Sandbox;
+use super::transcript::{Row, call_row, text_at};
+use crate::agents::hosts::protocol::Event;
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::basis::Basis;
+use crate::gate::decision::Decision;
+use crate::input::read_existing;
+use crate::verdict::Verdict;
+use crate::world::view::CallView;
 
 pub struct Codex;
 
@@ -14,6 +34,7 @@ static FACTS: Facts = Facts {
          becomes a deny there, unless it can `--wait` for the inbox.",
         "Text sent to a shell that is already running, and hosted web search, fire no hook.",
     ],
+    folder_variable: Some("CODEX_HOME"),
     project_folder: ".codex",
     hooks_file: "hooks.json",
     format: HooksFormat::Json {
@@ -27,7 +48,7 @@ static FACTS: Facts = Facts {
     companions: &[],
     events: &[("PermissionRequest", Event::PermissionRequest)],
     gating_events: &["PreToolUse", "PermissionRequest"],
-    waiting_events: &[],
+
     side_events: &["UserPromptSubmit"],
     session_keys: &["session_id"],
     history_folder: Some("sessions"),
@@ -80,16 +101,12 @@ impl Protocol for Codex {
         claude_form::in_place_of_a_turn(text)
     }
 
-    fn obstacles(&self, hooks: &Path, _: Option<&Path>) -> Vec<Obstacle> {
-        match config_file() {
-            Some(file) if !trusts(hooks, &file) => vec![Obstacle {
-                file,
-                message: "codex has not been told to trust the hook, so `codex exec` skips it"
-                    .to_owned(),
-                help: "start `codex` once, and trust the hook",
-            }],
-            _ => Vec::new(),
-        }
+    fn obstacles(&self, hooks: &Path, project: Option<&Path>) -> Vec<Obstacle> {
+        trust::obstacles(hooks, project)
+    }
+
+    fn trust_marks(&self, hooks: &Path) -> Vec<TrustMark> {
+        trust::marks(hooks)
     }
 
     fn rule_files(&self, _: Option<&Path>) -> Vec<PathBuf> {
@@ -112,25 +129,6 @@ impl Protocol for Codex {
     fn sandbox(&self) -> Option<&dyn Sandbox> {
         Some(&sandbox::InConfig)
     }
-}
-
-fn config_file() -> Option<PathBuf> {
-    Some(Codex.user_folder()?.join("config.toml"))
-}
-
-fn trusts(hooks: &Path, config_file: &Path) -> bool {
-    let text = read_existing(config_file).unwrap_or_default();
-    let config = text.parse::<DocumentMut>().unwrap_or_default();
-    let Some(states) = config
-        .get("hooks")
-        .and_then(|hooks| hooks.get("state")?.as_table_like())
-    else {
-        return false;
-    };
-    let start = format!("{}:pre_tool_use:", hooks.display());
-    states
-        .iter()
-        .any(|(key, state)| key.starts_with(&start) && state.get("trusted_hash").is_some())
 }
 
 /// True when Codex may be prompting because one of its own rules says so. A file that cannot be
@@ -159,23 +157,3 @@ fn has_a_rule_against(call: &Call, decision: &Decision) -> bool {
     }
     false
 }
-
-use std::path::{Path, PathBuf};
-
-use rules::{PrefixRule, Statement};
-use serde_json::Value;
-use toml_edit::DocumentMut;
-
-use super::claude_form;
-use super::payload::Payload;
-use super::protocol::{Facts, HooksFormat, Obstacle, Protocol, files_in, users_folder};
-use super::sandbox::Sandbox;
-use super::transcript::{Row, call_row, text_at};
-use crate::agents::hosts::protocol::Event;
-use crate::call::Call;
-use crate::error::Result;
-use crate::gate::basis::Basis;
-use crate::gate::decision::Decision;
-use crate::input::read_existing;
-use crate::verdict::Verdict;
-use crate::world::view::CallView;

@@ -1,12 +1,22 @@
 //! Codex's sandbox, which a profile in its `config.toml` describes.
 
+use std::path::{Path, PathBuf};
+
+use toml_edit::{DocumentMut, InlineTable, Item, Table, value};
+
+use super::trust;
+use crate::agents::hosts::sandbox::{Limits, Sandbox};
+use crate::agents::hosts::toml;
+use crate::error::{Error, Result};
+use crate::world::from_home;
+
 const PROFILE: &str = "callgate";
 
 pub struct InConfig;
 
 impl Sandbox for InConfig {
     fn file(&self) -> Option<PathBuf> {
-        config_file()
+        trust::config_file()
     }
 
     fn needed_programs(&self) -> &'static [&'static str] {
@@ -14,41 +24,19 @@ impl Sandbox for InConfig {
     }
 
     fn turn_on(&self, text: Option<&str>, path: &Path, limits: &Limits) -> Result<String> {
-        let mut config = parse(text, path)?;
+        let old = text.unwrap_or_default();
+        let mut config = toml::document(old).map_err(|error| {
+            error
+                .in_file(Some(path))
+                .help("the file was left as it is; mend it and try again")
+        })?;
         if add_profile(&mut config, limits).is_none() {
             let message =
                 "the sandbox's settings have an unexpected form, so the file was left as it is";
             return Err(Error::new(message).in_file(Some(path)));
         }
-        Ok(config.to_string())
+        Ok(toml::in_the_style_of(old, &config))
     }
-
-    fn turn_off(&self, text: &str, receipt: &Change) -> Result<String> {
-        let mut config = parse(Some(text), &receipt.path)?;
-        let before = parse(receipt.before.as_deref(), &receipt.path)?;
-        if config.get("default_permissions").and_then(Item::as_str) != Some(PROFILE) {
-            return Ok(config.to_string());
-        }
-        config.remove("default_permissions");
-        for key in ["default_permissions", "sandbox_mode"] {
-            if let Some(old) = before.get(key) {
-                config.insert(key, old.clone());
-            }
-        }
-        if let Some(profiles) = config.get_mut("permissions").and_then(Item::as_table_mut) {
-            profiles.remove(PROFILE);
-        }
-        Ok(config.to_string())
-    }
-}
-
-fn parse(text: Option<&str>, path: &Path) -> Result<DocumentMut> {
-    text.unwrap_or_default()
-        .parse()
-        .map_err(|cause: TomlError| {
-            Error::io("read", path, cause.message())
-                .help("the file was left as it is; mend it and try again")
-        })
 }
 
 /// `None` when a key that it needs is no table.
@@ -99,13 +87,3 @@ fn files(limits: &Limits) -> Table {
     }
     files
 }
-
-use std::path::{Path, PathBuf};
-
-use toml_edit::{DocumentMut, InlineTable, Item, Table, TomlError, value};
-
-use super::config_file;
-use crate::agents::hosts::sandbox::{Limits, Sandbox};
-use crate::error::{Error, Result};
-use crate::store::receipts::Change;
-use crate::world::from_home;

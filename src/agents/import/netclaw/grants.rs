@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::json::{entries, whole_tool};
-use crate::agents::import::collected::{Carried, Import, Translated, Translation};
+use crate::agents::import::collected::{Carried, Import, SourceEntry, Translated, Translation};
 use crate::error::{Error, Result};
 use crate::policy::phrase;
 use crate::policy::phrase::Shell;
@@ -45,7 +45,10 @@ pub fn read_grants(json: &Value, import: &mut Import) -> Result<()> {
         for (tool, grants) in entries(Some(tools)) {
             for grant in json_items(grants) {
                 let outcome = translate_grant(audience, tool, grant, import);
-                import.take(&format!("{audience} {tool} {grant}"), outcome);
+                import.take(
+                    SourceEntry::unranked(format!("{audience} {tool} {grant}")),
+                    outcome,
+                );
             }
         }
     }

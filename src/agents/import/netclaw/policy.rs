@@ -7,13 +7,13 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::json::{entries, get, whole_tool};
-use crate::agents::import::collected::{Carried, Import, Translated, Translation};
+use crate::agents::import::collected::{Carried, Import, SourceEntry, Translated, Translation};
+use crate::agents::import::reach::StopReach;
 use crate::call::Call;
 use crate::error::Result;
-use crate::policy::file::Section;
 use crate::policy::scope::Scope;
-use crate::rule::Rule;
 use crate::rule::pattern::Pattern;
+use crate::rule::{Rule, ToolName};
 use crate::verdict::{Audience, Verdict};
 
 /// What one key of `ToolOverrides` or `McpServerDefaults` says.
@@ -35,7 +35,15 @@ pub fn read_policy(tools: &Value, import: &mut Import) -> Result<()> {
     if let Some(Value::Array(patterns)) = get(tools, "HardDenyPatterns") {
         for pattern in patterns {
             let outcome = hard_deny(pattern).ok_or_else(|| "it is not a command".to_owned());
-            import.take(&format!("HardDenyPatterns {pattern}"), outcome);
+            let reach = vec![StopReach::of(&ToolName::Exec, pattern.as_str())];
+            import.take(
+                SourceEntry {
+                    text: format!("HardDenyPatterns {pattern}"),
+                    rank: i64::MAX,
+                    reach,
+                },
+                outcome,
+            );
         }
     }
     for (name, profile) in entries(get(tools, "AudienceProfiles")) {
@@ -126,15 +134,27 @@ impl Modes {
 
     fn translate(&self, import: &mut Import) {
         let audience = self.audience;
-        for (name, setting) in self.tools.iter().chain(&self.servers) {
-            let rule = self.rule_for(name, setting, import);
-            import.take(
-                &format!("{audience} {}", setting.spelling),
-                Ok(Vec::from_iter(rule)),
-            );
+        for (rank, settings) in [(2, &self.tools), (1, &self.servers)] {
+            for (name, setting) in settings {
+                let rule = self.rule_for(name, setting, import);
+                let mut source = SourceEntry {
+                    text: format!("{audience} {}", setting.spelling),
+                    rank,
+                    reach: Vec::new(),
+                };
+                if setting.verdict != Verdict::Allow {
+                    source
+                        .reach
+                        .push(StopReach::of(&import.tool_name(name), None));
+                }
+                import.take(source, Ok(Vec::from_iter(rule)));
+            }
         }
         let outcome = self.rules_for_the_default(import);
-        import.take(&format!("{audience} DefaultMode"), outcome);
+        import.take(
+            SourceEntry::unranked(format!("{audience} DefaultMode")),
+            outcome,
+        );
     }
 
     fn denies_all(&self) -> bool {
@@ -162,15 +182,11 @@ impl Modes {
             name != "exec" && beneath.map_or(self.denies_all(), |beneath| beneath == Verdict::Deny);
         let is_allowed_anyway = beneath == Some(Verdict::Allow)
             || import.gate.decide(&Call::new(name, Map::new())).verdict == Verdict::Allow;
-        let mut carried = self.carried(setting.verdict, whole_tool(&setting.spelling, import));
+        let carried = self.carried(setting.verdict, whole_tool(&setting.spelling, import));
         // An ask rule would outrank saved grants, so there is one only where the call would not ask
         // without it.
         if setting.verdict == Verdict::Ask && !is_under_a_deny && !is_allowed_anyway {
             return None;
-        }
-        let is_under_an_ask_rule = beneath == Some(Verdict::Ask) && self.denies_all();
-        if is_under_a_deny || is_under_an_ask_rule {
-            carried.section = Section::Rules;
         }
         Some(carried)
     }

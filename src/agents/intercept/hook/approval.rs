@@ -42,7 +42,14 @@ fn run(command: &ApprovalCommand, location: &Location, service: &mut Service) ->
     if command.by == SetBy::Person || wanted < current {
         service.save_session_mode(session, wanted, command.by)?;
     }
-    Ok(format!("the mode of this session is now {wanted}"))
+    let now = service.gate_at(location)?.mode();
+    if now == wanted {
+        Ok(format!("the mode of this session is now {wanted}"))
+    } else {
+        Ok(format!(
+            "the mode stays {now}, since the hook or the run was started with `--approval {now}`"
+        ))
+    }
 }
 
 fn status(session: &str, mode: Mode, service: &Service) -> Result<String> {

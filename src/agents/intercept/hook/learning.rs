@@ -1,7 +1,10 @@
 //! Hearing a person's answers to the host's own prompts, and saving what `learn` allows.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 
+use super::prompted;
 use crate::agents::hosts::HookEvent;
 use crate::agents::hosts::transcript::Outcome;
 use crate::agents::intercept::Interceptor;
@@ -34,8 +37,29 @@ pub fn expect_answer(store: &Store, event: &HookEvent, record: Record) -> Result
             record,
             call_id,
             transcript,
+            prompted: Vec::new(),
         },
     )
+}
+
+/// Where the host is about to prompt: adds what its prompt names to the call's note.
+pub fn note_the_prompt(service: &Service, event: &HookEvent, call: &Call) {
+    let (Some(answers), Some(session)) = (event.host.answers(), &event.location.session) else {
+        return;
+    };
+    let call = service.as_recorded(call);
+    let cwd = event.location.cwd.as_deref();
+    let mut notes = service.store().asked(session).into_iter();
+    if let Some((_, asked)) = notes.rfind(|(_, asked)| {
+        asked.record.call == call && asked.record.cwd.as_deref().map(Path::new) == cwd
+    }) {
+        let prompted = answers.prompted_rules(&event.payload);
+        // Without it, only the exact call is learnt.
+        service
+            .store()
+            .note_asked(session, &Asked { prompted, ..asked })
+            .ok();
+    }
 }
 
 pub fn outcome(asked: &Asked, event: &HookEvent, service: &Service) -> Outcome {
@@ -63,7 +87,7 @@ pub fn take_answers(interceptor: &mut Interceptor, event: &HookEvent) -> Option<
             && !asked.record.truncated
             && !interceptor.observes
         {
-            match learn(service, &asked.record, answer) {
+            match learn(service, &asked, event, answer) {
                 Ok(learnt) => news.extend(learnt),
                 Err(error) => news.push(format!(
                     "callgate could not save your answer: {}",
@@ -102,7 +126,13 @@ fn answered(asked: &Record, answer: Answer) -> Record {
 }
 
 /// Returns what to tell the person, if something was saved.
-fn learn(service: &mut Service, record: &Record, answer: Answer) -> Result<Option<String>> {
+fn learn(
+    service: &mut Service,
+    asked: &Asked,
+    event: &HookEvent,
+    answer: Answer,
+) -> Result<Option<String>> {
+    let record = &asked.record;
     let call = record.to_call();
     let gate = service.gate_at(&call.location)?.what_if().attended();
     let keep = match (answer, gate.policy().learn) {
@@ -113,7 +143,13 @@ fn learn(service: &mut Service, record: &Record, answer: Answer) -> Result<Optio
     if gate.decide(&call).reason != Reason::Unmatched {
         return Ok(None);
     }
-    let Some(offer) = gate.offers(&call).into_iter().next() else {
+    let mut prompted = asked.prompted.clone();
+    if let Some(answers) = event.host.answers()
+        && !event.event.gates()
+    {
+        prompted.extend(answers.prompted_rules(&event.payload));
+    }
+    let Some(offer) = prompted::widest_offer(&call, &prompted, &gate) else {
         return Ok(None);
     };
     let saved = service.save_offer(

@@ -3,6 +3,7 @@
 
 mod approval;
 mod learning;
+mod prompted;
 mod waiting;
 
 use std::io::Write;
@@ -117,6 +118,10 @@ pub fn answer(
 fn gate(call: Call, hook: &mut HookCall<'_>, interceptor: &mut Interceptor) -> Result<()> {
     let event = hook.event;
     let is_repeated = event.event == Event::PermissionRequest;
+    if is_repeated {
+        interceptor.service.base().ok();
+        learning::note_the_prompt(&interceptor.service, event, &call);
+    }
     let request = Request {
         sent_by: Some((event.host, event.payload.clone())),
         is_repeated,

@@ -1,19 +1,24 @@
-//! The client's messages. Each `tools/call` is judged, and the rest pass.
+//! The client's messages. Each `tools/call` is judged, and so is a `resources/read` of a file. The
+//! rest pass.
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
+use super::folders::{Folders, path_in};
 use super::held::{HeldCall, TOKEN_PREFIX};
 use super::link::{ClientsAnswer, Link, Open, OpenQuestion, Retry};
 use super::{elicitation, strict};
+use crate::agents::inbox::wire::{Choice, Reply};
 use crate::agents::intercept::{Interceptor, Request};
-use crate::agents::mcp::rpc;
+use crate::agents::mcp::incoming::{Incoming, Unreadable};
 use crate::agents::mcp::rpc::Fields;
+use crate::agents::mcp::{incoming, progress, rpc};
+use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::input::next_line;
 
 /// From protocol 2026-07-28 on, each request brings these, and a server asks by way of its result.
 const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
@@ -22,31 +27,44 @@ const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 pub struct FromClient {
     link: Arc<Link>,
     interceptor: Interceptor,
+    folders: Folders,
     /// What `initialize` said.
     can_elicit: bool,
 }
 
 fn is_call(message: &Fields<'_>) -> bool {
+    has_method(message, "tools/call") || file_to_read(message).is_some()
+}
+
+fn has_method(message: &Fields<'_>, name: &str) -> bool {
     message
         .get::<String>("method")
-        .is_some_and(|method| method.trim().eq_ignore_ascii_case("tools/call"))
+        .is_some_and(|method| method.trim().eq_ignore_ascii_case(name))
+}
+
+fn file_to_read(message: &Fields<'_>) -> Option<String> {
+    if !has_method(message, "resources/read") {
+        return None;
+    }
+    path_in(&message.get::<Fields<'_>>("params")?.get::<String>("uri")?)
 }
 
 impl FromClient {
-    pub fn new(link: Arc<Link>, interceptor: Interceptor) -> Self {
+    pub fn new(link: Arc<Link>, interceptor: Interceptor, folders: Folders) -> Self {
         Self {
             link,
             interceptor,
+            folders,
             can_elicit: false,
         }
     }
 
     pub fn serve(&mut self) -> Result<()> {
-        while let Some(line) = next_line(&mut io::stdin().lock())? {
-            match line {
-                Ok(line) if line.trim().is_empty() => {}
-                Ok(line) => self.take_line(&line)?,
-                Err(error) => rpc::fail(None, rpc::PARSE_ERROR, error.message())?,
+        while let Some(incoming) = incoming::next(&mut io::stdin().lock())? {
+            match incoming {
+                Incoming::Line(line) if line.is_empty() => {}
+                Incoming::Line(line) => self.take_line(&line)?,
+                Incoming::Unreadable(message) => self.refuse(message)?,
             }
         }
         Ok(())
@@ -75,8 +93,10 @@ impl FromClient {
         match (message.get::<String>("method").as_deref(), id) {
             // Nobody could be told of a refusal.
             (_, None) if is_call(message) => return Ok(()),
-            (_, Some(id)) if is_call(message) => return self.take_call(id, line, &params),
+            (_, Some(id)) if is_call(message) => return self.take_call(id, line, message, &params),
             (None, Some(_)) => {
+                self.folders
+                    .add_roots(&message.get("result").unwrap_or_default());
                 if let Some(token) = message.get::<String>("id")
                     && token.starts_with(TOKEN_PREFIX)
                 {
@@ -98,27 +118,14 @@ impl FromClient {
                     return Ok(self.withdraw_question(&id)?);
                 }
             }
-            (Some(method), Some(id)) => {
-                if method == "initialize" {
-                    self.can_elicit |= params
-                        .get("capabilities")
-                        .as_ref()
-                        .is_some_and(elicitation::is_offered);
-                }
-                let open = if method == "tools/list" {
-                    Open::Listing
-                } else {
-                    Open::Sent
-                };
-                self.link.open().insert(id, open);
-            }
+            (Some(_), Some(_)) => self.note_request(message),
             _ => {}
         }
         self.link.to_server(line);
         Ok(())
     }
 
-    fn take_batch(&self, items: &[&RawValue], line: &str) -> io::Result<()> {
+    fn take_batch(&mut self, items: &[&RawValue], line: &str) -> io::Result<()> {
         const REFUSAL: &str = "callgate takes no tool call in a batch; send each by itself";
         let messages: Vec<_> = items
             .iter()
@@ -127,6 +134,9 @@ impl FromClient {
         let may_pass =
             |message: &Fields<'_>| !is_call(message) && strict::fault_of(message).is_none();
         if messages.len() == items.len() && messages.iter().all(may_pass) {
+            for message in &messages {
+                self.note_request(message);
+            }
             self.link.to_server(line);
             return Ok(());
         }
@@ -140,13 +150,33 @@ impl FromClient {
         rpc::send(format!("[{}]", errors.join(",")).as_bytes())
     }
 
-    fn take_call(&mut self, id: String, line: &str, params: &Fields<'_>) -> Result<()> {
-        let request = self.read_call(params);
+    fn take_call(
+        &mut self,
+        id: String,
+        line: &str,
+        message: &Fields<'_>,
+        params: &Fields<'_>,
+    ) -> Result<()> {
+        let file = file_to_read(message);
+        let is_refused_by_an_error = file.is_some()
+            || params
+                .get::<Value>("task")
+                .is_some_and(|task| !task.is_null());
+        let mut request = match file {
+            Some(path) => {
+                let input = Map::from_iter([("path".to_owned(), path.into())]);
+                Request::new(Call::new("read", input).standing_in(&self.link.location))
+            }
+            None => self.read_call(params),
+        };
+        let answers: Option<Map<String, Value>> = params.get("inputResponses");
+        for answer in answers.iter().flat_map(Map::values) {
+            self.folders.add_roots(answer);
+        }
+        request.other_folders.clone_from(&self.folders.0);
         self.link.open().insert(id.clone(), Open::Held);
         if let Some(asked) = self.asked_before(params) {
-            let result = params
-                .get::<Value>("inputResponses")
-                .and_then(|answers| answers.get("callgate").cloned());
+            let result = answers.and_then(|answers| answers.get("callgate").cloned());
             let retry = Retry {
                 id,
                 call: request.call,
@@ -161,10 +191,38 @@ impl FromClient {
                 .ok();
             return Ok(());
         }
+        let state: Option<String> = params.get("requestState");
+        if (state.is_some() || answers.is_some())
+            && self.link.resume(state.as_deref(), &request.call)
+        {
+            request.is_repeated = true;
+            request.answer = Some(Reply {
+                choice: Choice::Allow,
+                place: "client".to_owned(),
+                by: None,
+            });
+        }
+        self.hold(
+            request,
+            HeldCall {
+                is_refused_by_an_error,
+                ..self.held_call(id, line, params)
+            },
+        )
+    }
+
+    fn hold(&mut self, request: Request, call: HeldCall) -> Result<()> {
+        if let Some(thread) = self.interceptor.handle_without_blocking(request, call)? {
+            self.link.add_waiting(thread);
+        }
+        Ok(())
+    }
+
+    fn held_call(&self, id: String, line: &str, params: &Fields<'_>) -> HeldCall {
         let capabilities: Option<Value> = params
             .get::<Fields<'_>>("_meta")
             .and_then(|meta| meta.get(CAPABILITIES));
-        let call = HeldCall {
+        HeldCall {
             link: self.link.clone(),
             id,
             line: line.to_owned(),
@@ -172,9 +230,9 @@ impl FromClient {
                 .as_ref()
                 .map_or(self.can_elicit, elicitation::is_offered),
             asks_by_result: capabilities.is_some(),
-        };
-        self.interceptor.handle_without_blocking(request, call)?;
-        Ok(())
+            is_refused_by_an_error: false,
+            progress_token: progress::token_in(params),
+        }
     }
 
     fn read_call(&self, params: &Fields<'_>) -> Request {
@@ -204,11 +262,54 @@ impl FromClient {
         let Some((token, _)) = index.and_then(|index| asked.shift_remove_index(index)) else {
             return Ok(());
         };
-        let cancellation = json!({
-            "jsonrpc": "2.0",
-            "method": "notifications/cancelled",
-            "params": {"requestId": token},
-        });
-        rpc::send(cancellation.to_string().as_bytes())
+        rpc::notify("notifications/cancelled", &json!({"requestId": token}))
+    }
+
+    fn refuse(&mut self, message: Unreadable) -> Result<()> {
+        match message.id {
+            Some(id) if message.is_a_call => {
+                self.link.open().insert(id.clone(), Open::Held);
+                let request =
+                    Request::unreadable(&self.link.call("", Map::new()).tool, message.fault);
+                self.hold(
+                    request,
+                    HeldCall {
+                        is_refused_by_an_error: true,
+                        ..self.held_call(id, "", &Fields::default())
+                    },
+                )
+            }
+            id => Ok(rpc::fail(
+                id.as_deref(),
+                rpc::PARSE_ERROR,
+                message.fault.message(),
+            )?),
+        }
+    }
+
+    /// For a request that passes unjudged.
+    fn note_request(&mut self, message: &Fields<'_>) {
+        let (Some(method), Some(id)) = (message.get::<String>("method"), message.id("id")) else {
+            return;
+        };
+        let params: Value = message.get("params").unwrap_or_default();
+        let open = match method.as_str() {
+            "initialize" => {
+                self.can_elicit |= params
+                    .get("capabilities")
+                    .is_some_and(elicitation::is_offered);
+                self.link.has_greeted.store(true, Ordering::SeqCst);
+                Open::Greeting
+            }
+            "tools/list" => Open::Listing,
+            "subscriptions/listen"
+                if params.pointer("/notifications/toolsListChanged")
+                    == Some(&Value::Bool(true)) =>
+            {
+                Open::Subscription
+            }
+            _ => Open::Sent,
+        };
+        self.link.open().insert(id, open);
     }
 }

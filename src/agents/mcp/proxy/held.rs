@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::channel;
+use std::time::Instant;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::elicitation;
 use super::link::{ClientsAnswer, Link, Open, OpenQuestion, Retry};
@@ -11,8 +12,8 @@ use crate::agents::hosts::reply::refusal;
 use crate::agents::inbox::ntfy::random_token;
 use crate::agents::intercept::question::Question;
 use crate::agents::intercept::{Asks, FrontEnd, JudgedCall};
-use crate::agents::mcp::rpc;
 use crate::agents::mcp::rpc::Fields;
+use crate::agents::mcp::{progress, rpc};
 use crate::error::Result;
 use crate::gate::decision::Decision;
 use crate::store::service::Service;
@@ -32,6 +33,9 @@ pub struct HeldCall {
     pub can_elicit: bool,
     /// True from protocol 2026-07-28 on.
     pub asks_by_result: bool,
+    /// True where the client expects a task or a resource, and could not read a tool's result.
+    pub is_refused_by_an_error: bool,
+    pub progress_token: Option<Value>,
 }
 
 impl FrontEnd for HeldCall {
@@ -44,6 +48,47 @@ impl FrontEnd for HeldCall {
     }
 
     fn ask(&mut self, question: &mut Question<'_>) -> Result<()> {
+        let link = self.link.clone();
+        let id = self.id.clone();
+        let token = self.progress_token.clone();
+        progress::reported_during(
+            token.as_ref(),
+            || link.is_held(&id),
+            || self.ask_a_person(question),
+        )
+    }
+    fn reply(&mut self, judged: &JudgedCall, _: &mut Service) -> Result<()> {
+        let mut open = self.link.open();
+        if open.remove(&self.id).is_none() {
+            // The client has cancelled it.
+            return Ok(());
+        }
+        if judged.may_run() {
+            let state = if judged.answer.is_some() {
+                Open::Approved(Box::new(judged.call.clone()))
+            } else {
+                Open::Sent
+            };
+            open.insert(self.id.clone(), state);
+            drop(open);
+            self.link.to_server(&self.line);
+            return Ok(());
+        }
+        drop(open);
+        let refusal = refusal(&judged.decision, &judged.id);
+        if self.is_refused_by_an_error {
+            return Ok(rpc::fail(Some(&self.id), rpc::REFUSED, &refusal)?);
+        }
+        let mut result = rpc::error_result(&refusal);
+        if self.asks_by_result {
+            result.insert("resultType".to_owned(), "complete".into());
+        }
+        Ok(rpc::reply(&self.id, &result.into())?)
+    }
+}
+
+impl HeldCall {
+    fn ask_a_person(&mut self, question: &mut Question<'_>) -> Result<()> {
         question.ask_the_inbox(|| !self.link.is_held(&self.id));
         if !self.can_elicit
             || question.decision().verdict != Verdict::Ask
@@ -51,6 +96,7 @@ impl FrontEnd for HeldCall {
         {
             return Ok(());
         }
+        let start = Instant::now();
         // However asking fails, the call has had no answer.
         let Ok(Some(answer)) = self.ask_the_client(question) else {
             return Ok(());
@@ -64,34 +110,14 @@ impl FrontEnd for HeldCall {
                 return Ok(());
             }
         }
-        match answer.result.as_ref().and_then(elicitation::reply_in) {
+        match answer
+            .result
+            .and_then(|result| elicitation::reply_in(&result, start.elapsed()))
+        {
             Some(reply) => question.settle(&reply),
             None => Ok(()),
         }
     }
-
-    fn reply(&mut self, judged: &JudgedCall, _: &mut Service) -> Result<()> {
-        let mut open = self.link.open();
-        if open.remove(&self.id).is_none() {
-            // The client has cancelled it.
-            return Ok(());
-        }
-        if judged.may_run() {
-            open.insert(self.id.clone(), Open::Sent);
-            drop(open);
-            self.link.to_server(&self.line);
-            return Ok(());
-        }
-        drop(open);
-        let mut result = rpc::error_result(&refusal(&judged.decision, &judged.id));
-        if self.asks_by_result {
-            result.insert("resultType".to_owned(), "complete".into());
-        }
-        Ok(rpc::reply(&self.id, &result.into())?)
-    }
-}
-
-impl HeldCall {
     /// `None` when the question is withdrawn.
     fn ask_the_client(&self, question: &mut Question<'_>) -> Result<Option<ClientsAnswer>> {
         let gate = question.gate()?;

@@ -2,27 +2,27 @@
 
 mod client;
 mod elicitation;
+mod folders;
 mod held;
 mod link;
 mod listing;
+mod server;
 mod strict;
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::channel;
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
 use client::FromClient;
-use link::{Link, Open};
+use folders::Folders;
+use link::Link;
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::rpc;
-use super::rpc::Fields;
 use crate::agents::intercept::{Interceptor, Setup};
 use crate::agents::signals::Forwarding;
 use crate::call::Location;
@@ -50,6 +50,15 @@ pub fn serve(mut setup: Setup, name: &str, command: &[OsString]) -> Result<()> {
         server.stdin.take(),
     ));
     let has_client_left = Arc::new(AtomicBool::new(false));
+    let folders = Folders::of_server(
+        command,
+        link.location.cwd.as_deref().unwrap_or(Path::new(".")),
+    );
+    thread::spawn({
+        let link = link.clone();
+        let service = interceptor.service().clone();
+        move || watch_the_policy(&link, service)
+    });
     let (ended, has_output_ended) = channel();
     thread::spawn({
         let link = link.clone();
@@ -57,7 +66,7 @@ pub fn serve(mut setup: Setup, name: &str, command: &[OsString]) -> Result<()> {
         let output = server.stdout.take();
         move || {
             if let Some(output) = output {
-                relay(output, &link, &mut service).ok();
+                server::relay(output, &link, &mut service).ok();
             }
             ended.send(()).ok();
             // A server that can no longer answer is of no use.
@@ -68,7 +77,9 @@ pub fn serve(mut setup: Setup, name: &str, command: &[OsString]) -> Result<()> {
         let link = link.clone();
         let has_client_left = has_client_left.clone();
         move || {
-            FromClient::new(link.clone(), interceptor).serve().ok();
+            FromClient::new(link.clone(), interceptor, folders)
+                .serve()
+                .ok();
             has_client_left.store(true, Ordering::SeqCst);
             link.close();
             kill_after(FAREWELL, pid);
@@ -78,9 +89,7 @@ pub fn serve(mut setup: Setup, name: &str, command: &[OsString]) -> Result<()> {
     // A child of the server may keep its output open for good.
     has_output_ended.recv_timeout(MOMENT).ok();
     let cause = format!("the server {name} has ended: {status}");
-    for (id, _) in link.open().drain() {
-        rpc::fail(Some(&id), rpc::INTERNAL_ERROR, &cause).ok();
-    }
+    link.fail_all(&cause);
     let has_ended_in_turn =
         has_client_left.load(Ordering::SeqCst) && status.code().is_none_or(|code| code == 0);
     if forwarder.finish().stopped_by.is_some() || has_ended_in_turn {
@@ -112,24 +121,11 @@ fn kill_after(delay: Duration, server: Pid) {
     kill_process(server, Signal::KILL).ok();
 }
 
-/// The direction from the server to the client.
-fn relay(output: ChildStdout, link: &Link, service: &mut Service) -> io::Result<()> {
-    for line in BufReader::new(output).split(b'\n') {
-        let line = line?;
-        match take_reply(&line, link, service) {
-            Some(filtered) => rpc::send(filtered.as_bytes())?,
-            None => rpc::send(&line)?,
+fn watch_the_policy(link: &Link, mut service: Service) {
+    loop {
+        thread::sleep(MOMENT);
+        if let Ok(gate) = service.gate_at(&link.location) {
+            listing::announce_changes(link, &gate).ok();
         }
     }
-    Ok(())
-}
-
-/// Closes the request that the line answers. Returns the line to send in its place, if any.
-fn take_reply(line: &[u8], link: &Link, service: &mut Service) -> Option<String> {
-    let reply = Fields::parse(str::from_utf8(line).ok()?).ok()?;
-    if reply.raw("method").is_some() || link.open().remove(&reply.id("id")?) != Some(Open::Listing)
-    {
-        return None;
-    }
-    listing::without_denied(&reply, link, &service.gate_at(&link.location).ok()?)
 }

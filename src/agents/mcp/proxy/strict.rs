@@ -49,6 +49,12 @@ pub fn fault_of(message: &Fields<'_>) -> Option<String> {
     if message.raw("method").is_some() && message.get::<String>("method").is_none() {
         return Some("the method is not text".to_owned());
     }
+    if let Some(params) = message.get::<Fields<'_>>("params")
+        && message.get::<String>("method").as_deref() == Some("resources/read")
+        && let Some(key) = ambiguous_key(&params, &["uri"])
+    {
+        return Some(format!("the key `{key}` is ambiguous"));
+    }
     None
 }
 

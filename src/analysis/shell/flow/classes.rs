@@ -16,10 +16,10 @@ use crate::analysis::part::path::{PathValue, Reach, is_free};
 use crate::analysis::part::url::UrlValue;
 use crate::analysis::part::{Part, Value};
 use crate::analysis::secret::is_secret_name;
-use crate::rule::ToolName;
 use crate::rule::does::Does;
 use crate::rule::wildcard::HOLE;
-use crate::text::Cursor;
+use crate::rule::{ToolName, wildcard};
+use crate::text::{Cursor, up_to};
 use crate::world::view::CallView;
 use crate::world::zone::Zone;
 use crate::world::{tidy, with_home};
@@ -39,6 +39,8 @@ pub struct Classifier<'a> {
     pub runs: &'a Runs,
     /// The parts for the files and URLs that it names.
     pub operands: &'a [Part],
+    /// The variables that the line has exported so far.
+    pub exported: &'a [String],
     pub dir: Option<&'a Path>,
     pub context: &'a Context,
     pub view: &'a CallView,
@@ -52,7 +54,8 @@ impl Classifier<'_> {
         let mut does = as_project_code.unwrap_or(self.by_words)
             | self.of_requests()
             | self.of_files()
-            | self.of_input();
+            | self.of_input()
+            | self.of_variables();
         let is_known_program = as_project_code.is_some()
             || (self.is_as_catalogued && self.is_the_catalogued_program());
         let is_understood =
@@ -311,6 +314,29 @@ impl Classifier<'_> {
             }
             _ => Does::empty(),
         }
+    }
+
+    /// What a variable that it is given, or that the line has exported, makes of it.
+    fn of_variables(&self) -> Does {
+        let mut does = Does::empty();
+        for (class, globs) in self
+            .typed
+            .options
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.variables)
+        {
+            let given = self
+                .typed
+                .assignments
+                .iter()
+                .map(|word| up_to(&word.text, &['=']));
+            let mut names = given.chain(self.exported.iter().map(String::as_str));
+            if names.any(|name| globs.words().any(|glob| wildcard::matches(glob, name))) {
+                does |= *class;
+            }
+        }
+        does
     }
 }
 

@@ -33,6 +33,8 @@ struct Started {
     number: usize,
     /// Taken before its inner commands can change it.
     checkout: Checkout,
+    /// The variables that the line has exported before it.
+    exported: Vec<String>,
     is_a_harmful_builtin: bool,
 }
 
@@ -76,6 +78,7 @@ impl Walker<'_> {
             dir: dir.clone(),
             number: self.found.parts.reserve(),
             checkout: self.switches.checkout(),
+            exported: state.exported(),
             is_a_harmful_builtin: builtin.as_ref().is_some_and(|builtin| !builtin.is_harmless),
         };
         let operands = self.add_operands(&started, &reading.files);
@@ -208,6 +211,7 @@ impl Walker<'_> {
             is_fed_a_download: followed.is_fed_a_download,
             runs: &followed.runs,
             operands: &operands.parts,
+            exported: &started.exported,
             dir,
             context,
             view: self.view,

@@ -98,7 +98,7 @@ impl Walker<'_> {
 
     fn home(&self, state: &State) -> Expansion {
         let value = state.get("HOME").cloned().unwrap_or(Variable::Unknown);
-        let users = self.view.home().and_then(Path::to_str);
+        let users = self.view.world.shell_home.as_deref().and_then(Path::to_str);
         let is_users = users.is_some() && value.text() == users;
         Expansion {
             value,
@@ -269,7 +269,7 @@ impl Walker<'_> {
                 if flags.iter().all(is_plain_flag) && state.get("TMPDIR").is_none() =>
             {
                 let name = format!("tmp.{:X>10}", self.found.parts.next_number());
-                self.view.world.temp.join(name)
+                self.view.world.shell_temp.join(name)
             }
             _ => return None,
         };

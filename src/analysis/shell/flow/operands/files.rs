@@ -39,7 +39,10 @@ impl Lookup<'_> {
         };
         let paths = match named.arg.text.strip_prefix("$TMPDIR/") {
             Some(name) if named.by == By::Default => {
-                vec![self.path(&self.view.world.temp.join(name).to_string_lossy(), reach)]
+                vec![self.path(
+                    &self.view.world.shell_temp.join(name).to_string_lossy(),
+                    reach,
+                )]
             }
             _ => self.paths(&named.arg, reach),
         };

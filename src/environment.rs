@@ -1,0 +1,31 @@
+//! The person's own variables.
+//!
+//! A project's settings can set any variable for an agent, and so for its hooks. An installed hook
+//! is therefore given the values that the person had, each under a name of its own.
+
+use std::path::PathBuf;
+
+/// The name under which a hook's command holds the person's value of `variable`.
+pub fn installed_name(variable: &str) -> String {
+    format!("CALLGATE_USER_{}", variable.trim_start_matches("CALLGATE_"))
+}
+
+/// The path that the person had in `variable` when the hook was installed, or else has now.
+pub fn users_path(variable: &str) -> Option<PathBuf> {
+    let path = std::env::var_os(installed_name(variable)).or_else(|| std::env::var_os(variable))?;
+    if path.is_empty() {
+        None
+    } else {
+        Some(path.into())
+    }
+}
+
+pub fn home() -> Option<PathBuf> {
+    users_path("HOME")
+        .or_else(std::env::home_dir)
+        .filter(|home| home.is_absolute())
+}
+
+pub fn temp() -> PathBuf {
+    users_path("TMPDIR").unwrap_or_else(std::env::temp_dir)
+}
