@@ -134,5 +134,5 @@ rules:
   # allow is an exception to all that follows, so this entry stays the last.
   - id: host-settings
     reason: It changes an agent's settings, which can switch the gate off.
-    allow: "write({'path': ['*/.codex/*/*', '~/.copilot/*/*']})"
+    allow: "write({'path': ['*/.codex/*/*.toml', '~/.copilot/*/*.json']})"
     ask: "write({'path': ['*/.codex/*.toml', '~/.copilot/*.json']})"

@@ -34,7 +34,13 @@ pub fn without_idle_flags(mut program: Command) -> Command {
             .map(|flag| format!("--{}", flag.get_id()))
             .collect();
         let remark = format!("Without effect here: {}", names.join(", "));
-        program = program.mut_subcommand(name, |command| command.args(idle).after_help(remark));
+        program = program.mut_subcommand(name, |command| with_remark(command.args(idle), &remark));
     }
     program
+}
+
+fn with_remark(command: Command, remark: &str) -> Command {
+    command
+        .after_help(remark.to_owned())
+        .mut_subcommands(|inner| with_remark(inner, remark))
 }

@@ -233,3 +233,14 @@ fn coding_opens_nothing_in_the_home_folder() {
         );
     }
 }
+
+#[test]
+fn a_linked_policy_finds_a_used_file_beside_its_target_or_its_link() {
+    for team in ["~/dotfiles/team.yaml", "~/.callgate/team.yaml"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("~/dotfiles/approvals.yaml", "use: [team.yaml]\n");
+        sandbox.link(POLICY, "{home}/dotfiles/approvals.yaml");
+        sandbox.write(team, &rules("rules", &["deny frob"]));
+        assert_eq!(sandbox.decide("frob")["reason"], "deny_rule", "{team}");
+    }
+}

@@ -212,3 +212,45 @@ fn doctor_finds_what_keeps_a_hook_from_running() {
     .iter()
     .for_each(|warning| assert_has(&report, warning));
 }
+
+#[test]
+fn a_hook_that_its_host_skips_is_a_problem() {
+    let sandbox = Sandbox::new();
+    let config = "~/.codex/config.toml";
+    let trust = |hash: &str| {
+        format!(
+            "[hooks.state.\"{{home}}/.codex/hooks.json:pre_tool_use:0:0\"]\ntrusted_hash = \"{hash}\"\n"
+        )
+    };
+    sandbox.run(&["install", "codex"]).ok();
+    sandbox.write(config, &trust("first"));
+    assert_eq!(codes(&sandbox), "");
+    let again = sandbox.run(&["install", "codex", "--wait", "10m"]);
+    assert_has(&(again.out + &again.err), "trust the hook again");
+    assert_has(&codes(&sandbox), "hook-off");
+    sandbox.write(config, &trust("second"));
+    assert_eq!(codes(&sandbox), "");
+    for switch in ["enabled = false", "[features]\nhooks = false"] {
+        sandbox.write(config, &(trust("second") + switch));
+        assert_has(&codes(&sandbox), "hook-off");
+    }
+}
+
+#[test]
+fn geminis_list_of_disabled_hooks_counts() {
+    let sandbox = Sandbox::new();
+    let file = "~/.gemini/settings.json";
+    sandbox.write(
+        "~/.gemini/trustedFolders.json",
+        r#"{"{cwd}": "TRUST_FOLDER"}"#,
+    );
+    sandbox.run(&["install", "gemini"]).ok();
+    assert_eq!(codes(&sandbox), "");
+    let settings: serde_json::Value = sandbox.read(file).parse().unwrap();
+    let command = &settings["hooks"]["BeforeTool"][0]["hooks"][0]["command"];
+    sandbox.write(
+        ".gemini/settings.json",
+        &serde_json::json!({"hooksConfig": {"disabled": [command]}}).to_string(),
+    );
+    assert_has(&codes(&sandbox), "hook-off");
+}

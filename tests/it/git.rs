@@ -132,3 +132,32 @@ fn a_search_sees_a_file_that_a_nearer_ignore_file_brings_back() {
         assert_eq!(sandbox.verdict("rg TOP"), "ask", "{file}");
     }
 }
+
+#[test]
+fn a_push_of_main_is_seen_without_a_plain_head_file() {
+    let on_main = || {
+        let sandbox = protected();
+        sandbox.write(".git/HEAD", "ref: refs/heads/main\n");
+        sandbox
+    };
+    let mut inherited = on_main();
+    std::fs::rename(inherited.path(".git"), inherited.path("~/store")).unwrap();
+    inherited.set_variable("GIT_DIR", "{home}/store");
+    let bare = on_main();
+    bare.write("~/bare/HEAD", "ref: refs/heads/main\n");
+    bare.write("~/bare/objects/a", "");
+    bare.write("~/bare/refs/a", "");
+    let linked = protected();
+    std::fs::remove_file(linked.path(".git/HEAD")).unwrap();
+    linked.link(".git/HEAD", "refs/heads/main");
+    let symbolic = protected();
+    symbolic.write(".git/refs/heads/topic", "ref: refs/heads/main\n");
+    for (sandbox, line) in [
+        (inherited, "git push origin HEAD"),
+        (bare, "cd ~/bare && git push origin HEAD"),
+        (linked, "git push origin HEAD"),
+        (symbolic, "git push origin topic"),
+    ] {
+        assert_ne!(sandbox.verdict(line), "allow", "{line}");
+    }
+}

@@ -28,7 +28,8 @@ fn printed_grants_do_what_review_says() {
         .run(&["review", "--print", "--history", "past.jsonl"])
         .ok();
     assert!(
-        printed.starts_with("grants:\n  # 3 calls, such as: npm test\n")
+        printed.starts_with("# 5 past calls would ask today\n#      4 in 2 groups")
+&& printed.contains("1 because of: callgate cannot tell what the call does\ngrants:\n  # 3 calls, such as: npm test\n")
             && printed.ends_with("# 5 prompts would have been 1\n"),
         "{printed}"
     );

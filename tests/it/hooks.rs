@@ -91,7 +91,7 @@ fn each_host_gets_only_replies_that_it_honours() {
 #[test]
 fn a_deny_has_the_exact_shape_and_says_why() {
     let why = "callgate blocked this call (deny_rule): `npm publish` is denied by exec({'command': 'npm publish *'}) \
-               (~/.callgate/approvals.yaml:3). CI publishes.\nDo not try another route to the same result; tell the user.";
+               (~/.callgate/approvals.yaml:3). CI publishes.\nIf that names another way, take it; otherwise tell the user.";
     let nested = json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": why}});
     for (host, wanted) in [
         ("claude", &nested),

@@ -277,3 +277,90 @@ fn the_other_hosts_rules_are_read_as_their_own() {
         &table,
     );
 }
+
+#[test]
+fn a_deny_that_cannot_be_carried_as_it_is_still_narrows_its_allow() {
+    let opencode = r#"{"permission": {"bash": "allow", "external_directory": "deny"}}"#;
+    imported(
+        "~/.config/opencode/opencode.json",
+        opencode,
+        &[
+            ("deny", "rm /opt/b"),
+            ("deny", "cat ~/other/a"),
+            ("allow", "frob"),
+        ],
+    );
+    let claude =
+        r#"{"permissions": {"allow": ["Bash(frob:*)"], "deny": ["Bash(frob --token=maple42x)"]}}"#;
+    let report = imported(
+        "~/.claude/settings.json",
+        claude,
+        &[("deny", "frob --token=maple42x"), ("allow", "frob a")],
+    );
+    assert!(!report.contains("maple42x"));
+}
+
+#[test]
+fn a_deny_of_a_runners_word_leaves_its_short_forms_alone() {
+    let settings = r#"{"permissions": {"allow": ["Bash(pnpm check)", "Bash(yarn lint)"], "ask": ["Bash(pnpm seed)"],
+        "deny": ["Bash(pnpm run:*)", "Bash(yarn run seed:*)"]}}"#;
+    let table = [
+        ("allow", "pnpm check"),
+        ("ask", "pnpm seed"),
+        ("deny", "pnpm run check"),
+        ("allow", "yarn lint"),
+        ("deny", "yarn seed"),
+    ];
+    imported("~/.claude/settings.json", settings, &table);
+}
+
+#[test]
+fn a_colon_or_a_field_in_claudes_rules_is_read_as_it_is_there() {
+    let settings = r#"{"permissions": {"allow": ["Bash(git push origin topic)"], "deny": ["Bash(git push * :*)", "Agent(model:opus)"]}}"#;
+    let table = [
+        ("allow", "git push origin topic"),
+        ("deny", "git push origin :topic"),
+        ("deny", "Agent({'model': 'opus'})"),
+    ];
+    imported("~/.claude/settings.json", settings, &table);
+}
+
+#[test]
+fn opencodes_later_allows_win_and_a_prefix_names_a_server() {
+    let settings = r#"{"permission": {"skill": {"*": "ask", "notes": "allow"}, "read": {"*": "ask", "src/*": "allow"}, "gate_*": "deny"}}"#;
+    let table = [
+        ("allow", "skill({'skill': 'notes'})"),
+        ("ask", "skill({'skill': 'other'})"),
+        ("allow", "read({'path': 'src/a'})"),
+        ("ask", "read({'path': 'a'})"),
+        ("deny", "gate/echo({})"),
+    ];
+    imported("~/.config/opencode/opencode.json", settings, &table);
+}
+
+#[test]
+fn geminis_patterns_for_the_command_are_carried() {
+    let rule = |decision: &str, pattern: &str| {
+        format!("[[rule]]\ntoolName = 'run_shell_command'\ndecision = '{decision}'\n{pattern}\n")
+    };
+    let text = rule("allow", r#"argsPattern = '"command":"make (check|docs)'"#)
+        + &rule("deny", r#"commandRegex = 'touch a"'"#);
+    let table = [
+        ("allow", "make docs"),
+        ("ask", "make seed"),
+        ("deny", "touch a"),
+        ("ask", "touch ab"),
+    ];
+    imported("~/.gemini/policies/a.toml", &text, &table);
+}
+
+#[test]
+fn rules_that_would_multiply_past_the_limit_are_refused() {
+    let sandbox = Sandbox::new();
+    let rule = format!("prefix_rule(pattern=[{}])\n", "['a','b'],".repeat(9));
+    sandbox.write("a.rules", &rule.repeat(2000));
+    assert_has(
+        &sandbox.run(&["import", "a.rules"]).failure(),
+        "past the limit",
+    );
+}

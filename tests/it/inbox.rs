@@ -311,3 +311,44 @@ fn the_screen_rings_escapes_and_takes_a_key() {
     press(&mut screen, "mno\r", "ended:");
     assert_eq!(caller.hear()["message"], "the user refused: no");
 }
+
+#[test]
+fn an_id_from_before_a_restart_answers_nothing() {
+    let sandbox = Sandbox::new();
+    let first = open(&sandbox, &[]);
+    let _harmless = waiting(&sandbox, "frob harmless", "1m");
+    let old = first.hear();
+    drop(first);
+    let second = open(&sandbox, &[]);
+    let _other = waiting(&sandbox, "terraform destroy", "1m");
+    assert_ne!(second.hear()["id"], old["id"]);
+    assert_eq!(
+        answer(&second, &old, json!({"answer": "allow"}))["event"],
+        "error"
+    );
+}
+
+#[test]
+fn an_ask_by_another_reading_of_the_payload_does_not_approve_itself() {
+    let sandbox =
+        Sandbox::with_policy("mode: permissive\nrules:\n  - ask: github/create_issue({})\n");
+    let _inbox = open(&sandbox, &[]);
+    let payload = crate::support::hooks::payload("cursor", "MCP:create_issue", json!({}));
+    assert_eq!(
+        crate::support::hooks::told(&sandbox, &["cursor", "--wait", "1s"], &payload),
+        "deny"
+    );
+}
+
+#[test]
+fn a_text_of_several_lines_is_shown_as_lines() {
+    let sandbox = Sandbox::new();
+    let inbox = open(&sandbox, &[]);
+    let caller =
+        crate::support::Talk::start(&mut sandbox.command(&["check", "--batch", "--wait", "1m"]));
+    caller.say(json!({"tool": "apply_patch", "input": {"patch": "*** Begin Patch\n*** Add File: a\n+one\n*** End Patch"}}));
+    assert_has(
+        inbox.hear()["call"].as_str().unwrap(),
+        "# patch:\n  *** Begin Patch\n  *** Add File: a\n  +one\n",
+    );
+}

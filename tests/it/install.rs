@@ -183,3 +183,31 @@ fn the_hosts_files_are_guarded_wherever_they_were_moved() {
         3
     );
 }
+
+#[test]
+fn a_guard_follows_a_moved_folder_and_takes_no_more_of_it() {
+    for (variable, line, verdict) in [
+        ("CLAUDE_CONFIG_DIR", "cat ~/moved/.credentials.json", "deny"),
+        ("CLAUDE_CONFIG_DIR", "touch ~/moved/plans/a.md", "allow"),
+        ("CODEX_HOME", "cat ~/moved/auth.json", "deny"),
+        ("CODEX_HOME", "touch ~/moved/other.toml", "ask"),
+        (
+            "CODEX_HOME",
+            "touch ~/moved/worktrees/a/Cargo.toml",
+            "allow",
+        ),
+        (
+            "GEMINI_CLI_HOME",
+            "cat ~/moved/.gemini/oauth_creds.json",
+            "deny",
+        ),
+        ("XDG_CONFIG_HOME", "cat ~/moved/gh/hosts.yml", "deny"),
+        ("XDG_CONFIG_HOME", "touch ~/moved/git/config", "ask"),
+        ("XDG_DATA_HOME", "cat ~/moved/opencode/auth.json", "deny"),
+        ("ZDOTDIR", "touch ~/moved/.zshrc", "ask"),
+    ] {
+        let mut sandbox = Sandbox::with_policy(&rules("rules", &["allow write({})"]));
+        sandbox.set_variable(variable, "{home}/moved");
+        assert_eq!(sandbox.verdict(line), verdict, "{variable}: {line}");
+    }
+}

@@ -2,26 +2,18 @@
 
 use serde_json::{Value, json};
 
-use crate::support::hooks::{TRANSCRIPT, append, claude_call, shell, told, write_answer};
+use crate::support::hooks::{answer_claude, append, claude_call, shell, told};
 use crate::support::{POLICY, Sandbox, assert_has, json_lines};
 
 /// Returns what the person is told.
 fn answered(sandbox: &Sandbox, line: &str, source: &str, entrypoint: &str) -> String {
-    let id = format!("id{}", fastrand::u64(..));
-    let block = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": line}});
-    append(
+    answer_claude(
         sandbox,
-        TRANSCRIPT,
-        &json!({"type": "assistant", "cwd": "{cwd}", "message": {"content": [block]}}),
-    );
-    told(sandbox, &["claude"], &claude_call(line, &id));
-    write_answer(sandbox, &id, source, entrypoint);
-    sandbox
-        .feed(
-            &["hook", "claude"],
-            r#"{"hook_event_name": "PostToolBatch", "session_id": "one", "cwd": "{cwd}"}"#,
-        )
-        .ok()
+        line,
+        &["npm test *".to_owned()],
+        source,
+        entrypoint,
+    )
 }
 
 #[test]
@@ -165,4 +157,32 @@ fn review_ranks_by_yeses_and_proposes_nothing_that_covers_a_refusal() {
             .iter()
             .all(|line| line["version"] == 1)
     );
+}
+
+#[test]
+fn without_the_prompts_words_only_the_exact_call_is_learnt() {
+    let sandbox = Sandbox::new();
+    answer_claude(&sandbox, "npm test -- auth", &[], "user_permanent", "cli");
+    assert_eq!(
+        sandbox.verdicts(&["npm test -- auth", "npm test"]),
+        ["allow", "ask"]
+    );
+}
+
+#[test]
+fn a_sessions_notes_are_bounded() {
+    let sandbox = Sandbox::new();
+    for number in 0..80 {
+        told(
+            &sandbox,
+            &["opencode"],
+            &claude_call("make", &format!("call{number}")),
+        );
+    }
+    let sessions = sandbox.path("~/.callgate/sessions").read_dir().unwrap();
+    let notes: usize = sessions
+        .filter_map(|entry| entry.unwrap().path().read_dir().ok())
+        .map(Iterator::count)
+        .sum();
+    assert!((1..=65).contains(&notes), "{notes}");
 }

@@ -97,3 +97,27 @@ fn a_file_past_a_limit_is_refused() {
         );
     }
 }
+
+#[test]
+fn the_limits_hold_for_a_file_with_all_that_it_uses() {
+    let sandbox = Sandbox::with_policy("use: [a.yaml, b.yaml, c.yaml]\n");
+    for name in ["a", "b", "c"] {
+        sandbox.write(
+            &format!("~/.callgate/{name}.yaml"),
+            &format!("# {name}{}\n", "x".repeat(3 << 20)),
+        );
+    }
+    assert!(sandbox.run(&["check", "ls"]).failure().contains("limit"));
+}
+
+#[test]
+fn values_may_not_nest_past_their_limit() {
+    for (depth, verdict) in [(60, "allow"), (70, "deny")] {
+        let call = format!(
+            r#"{{"tool": "read", "input": {{"path": "a", "x": {}{}}}}}"#,
+            "[".repeat(depth),
+            "]".repeat(depth)
+        );
+        assert_eq!(Sandbox::new().verdicts_for(&call), [verdict]);
+    }
+}

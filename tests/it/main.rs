@@ -30,13 +30,17 @@ mod learning;
 mod ledger;
 mod limits;
 mod loading;
+mod messages;
+mod never_looser;
 mod ntfy;
+mod owned_entries;
 mod project;
 mod proxy;
 mod released;
 mod repl;
 mod support;
 mod surroundings;
+mod who_sets_the_policy;
 
 mod saving;
 mod secrets;

@@ -1,5 +1,6 @@
 //! `inbox --ntfy`, against a real server on loopback.
 
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -61,14 +62,11 @@ fn agent() -> ureq::Agent {
 
 fn message(topic: &str, holding: &str) -> Value {
     eventually(|| {
-        let mut response = agent()
-            .get(format!("{topic}/json?poll=1"))
-            .header("Authorization", format!("Bearer {TOKEN}"))
-            .call()
-            .unwrap();
-        json_lines(&response.body_mut().read_to_string().unwrap())
-            .into_iter()
-            .find(|event| event["message"].as_str().unwrap().contains(holding))
+        events(topic).into_iter().find(|event| {
+            event["message"]
+                .as_str()
+                .is_some_and(|text| text.contains(holding))
+        })
     })
 }
 
@@ -100,6 +98,11 @@ fn a_phone_answers_once_with_the_right_token_and_the_server_may_go_away() {
     );
     tap(&sent["actions"][0]);
     assert_eq!(first.hear()["verdict"], "allow");
+    eventually(|| {
+        events(&topic)
+            .into_iter()
+            .find(|event| event["event"] == "message_delete")
+    });
 
     let second = waiting(&sandbox, &format!("second {}", "x ".repeat(2000)), "2m");
     let long = message(&topic, "second");
@@ -127,4 +130,71 @@ fn a_phone_answers_once_with_the_right_token_and_the_server_may_go_away() {
         json_lines(&sandbox.read("~/.callgate/ledger.jsonl"))[0]["answered_in"],
         "ntfy"
     );
+}
+
+/// A stand-in that answers every request with `status`, and reports each one's first line.
+fn refusing(status: &'static str) -> (String, std::sync::mpsc::Receiver<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let topic = format!("http://{}/asks", listener.local_addr().unwrap());
+    let (report, requests) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let mut request = Vec::new();
+            stream
+                .set_read_timeout(Some(Duration::from_millis(200)))
+                .unwrap();
+            stream.read_to_end(&mut request).ok();
+            let body = r#"{"error": "the server's own words"}"#;
+            write!(
+                stream,
+                "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+                body.len()
+            )
+            .ok();
+            report
+                .send(String::from_utf8_lossy(&request).into_owned())
+                .ok();
+        }
+    });
+    (topic, requests)
+}
+
+#[test]
+fn a_refused_message_is_reported_in_the_servers_words_and_the_next_is_sent() {
+    let sandbox = Sandbox::new();
+    let (topic, requests) = refusing("400 Bad Request");
+    let inbox = open(&sandbox, &["--ntfy", &topic]);
+    let mut callers = Vec::new();
+    // Few characters, but each `&` takes six bytes on its way to a phone.
+    for (line, has_allow) in [
+        ("first a".to_owned(), true),
+        (format!("second '{}'", "&".repeat(600)), false),
+    ] {
+        callers.push(waiting(&sandbox, &line, "1m"));
+        let sent = loop {
+            let request = requests.recv_timeout(Duration::from_secs(60)).unwrap();
+            if request.contains(&line[..6]) {
+                break request;
+            }
+        };
+        assert_eq!(sent.contains("\"Allow"), has_allow, "{sent}");
+        assert!(sent.contains("\"priority\":4"), "{sent}");
+    }
+    while !inbox.line().contains("the server's own words") {}
+}
+
+#[test]
+fn a_wrong_token_is_not_tried_again() {
+    let sandbox = Sandbox::new();
+    let (topic, requests) = refusing("401 Unauthorized");
+    let _inbox = open(&sandbox, &["--ntfy", &topic]);
+    requests.recv_timeout(Duration::from_secs(60)).unwrap();
+    assert!(requests.recv_timeout(Duration::from_secs(7)).is_err());
+}
+
+fn events(topic: &str) -> Vec<Value> {
+    let request = agent()
+        .get(format!("{topic}/json?poll=1"))
+        .header("Authorization", format!("Bearer {TOKEN}"));
+    json_lines(&request.call().unwrap().body_mut().read_to_string().unwrap())
 }

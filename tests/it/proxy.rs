@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, Talk, assert_has, rules};
+use crate::support::{LEDGER, POLICY, Sandbox, Talk, assert_has, json_lines, rules};
 
 fn proxy(sandbox: &Sandbox, flags: &[&str]) -> Talk {
     Talk::start(
@@ -108,7 +108,9 @@ fn a_cancelled_call_never_runs() {
     let question = proxy.hear();
     cancel(2);
     assert_eq!(proxy.hear()["params"]["requestId"], question["id"]);
-    proxy.say(json!({"id": question["id"], "result": {"action": "accept"}}));
+    proxy.say(
+        json!({"id": question["id"], "result": {"action": "accept", "content": {"allow": true}}}),
+    );
     proxy.say(call(3, "look"));
     assert_eq!(proxy.hear(), call(3, "look"));
 }
@@ -124,8 +126,10 @@ fn a_stateless_client_is_asked_by_a_result_and_its_answer_holds_for_that_call_on
         proxy.say(&first);
         let mut retry = first.clone();
         retry["params"]["requestState"] = proxy.hear()["result"]["requestState"].clone();
-        (retry["params"]["name"], retry["params"]["inputResponses"]) =
-            (tool.into(), json!({"callgate": {"action": "accept"}}));
+        (retry["params"]["name"], retry["params"]["inputResponses"]) = (
+            tool.into(),
+            json!({"callgate": {"action": "accept", "content": {"allow": true}}}),
+        );
         proxy.say(&retry);
         (proxy.hear(), retry)
     };
@@ -179,4 +183,164 @@ fn the_approver_answers_what_it_cannot_parse() {
             r#""behavior":"deny""#,
         );
     }
+}
+
+/// A proxy whose client has said that it can ask the person.
+fn eliciting(sandbox: &Sandbox) -> Talk {
+    let proxy = proxy(sandbox, &[]);
+    proxy.say(
+        json!({"id": 0, "method": "initialize", "params": {"capabilities": {"elicitation": {}}}}),
+    );
+    proxy.line();
+    proxy
+}
+
+#[test]
+fn a_relative_path_is_also_tried_from_the_servers_folders_and_from_home() {
+    let sandbox = Sandbox::with_policy(&rules(
+        "rules",
+        &["deny read({'path': '~/data/pay.csv'})", "allow box/*({})"],
+    ));
+    sandbox.write("~/data/pay.csv", "");
+    let proxy = Talk::start(&mut sandbox.command(&[
+        "proxy",
+        "--name",
+        "box",
+        "--",
+        "sh",
+        "-c",
+        "cat",
+        "{home}/data",
+    ]));
+    for (tool, path, passes) in [
+        ("read_file", ".ssh/id", false),
+        ("write_file", ".bashrc", false),
+        ("read_file", "pay.csv", false),
+        ("read_file", "notes.txt", true),
+    ] {
+        let mut request = call(1, tool);
+        request["params"]["arguments"] = json!({"path": path});
+        proxy.say(&request);
+        assert_eq!(proxy.hear() == request, passes, "{path}");
+    }
+}
+
+#[test]
+fn only_an_explicit_yes_runs_a_call_and_only_a_persons_no_is_a_refusal() {
+    let sandbox = policy();
+    let proxy = eliciting(&sandbox);
+    for (result, reason) in [
+        (json!({"action": "cancel"}), "approval_required_unattended"),
+        (json!({"action": "accept"}), "approval_required_unattended"),
+        (
+            json!({"action": "accept", "content": {"allow": "true"}}),
+            "approval_required_unattended",
+        ),
+        (
+            json!({"action": "accept", "content": {"allow": false}}),
+            "refused",
+        ),
+        (
+            json!({"action": "accept", "content": {"allow": true}}),
+            "approved",
+        ),
+    ] {
+        proxy.say(call(1, "new"));
+        let question = proxy.hear();
+        assert_eq!(
+            question["params"]["requestedSchema"]["required"],
+            json!(["allow"])
+        );
+        proxy.say(json!({"id": question["id"], "result": result}));
+        assert_eq!(
+            proxy.hear() == call(1, "new"),
+            reason == "approved",
+            "{result}"
+        );
+        assert_eq!(
+            json_lines(&sandbox.read(LEDGER)).pop().unwrap()["reason"],
+            reason,
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn an_approved_call_that_the_server_asks_back_about_is_not_put_to_the_person_again() {
+    let sandbox = policy();
+    let proxy = eliciting(&sandbox);
+    proxy.say(call(1, "new"));
+    proxy.say(json!({"id": proxy.hear()["id"], "result": {"action": "accept", "content": {"allow": true}}}));
+    proxy.hear();
+    proxy.say(json!({"id": 1, "result": {"resultType": "input_required", "requestState": "s"}}));
+    proxy.hear();
+    let mut retry = call(2, "new");
+    retry["params"]["requestState"] = "s".into();
+    proxy.say(&retry);
+    assert_eq!(proxy.hear(), retry);
+    retry["id"] = 3.into();
+    proxy.say(&retry);
+    assert_eq!(proxy.hear()["method"], "elicitation/create");
+}
+
+#[test]
+fn a_waiting_call_reports_progress() {
+    let sandbox = policy();
+    let _inbox = crate::support::inbox::open(&sandbox, &[]);
+    let proxy = proxy(&sandbox, &["--wait", "1m"]);
+    let mut request = call(1, "new");
+    request["params"]["_meta"] = json!({"progressToken": "p"});
+    proxy.say(request);
+    assert_eq!(proxy.hear()["params"]["progressToken"], "p");
+}
+
+#[test]
+fn a_task_a_resource_and_an_oversized_call_are_refused_by_an_error_under_their_id() {
+    let sandbox = policy();
+    let proxy = proxy(&sandbox, &[]);
+    let mut task = call(1, "drop");
+    task["params"]["task"] = json!({});
+    let uri = sandbox.fill("file://{home}/%2Essh/id");
+    let resource = json!({"id": 2, "method": "resources/read", "params": {"uri": uri}});
+    let mut large = call(3, "look");
+    large["params"]["arguments"]["text"] = "x".repeat(18 << 20).into();
+    for request in [task, resource, large] {
+        proxy.say(&request);
+        let reply = proxy.hear();
+        assert_eq!(reply["id"], request["id"]);
+        assert_has(
+            reply["error"]["message"].as_str().unwrap(),
+            "callgate blocked",
+        );
+    }
+    let harmless = json!({"id": 4, "method": "resources/read", "params": {"uri": sandbox.fill("file://{cwd}/a")}});
+    proxy.say(&harmless);
+    assert_eq!(proxy.hear(), harmless);
+}
+
+#[test]
+fn a_servers_endless_line_fails_the_open_request() {
+    let sandbox = policy();
+    let server = "read line; tr '\\0' x < /dev/zero";
+    let proxy =
+        Talk::start(&mut sandbox.command(&["proxy", "--name", "box", "--", "sh", "-c", server]));
+    proxy.say(call(1, "look"));
+    let reply = proxy.hear();
+    assert_eq!(reply["id"], 1);
+    assert_has(&reply["error"].to_string(), "64 MiB");
+}
+
+#[test]
+fn the_filtered_list_is_private_and_a_policy_edit_is_announced() {
+    let sandbox = policy();
+    let proxy = eliciting(&sandbox);
+    proxy.say(json!([{"id": 1, "method": "tools/list"}]));
+    proxy.line();
+    proxy.say(json!([{"id": 1, "result": {"tools": [{"name": "drop"}, {"name": "look"}], "cacheScope": "public"}}]));
+    assert_eq!(
+        proxy.hear()[0]["result"],
+        json!({"tools": [{"name": "look"}], "cacheScope": "private"})
+    );
+    sandbox.write(POLICY, "");
+    assert_eq!(proxy.hear()["method"], "notifications/tools/list_changed");
 }

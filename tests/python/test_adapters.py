@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 
 import agents
 import pytest
@@ -55,6 +56,60 @@ async def test_openai_agents():
         approvals.tools([agents.WebSearchTool()])
 
 
+def ledger(home):
+    return [json.loads(line) for line in (home / ".callgate/ledger.jsonl").read_text().splitlines()]
+
+
+def openai_agent(lines, tool, approvals, **arguments):
+    agents.set_tracing_disabled(True)
+    steps = [[function_call("shell", {"command": line, **arguments}, call_id=line)] for line in lines]
+    model = ScriptedModel([*steps, [assistant_message("over")]])
+    return agents.Agent("coder", model=model, tools=approvals.tools([tool]))
+
+
+def shell_with_a_default(scene, **options):
+    """The SDK does not call `needs_approval` when it fills in or converts an argument."""
+
+    def shell(command: str, timeout: float = 5) -> str:
+        return scene.shell(command)
+
+    return agents.function_tool(shell, strict_mode=False, **options)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("arguments", [{}, {"timeout": 3}])
+async def test_openai_judges_what_the_sdk_interrupts_by_itself(arguments, home):
+    scene = Scene()
+    approvals = Approvals(scene.gate)
+    agent = openai_agent(LINES, shell_with_a_default(scene), approvals, **arguments)
+    assert (await approvals.run(agent, "go")).final_output == "over"
+    scene.check(agent.model.last_call.input)
+    assert len([line for line in ledger(home) if not line.get("repeated")]) == len(LINES)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("always", [False, True])
+async def test_an_apps_own_approval_does_not_get_past_the_gate(always):
+    scene = Scene()
+    agent = openai_agent(LINES, shell_with_a_default(scene), Approvals(scene.gate))
+    result = await agents.Runner.run(agent, "go")
+    while result.interruptions:
+        state = result.to_state()
+        state.approve(result.interruptions[0], always_approve=always)
+        result = await agents.Runner.run(agent, state)
+    scene.check(agent.model.last_call.input)
+
+
+@pytest.mark.anyio
+async def test_a_tools_own_need_for_approval_is_left_to_the_app():
+    scene = Scene()
+    approvals = Approvals(scene.gate)
+    result = await approvals.run(
+        openai_agent(["ls"], shell_with_a_default(scene, needs_approval=True), approvals), "go"
+    )
+    assert (len(result.interruptions), scene.ran) == (1, [])
+
+
 class ChatModel(GenericFakeChatModel):
     def bind_tools(self, *_, **__):
         return self
@@ -84,6 +139,25 @@ def test_langchain_interrupts_without_a_callback(answer, ran):
     assert scene.ran == ran
 
 
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_turns_asks_make_one_interrupt_and_a_rejection_outranks_a_new_grant(is_async, home):
+    scene, thread = Scene(), {"configurable": {"thread_id": "one"}}
+    calls = [{"name": "shell", "args": {"command": line}, "id": line} for line in ["make", "npm test", "npm publish"]]
+    model = ChatModel(messages=iter([AIMessage("", tool_calls=calls), "over"]))
+    agent = create_agent(model, [scene.shell], middleware=[GateMiddleware(Gate())], checkpointer=InMemorySaver())
+
+    def invoke(input):
+        return asyncio.run(agent.ainvoke(input, thread)) if is_async else agent.invoke(input, thread)
+
+    (pause,) = invoke({"messages": "go"})["__interrupt__"]
+    assert [action["args"]["command"] for action in pause.value["action_requests"]] == ["make", "npm test"]
+    scene.gate.save(Gate(record=False).check("shell", {"command": "make"}).offers[0])
+    state = invoke(Command(resume={"decisions": [{"type": "reject"}, {"type": "approve"}]}))
+    assert (scene.ran, list(state)) == (["npm test"], ["messages"])
+    about_make = [line for line in ledger(home) if line["call"]["input"]["command"] == "make"]
+    assert [(line["verdict"], line.get("answer")) for line in about_make] == [("ask", None), ("deny", "no")]
+
+
 class ScriptedClaude(Transport):
     """Claude Code's side of the SDK's control protocol."""
 
@@ -94,16 +168,23 @@ class ScriptedClaude(Transport):
     async def write(self, data):
         message = json.loads(data)
         if message["type"] == "control_request":
-            self.hook = message["request"]["hooks"]["PreToolUse"][0]["hookCallbackIds"][0]
-            self.sent.put_nowait(
-                {"type": "control_response", "response": {"subtype": "success", "request_id": message["request_id"]}}
-            )
+            (matcher,) = message["request"]["hooks"]["PreToolUse"]
+            self.hook = matcher["hookCallbackIds"][0]
+            assert matcher["onFailure"] == "block"
+            answer = {"hook_on_failure_supported": True}
+            response = {"subtype": "success", "request_id": message["request_id"], "response": answer}
+            self.sent.put_nowait({"type": "control_response", "response": response})
         elif message["type"] == "control_response":
             self.replies.put_nowait(message["response"]["response"])
 
     async def request(self, **request):
         self.sent.put_nowait({"type": "control_request", "request_id": "r", "request": request})
         return await asyncio.wait_for(self.replies.get(), 30)
+
+    async def before(self, tool, input, cwd="."):
+        event = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input, "cwd": cwd}
+        said = await self.request(subtype="hook_callback", callback_id=self.hook, input=event, tool_use_id="one")
+        return said.get("hookSpecificOutput", {}).get("permissionDecision")
 
     async def call(self, line):
         input = {"command": line}
@@ -138,3 +219,17 @@ async def test_claude_agent_sdk():
         for line in LINES:
             await claude.call(line)
     scene.check(claude.told)
+
+
+@pytest.mark.anyio
+async def test_claudes_project_stays_put_and_what_lies_outside_is_left_to_claude(home):
+    (home / ".callgate/approvals.yaml").write_text("""rules:\n  - deny: "read({'path': 'private/*'})"\n""")
+    Path("sub").mkdir()
+    claude = ScriptedClaude(Scene())
+    async with ClaudeSDKClient(gated(ClaudeAgentOptions(), Gate()), transport=claude):
+        assert await claude.before("Bash", {"command": "cat ../private/a"}, str(home / "app/sub")) == "deny"
+        assert await claude.before("Read", {"file_path": str(home / "app/a")}) == "allow"
+        outside = {"file_path": "/etc/debian_version"}
+        assert await claude.before("Read", outside) is None
+        said = await claude.request(subtype="can_use_tool", tool_name="Read", input=outside, tool_use_id="one")
+        assert said["behavior"] == "deny"

@@ -177,3 +177,25 @@ def test_the_program_of_release_2_still_works(home):
     (home / ".callgate/approvals.yaml").write_text(policy)
     subprocess.run(["git", "init", "-q"], check=True)
     subprocess.run([sys.executable, released / "client.py"], check=True)
+
+
+@pytest.mark.anyio
+async def test_waiting_calls_hold_up_no_other_and_are_withdrawn_by_a_cancel_or_a_close(inbox):
+    gate = AsyncGate(wait=100)
+    waiting = [asyncio.ensure_future(gate.check("exec", {"command": f"frob {number}"})) for number in range(40)]
+    assert await gate.check("exec", {"command": "ls"})
+    assert {inbox.next()["event"] for _ in waiting} == {"ask"}
+    waiting.pop().cancel()
+    await asyncio.sleep(0)
+    await asyncio.sleep(0)
+    assert inbox.next()["answer"] == "expired"
+    gate.close()
+    assert {decision.verdict for decision in await asyncio.gather(*waiting)} == {"deny"}
+    assert {inbox.next()["answer"] for _ in waiting} == {"expired"}
+
+
+def test_a_path_and_an_endless_timeout_work_and_a_missing_file_raises(home):
+    assert Gate(timeout=float("inf")).check("read", {"path": home / "app/a"})
+    assert not Gate().check("read", {"path": home / ".ssh/id"})
+    with pytest.raises(GateError, match="gone.yaml"):
+        Gate(rules="gone.yaml")

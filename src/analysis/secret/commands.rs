@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::lexer::{Command, Word};
 use super::names::{is_secret_name, is_secret_variable, may_be_quoted_value, may_be_value};
 use super::places::SecretPlace;
-use super::{Span, lexer, places, text};
+use super::{Span, lexer, places, scripts, text};
 use crate::analysis::catalog::table::{
     DESCRIBING_FLAGS, PRINTING_PROGRAMS, READING_VERBS, SETTING_VERBS, STDIN_PASSWORD_PROGRAMS,
     VALUE_FLAGS,
@@ -19,14 +19,16 @@ const DEEPEST: usize = 4;
 const WORD_ENDS: [char; 10] = [' ', '\t', '\n', ';', '&', '|', '<', '>', '(', ')'];
 
 pub fn find(line: &str, depth: usize) -> Vec<Span> {
-    let (commands, inner) = lexer::split(line);
+    let (mut commands, inner) = lexer::split(line);
+    scripts::mark(&mut commands);
     find_in(&commands, &inner, depth)
 }
 
 /// As `find`, with what the line gives away as plain text, such as `echo password: x1`. Each of
 /// those ends with the word in which it starts.
 pub fn find_in_line(line: &str, depth: usize) -> Vec<Span> {
-    let (commands, inner) = lexer::split(line);
+    let (mut commands, inner) = lexer::split(line);
+    scripts::mark(&mut commands);
     let mut spans = find_in(&commands, &inner, depth);
     let mut literals = Vec::new();
     for word in commands.iter().flat_map(Command::all_words) {

@@ -98,7 +98,7 @@ pub fn split(text: &str) -> (Vec<Command>, Vec<Word>) {
         inner: Vec::new(),
     };
     lexer.line();
-    super::scripts::mark(&mut lexer.commands);
+
     for word in &mut lexer.inner {
         word.is_script = true;
     }

@@ -76,6 +76,15 @@ impl CallView {
         }
     }
 
+    /// The branch that `name` stands for in the repository at `path`.
+    pub fn branch_named(&self, name: &str, path: &Path) -> Branch {
+        match self.discover(path) {
+            Discovery::Found(folders) => self.follow_symbolic_refs(name, &folders),
+            Discovery::Nothing => Branch::Named(name.to_owned()),
+            Discovery::Unknown => Branch::Unknown,
+        }
+    }
+
     fn has_dot_git(&self, folder: &Path) -> bool {
         !self.is_remote && folder.join(".git").exists()
     }

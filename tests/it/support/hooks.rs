@@ -96,3 +96,41 @@ pub fn write_answer(sandbox: &Sandbox, id: &str, source: &str, entrypoint: &str)
     }
     append(sandbox, TRANSCRIPT, &row);
 }
+
+/// The person answers Claude Code's prompt, which names `rules`. Returns what they are then told.
+pub fn answer_claude(
+    sandbox: &Sandbox,
+    line: &str,
+    rules: &[String],
+    source: &str,
+    entrypoint: &str,
+) -> String {
+    let id = format!("id{}", fastrand::u64(..));
+    let block = json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": line}});
+    append(
+        sandbox,
+        TRANSCRIPT,
+        &json!({"type": "assistant", "cwd": "{cwd}", "message": {"content": [block]}}),
+    );
+    told(sandbox, &["claude"], &claude_call(line, &id));
+    if !rules.is_empty() {
+        let rules: Vec<_> = rules
+            .iter()
+            .map(|rule| json!({"toolName": "Bash", "ruleContent": rule}))
+            .collect();
+        let prompt = with(
+            shell("claude", line),
+            "hook_event_name",
+            "PermissionRequest",
+        );
+        let suggestions = json!([{"type": "addRules", "behavior": "allow", "rules": rules}]);
+        told(
+            sandbox,
+            &["claude"],
+            &with(prompt, "permission_suggestions", suggestions),
+        );
+    }
+    write_answer(sandbox, &id, source, entrypoint);
+    let next_event = r#"{"hook_event_name": "PostToolBatch", "session_id": "one", "cwd": "{cwd}"}"#;
+    sandbox.feed(&["hook", "claude"], next_event).ok()
+}

@@ -142,6 +142,24 @@ impl Sandbox {
         self.decide(call)["verdict"].as_str().unwrap().to_owned()
     }
 
+    /// The verdicts for shell lines, from one process.
+    pub fn verdicts(&self, lines: &[&str]) -> Vec<String> {
+        self.verdicts_for(&super::batch(lines))
+    }
+
+    /// The verdicts for calls in the form that `check --batch` reads.
+    pub fn verdicts_for(&self, calls: &str) -> Vec<String> {
+        let decisions = super::json_lines(&self.feed(&["check", "--batch"], calls).ok());
+        decisions
+            .iter()
+            .map(|decision| decision["verdict"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    pub fn set_variable(&mut self, name: &'static str, value: &str) {
+        self.env.push((name, self.fill(value)));
+    }
+
     /// Runs the binary in a real terminal of 80 by 24.
     pub fn terminal(&self, arguments: &[&str]) -> rexpect::session::PtySession {
         let mut command = self.program("/bin/sh");

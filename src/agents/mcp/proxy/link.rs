@@ -11,7 +11,6 @@ use std::thread::JoinHandle;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::listing::Listed;
 use crate::agents::mcp::rpc;
 use crate::call::{Call, Location};
 
@@ -35,7 +34,8 @@ pub struct Link {
     paused: Mutex<VecDeque<(Option<String>, Call)>>,
     /// The threads of the calls that wait for a person.
     waiting: Mutex<Vec<JoinHandle<()>>>,
-    listed: Mutex<Listed>,
+    /// The tools that the server has listed, and whether each was left out.
+    listed: Mutex<HashMap<String, bool>>,
 }
 
 /// Where a request of the client stands.
@@ -124,7 +124,7 @@ impl Link {
         locked(&self.server).take();
     }
 
-    pub fn listed(&self) -> MutexGuard<'_, Listed> {
+    pub fn listed(&self) -> MutexGuard<'_, HashMap<String, bool>> {
         locked(&self.listed)
     }
 

@@ -1,6 +1,5 @@
 //! Leaving out of `tools/list` what can only be denied, and telling the client when that changes.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -15,10 +14,6 @@ use crate::gate::Gate;
 use crate::rule::wildcard;
 use crate::verdict::{Reason, Verdict};
 
-/// The tools that the server has listed, and whether each was left out.
-#[derive(Default)]
-pub struct Listed(HashMap<String, bool>);
-
 /// `None` when the reply holds no list.
 pub fn without_denied(reply: &Fields<'_>, link: &Link, gate: &Gate) -> Option<String> {
     let result = reply.get::<Fields<'_>>("result")?;
@@ -32,7 +27,7 @@ pub fn without_denied(reply: &Fields<'_>, link: &Link, gate: &Gate) -> Option<St
         let mut is_left_out = false;
         if let Some(name) = name {
             is_left_out = is_denied_outright(&link.call(&name, Map::new()), gate);
-            listed.0.insert(name, is_left_out);
+            listed.insert(name, is_left_out);
         }
         if !is_left_out {
             kept.push(tool.get());
@@ -62,7 +57,7 @@ pub fn with_changing_tools(reply: &Fields<'_>) -> Option<String> {
 pub fn announce_changes(link: &Link, gate: &Gate) -> std::io::Result<()> {
     const CHANGED: &str = "notifications/tools/list_changed";
     let mut has_changed = false;
-    for (name, was_left_out) in &mut link.listed().0 {
+    for (name, was_left_out) in link.listed().iter_mut() {
         let is_left_out = is_denied_outright(&link.call(name, Map::new()), gate);
         has_changed |= is_left_out != *was_left_out;
         *was_left_out = is_left_out;

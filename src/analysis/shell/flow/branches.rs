@@ -119,7 +119,7 @@ pub fn pushed(
     };
     let mut branches = Vec::new();
     for (refspec, _) in typed.operands().into_iter().skip(1) {
-        branches.push(push.destination(refspec));
+        branches.push(push.destination(refspec, dir, view));
     }
     if options.may_be_misread() || options.has_flag_among(ANY_BRANCH_FLAGS) {
         branches.push(Branch::Unknown);
@@ -137,7 +137,7 @@ struct Push {
 }
 
 impl Push {
-    fn destination(&self, refspec: &Arg) -> Branch {
+    fn destination(&self, refspec: &Arg, dir: Option<&Path>, view: &CallView) -> Branch {
         let name = refspec
             .text
             .rsplit(':')
@@ -151,7 +151,9 @@ impl Push {
             _ if !refspec.is_known() || name.is_empty() || name.contains('*') => Branch::Unknown,
             "HEAD" | "@" => self.as_configured(self.current.clone()),
             name if refspec.text.contains(':') => Branch::Named(name.to_owned()),
-            name => self.as_configured(Branch::Named(name.to_owned())),
+            name => {
+                self.as_configured(dir.map_or(Branch::Unknown, |dir| view.branch_named(name, dir)))
+            }
         }
     }
 
