@@ -130,7 +130,28 @@ fn tools() -> Result<String> {
 }
 
 fn lists() -> Result<String> {
-    Ok(word_lists(&read("rules/lists.yaml")?)? + &word_lists(&read("rules/verbs.yaml")?)?)
+    let mut code = secret_files()?;
+    for name in ["lists", "verbs", "flags", "code"] {
+        code += &word_lists(&read(format!("rules/{name}.yaml"))?)?;
+    }
+    Ok(code)
+}
+
+/// The names under the caution `secret-files`, which a walk of folders looks for.
+fn secret_files() -> Result<String> {
+    let cautions = read("rules/cautions.yaml")?;
+    let entries = cautions
+        .get("rules")
+        .and_then(Value::as_array)
+        .ok_or("no `rules` list")?;
+    let names = entries
+        .iter()
+        .find_map(|entry| entry.get("secret"))
+        .ok_or("no caution lists secret files")?;
+    word_lists(&Map::from_iter([(
+        "secret_files".to_owned(),
+        names.clone(),
+    )]))
 }
 
 /// A constant for each key of `file`.

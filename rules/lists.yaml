@@ -102,6 +102,14 @@ project_path_variables:
 # Folders in which a project keeps the tools that it depends on.
 tool_folders: '*/.venv/bin */venv/bin */env/bin */node_modules/.bin */vendor/bin */.tox/*/bin'
 
+# Where a launcher such as `npx` finds the tool or the package `{}` without fetching it.
+installed_tools: node_modules/.bin/{} node_modules/{}/package.json
+
+# Variables that hold a secret although their names do not say so: addresses with a password in them.
+connection_variables:
+  - '*DATABASE_UR[LI]* DB_UR[LI] *_DB_UR[LI] *REDIS*_UR[LI] *MONGO*_UR[LI] *POSTGRES*_UR[LI] *MYSQL*_UR[LI] *AMQP_UR[LI] *RABBITMQ_UR[LI]'
+  - '*BROKER_UR[LI] *SMTP_UR[LI] *JDBC*_UR[LI] DIRECT_URL CLOUDINARY_URL *WEBHOOK*_UR[LI] *_WEBHOOK *CONNECTION_STRING* *_DSN'
+
 # A launcher such as `uv run` takes a name like these for a file of the project.
 script_files: '*.py *.js *.mjs *.cjs *.ts *.rb *.sh'
 

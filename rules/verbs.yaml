@@ -17,6 +17,13 @@ plain_verbs:
   - list ls get show view describe status info inspect logs search find query check test build run start stop restart lint
   - format fmt add create new init set update upgrade install sync fetch pull push import export generate help diff validate
 
+# An offer's prefix may also end with one of these.
+other_verbs:
+  - switch checkout compile render convert transform open close edit watch serve dev scan analyze analyse audit verify evaluate
+  - eval benchmark bench score optimize explain preview print dump download index match parse plan doctor version whoami log
+  - tail ps top count compare clone commit merge rebase review comment register save load ping snapshot screenshot navigate
+  - click fill wait trace profile report summarize train predict setup configure complete ready done
+
 # In the name of a task, a script, or a script's subcommand.
 destroying_tasks:
   - '*-drop-* *-destroy-* *-delete-* *-wipe-* *-nuke-* *-purge-* *-truncate-* *-teardown-* *-erase-* *-flush-* *-dropdb-*'
@@ -24,8 +31,8 @@ destroying_tasks:
   - '*-migrate-refresh-* *-migrate-down-* *-migrate-redo-* *-migration-revert-* *-rollback-* *-downgrade-* *-db-schema-load-*'
   - '*-db-setup-* *-db-clean-* *-db-restore-* *-seed-replant-* *-fixtures-load-* *-flyway-clean-* *-db-fresh-*'
 releasing_tasks:
-  - '*-deploy-* *-redeploy-* *-undeploy-* *-publish-* *-unpublish-* -ship-* -promote-* -upload-* *-upload- -jib- -boot-build-image-'
-  - -release- -release-pa* -release-mi* -release-ma* -release-pr* -release-pe* -release-be* -release-all- -do-release- -cut-release-
+  - '*-deploy-* *-redeploy-* *-undeploy-* *-publish-* *-unpublish-* -ship-* -promote-* -upload-* *-upload- -jib- -jib-build- -boot-build-image-'
+  - -release- -release-* *-close-and-release-* *-release-staging-* -do-release- -cut-release-
   - -create-release- -semantic-release- -make-release- -ci-release- -gh-release- *-prod-migrate- *-migrate-prod* -apply- -tf-apply-
   - -terraform-apply- -infra-apply-
 sharing_tasks: '-push-* *-push- -send-* -notify-* -announce-*'
@@ -36,7 +43,7 @@ unclear_tasks:
 # A task that starts like this only checks or builds, whatever it is about.
 checking_tasks:
   - -test-*[!y]- -tests-* -spec-* -lint-* -check-* -verify-* -validate-* -bench-* -build-prod- -build-production- -build-staging-
-  - -db-generate- *-migrate-status- *-migrate-check- -install-dist- -pre-push- *-test- *-spec-
+  - -release-build-* -release-notes-* -release-check-* -release-dry-* -release-local-* -db-generate- *-migrate-status- *-migrate-check- -install-dist- -pre-push- *-test- *-spec-
 
 # Among the words of a statement for a database.
 destroying_statements:

@@ -43,3 +43,11 @@ pub const REGEX_TIME: Duration = Duration::from_millis(400);
 /// `FILE_BYTES`.
 pub const USE_DEPTH: usize = 8;
 pub const USED_FILES: usize = 64;
+
+/// One script or task file that is read for the commands in it, and all of those for one call.
+pub const BODY_BYTES: usize = 1 << 20;
+pub const ALL_BODIES_BYTES: usize = 4 << 20;
+/// Scripts and tasks that run one another.
+pub const BODY_DEPTH: usize = 8;
+/// Directory entries that one call may look at for secret files, and for a workspace's packages.
+pub const SURVEYED_ENTRIES: usize = 20_000;

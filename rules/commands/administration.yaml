@@ -1,10 +1,12 @@
 # Changing Linux and macOS: processes, services, users, disks, networks and packages.
-kill: {effect: risky, known: -s|--signal= -l -#, adds: {administers: '-1 1'}}
+kill: {effect: risky, known: -s|--signal= -l -#, adds: {administers: '-1 1'}, traits: [signals]}
+taskkill|taskkill.exe: {effect: risky, adds: {administers: /im //im /fi //fi}}
+dmsetup: {adds: {destroys: remove remove_all wipe_table, administers: create load reload suspend resume rename}}
 pkill, killall: {does: administers, known: -s|--signal= -f -#}
 killall5, shutdown, reboot, halt, poweroff, init, telinit, kexec: {does: administers, traits: [no-help]}
-fuser: {adds: {administers: -k|--kill}}
+fuser: {adds: {administers: -k|--kill}, traits: [finds-processes]}
 useradd, userdel, usermod, adduser, deluser, groupadd, groupdel, groupmod, addgroup, delgroup, passwd, chpasswd, gpasswd: administers
-chsh, chage, visudo, vipw, sudoedit, dseditgroup, sysadminctl, pwpolicy, renice, kill-port: administers
+chsh, chage, visudo, vipw, sudoedit, dseditgroup, sysadminctl, pwpolicy, renice, kill-port, fkill: administers
 modprobe, insmod, rmmod, depmod, update-grub, grub-install, grub-mkconfig, update-initramfs, dracut, efibootmgr, bootctl: administers
 update-alternatives, update-ca-certificates, update-rc.d, chkconfig, ldconfig, locale-gen, dpkg-reconfigure, hwclock: administers
 setenforce, setsebool, semanage, aa-disable, aa-complain, auditctl, swapon, swapoff, umount, losetup, mdadm, tune2fs: administers

@@ -16,6 +16,7 @@ tar|gtar|bsdtar:
   when:
     -t: {effect: read-only}
     -x: {does: unknown, writes: -C}
+    -x+-O: {does: reads, effect: read-only, safe: -x -O}
     -c -r -u --delete -A: {does: edits, effect: ordinary, operands: copy, writes: -f}
   offer: exact
 zip:

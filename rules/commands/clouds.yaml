@@ -46,6 +46,14 @@ gcloud:
       - create deploy update update-* set-* add-* remove-* patch start stop reset restart resize restore import enable disable submit
       - execute run upgrade promote* rollback replace apply migrate failover attach-* detach-* publish pause resume cancel add mv move
     queries: '*s:list *s:describe *s:list-* *s:get-iam-policy *s:read logging:read config:list config:get config:get-value auth:list storage:ls app:describe'
+gcloud compute ssh:
+  does: unknown
+  effect: risky
+  place: ssh
+  known: --tunnel-through-iap --internal-ip --ssh-flag= --plain
+  runs: --command=
+  operands: place line
+aws ecs execute-command, az container exec, az containerapp exec: {does: releases, runs: --command|--exec-command=}
 gcloud storage (cp, rsync), gsutil (cp, rsync): {adds: {destroys: -d --delete-unmatched-destination-objects}, offer: exact, traits: [uploads]}
 gsutil: {known: -m -q, about: version}
 gsutil (rm, rb, mv), bq (rm, truncate), azcopy remove|rm: destroys

@@ -2,7 +2,8 @@
 _builds: &builds {does: builds, safe: --* -v -q, operands: input}
 _cargo: &cargo
   does: builds
-  safe: --* -p|--package= -F|--features= -r|--release -j= -q -v -i= -e= -d -D= -W= -A= -E= --bin= --bins --test= --no-run --no-deps
+  safe: --* -p|--package= -F|--features= -r|--release -j= -q -v -i= -e= -d -D= -W= -A= -E= --bins --test= --no-run --no-deps
+  task: --bin= --example=
   loads: --manifest-path=
   spelled: --config=
   operands: input
@@ -15,9 +16,12 @@ _go: &go
   operands: input
 
 cargo: {safe: +stable +nightly +beta --offline --locked --frozen -q|--quiet -v, known: -Z=, spelled: --config=, chdir: -C=, about: --version -V --help --list}
-cargo (build|b, check|c, test|t, run|r, clippy, bench, doc|d, fmt, fix, tree, metadata, fetch, clean, package, vendor, update, remove|rm, generate-lockfile):
+cargo (build|b, check|c, test|t, run|r, clippy, bench, doc|d, fmt, fix, tree, metadata, fetch, package, update, remove|rm, generate-lockfile):
   *cargo
 cargo (nextest run, nextest list, llvm-cov, tarpaulin, audit, deny check, machete, udeps, expand, insta test, miri test, fuzz run, fuzz build, semver-checks, hack check): *cargo
+cargo clean: {<<: *cargo, known: --target-dir=}
+# It empties the folder first.
+cargo vendor: {<<: *cargo, recursive: always, operands: write, traits: [removes]}
 cargo (xtask, make): {does: builds, operands: task input, offer: task, traits: [loads-project]}
 cargo (version, locate-project, pkgid): {safe: --workspace, operands: text}
 cargo (search, info): {does: queries, safe: --limit=, operands: text}
@@ -60,7 +64,8 @@ gcc, g++, cc, c++, clang, clang++, gfortran:
 clang-format, clang-tidy, cppcheck: {<<: *builds, safe: --* -i -n -p=}
 cmake:
   <<: *builds
-  safe: --* -S= -B= -G= -D= -j=? --build= --config= --target|-t=
+  safe: --* -S= -B= -G= -D= -j=? --build= --config=
+  task: --target|-t=
   known: -E -P= -C= -D=*COMPILER*,*LAUNCHER*,*PROGRAM*,*INCLUDE*,*TOOLCHAIN*
   adds: {administers: '--install= --target|-t=install', destroys: rm remove remove_directory}
 ctest: {<<: *builds, safe: --* -j=? -R= -E= -L= -C= -V -VV -N, known: -S= --build-and-test}
@@ -86,5 +91,8 @@ simctl (erase, delete): destroys
 (dart, flutter) pub add: installs
 (dart, flutter) pub publish, (cabal, stack) upload: {does: releases, rehearses: -n|--dry-run}
 (dart, flutter) pub global, flutter (upgrade, channel): administers
+adb: {safe: -s= -d -e -t=, about: version}
 adb (uninstall, root, reboot), fastboot: administers
+adb (shell, exec-out): {does: unknown, effect: risky, place: device, style: posix, known: -t -T -n -x, operands: line}
+pm (clear, uninstall): destroys
 zig (build, test, fmt, run), (cabal, stack) (build, test, run), dune (build, test, runtest, fmt): *builds

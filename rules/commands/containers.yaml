@@ -35,7 +35,15 @@ docker (build, image build, buildx build):
 docker (exec, container exec, compose exec), docker-compose exec: *exec
 docker (run, create, container run):
   effect: risky
-  known: -v|--volume= -e|--env= --env-file= --mount= -i|--interactive -t|--tty -d|--detach -p|--publish= -w|--workdir= -u|--user= --name= --rm
+  place: docker
+  style: posix
+  known:
+    - -v|--volume= -e|--env= --env-file= --mount= -i|--interactive -t|--tty -d|--detach -p|--publish= -w|--workdir= -u|--user= --name= --rm
+    - --network|--net= --entrypoint= --platform= -P|--publish-all -m|--memory= --cpus= --gpus= --restart= -l|--label= -h|--hostname= --init
+    - --add-host= --cap-add= --cap-drop= --device= --pull= --read-only --security-opt= --shm-size= --tmpfs= --ulimit= --ipc= --dns= --link=
+    - --volumes-from= --expose= --health-cmd= --health-interval= --health-timeout= --health-retries= --log-driver= --log-opt= --userns=
+    - --group-add= --memory-swap= --pids-limit= --cidfile= --runtime= --sysctl= --stop-timeout= --network-alias= -a|--attach= -q|--quiet
+  operands: place command
   adds: {administers: '--privileged --pid=host -v|--volume=/:*,/etc*,*docker.sock*'}
 (docker compose, docker-compose) run:
   <<: *exec
@@ -57,10 +65,20 @@ docker compose, docker-compose|podman-compose: {safe: -p|--project-name= --profi
 (docker compose, docker-compose) (up, build, start, stop, restart, pull): {<<: *builds, adds: {releases: --push, destroys: -V|--renew-anon-volumes}}
 (docker compose, docker-compose) down: {<<: *builds, adds: {destroys: -v|--volumes}, risky: --rmi=}
 (docker compose, docker-compose) rm: {adds: {destroys: -v|--volumes}}
-(docker compose, docker-compose) config: {offer: exact}
+# Without -q it prints the values of the project's variables.
+(docker compose, docker-compose) config:
+  safe: -q|--quiet --services --volumes --profiles --images
+  offer: exact
+  when: {-q --services --volumes --profiles --images: {does: reads, effect: read-only, operands: text}}
 skopeo (copy, sync), crane (push, copy|cp, tag), oras push, buildah push, ko (apply, publish), cosign sign: releases
 hadolint, dockle: {does: builds, safe: --*, operands: input}
 
+# Shells in virtual machines.
+(multipass, lxc, incus) exec, distrobox enter: {does: unknown, effect: risky, place: device, operands: place command, traits: [command-after-dashes]}
+limactl shell: {does: unknown, effect: risky, place: device, style: posix, known: --workdir=, operands: place command}
+(minikube, colima) ssh: {does: unknown, effect: risky, place: device, known: -p|--profile= -n|--node=, operands: line}
+vagrant ssh: {does: unknown, effect: risky, place: device, runs: -c|--command=}
+devcontainer exec: {does: unknown, effect: risky, place: device, known: --workspace-folder= --container-id= --config=, operands: command}
 vagrant (destroy, box remove, snapshot restore), virsh (destroy, undefine, vol-delete), multipass (delete, purge), lxc (delete, rm), incus (delete, rm): destroys
 minikube delete, kind delete, k3d cluster delete, (colima, limactl, orb) delete, VBoxManage unregistervm, kubeadm reset, qm destroy, pct destroy: destroys
 minikube status, kind get clusters, k3d cluster list, colima (status, list), multipass list, virsh list: {does: queries, safe: --all, operands: none}

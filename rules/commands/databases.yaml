@@ -1,11 +1,22 @@
 # Databases, queues, and the tools that migrate them.
-psql, mysql, mariadb, sqlite3, duckdb, redis-cli, valkey-cli, mongosh, mongo, pgcli, mycli, litecli, usql, sqlcmd, sqlplus, cqlsh:
+psql, mysql, mariadb, duckdb, redis-cli, valkey-cli, mongosh, mongo, pgcli, mycli, litecli, usql, sqlcmd, sqlplus, cqlsh:
   &client
   effect: risky
   code: -c|--command= -e|--execute= --eval=
   about: --version
   traits: [interactive, database]
 clickhouse, clickhouse-client, cockroach sql, cypher-shell, influx, snowsql, snow sql, trino, turso db shell, pscale shell, sqlite-utils: *client
+sqlite3:
+  style: words
+  language: sqlite
+  effect: read-only
+  safe: -readonly -header -noheader -column -csv -json -line -list -markdown -table -box -batch -bail -separator= -nullvalue=
+  code: -cmd= -init=
+  about: -version --version
+  known_operands: file:*
+  operands: read inline
+  when: {'#0 #1': {does: unknown, effect: risky}}
+  traits: [interactive, database]
 dropdb, dropuser, pg_dropcluster, pg_resetwal, mongorestore, myloader: destroys
 pg_restore: {adds: {destroys: -c|--clean}, offer: exact}
 createdb, pg_dump, mysqldump, mongodump, mongoexport: {offer: exact}

@@ -1,13 +1,15 @@
 # Listing, reading and changing files. A letter that takes a value on only one of GNU and BSD is left out.
 ls|gls, dir:
   safe:
-    - -1 -A|--almost-all -a|--all -B -b -C -c -d|--directory -F --classify=? -f -G -g -H -h|--human-readable -i|--inode
+    - -1 -B -b -C -c -d|--directory -F --classify=? -G -g -H -h|--human-readable -i|--inode
     - -k -L|--dereference -l -m -N -n -O -o -p -Q -q -r|--reverse -S -s|--size -t -U -u -v -X -x -Z -@ -e --color=?
     - --group-directories-first --full-time --time-style= --time= --sort= --si --block-size= --ignore= --hide= --format=
   recursive: -R|--recursive
   operands: list
   implicit: .
   lists: names
+  unhides: -A|--almost-all -a|--all -f
+  traits: [skips-hidden]
   # With -a it also lists `..`.
   when: {-a -f -l -g -o -n -s -i -m -C -x -R -Q -F -Z --format --full-time: {lists: text}}
 eza|exa:
@@ -17,7 +19,10 @@ eza|exa:
   implicit: .
 tree:
   style: letters
-  safe: -a -d -f -i -L= -P= -I= -p -s -h -u -g -D -F -C -n -r -t -J --dirsfirst --noreport --prune --gitignore --du --charset= --filelimit=
+  depth: -L=
+  unhides: -a
+  traits: [skips-hidden]
+  safe: -d -f -i -P= -I= -p -s -h -u -g -D -F -C -n -r -t -J --dirsfirst --noreport --prune --gitignore --du --charset= --filelimit=
   writes: -o=
   recursive: always
   operands: list
@@ -28,10 +33,12 @@ find|gfind:
   effect: read-only
   safe:
     - ( ) ! , -H -L -P -E -a -and -o -or -not -true -false -print -print0 -printf= -ls -prune -quit -empty -depth -xdev -mount
-    - -name= -iname= -path= -ipath= -wholename= -iwholename= -regex= -iregex= -regextype= -lname= -ilname= -type= -xtype=
-    - -maxdepth= -mindepth= -size= -perm= -user= -group= -uid= -gid= -nouser -nogroup -links= -inum= -samefile= -fstype=
+    - -iname= -path= -ipath= -wholename= -iwholename= -regex= -iregex= -regextype= -lname= -ilname= -type= -xtype=
+    - -mindepth= -size= -perm= -user= -group= -uid= -gid= -nouser -nogroup -links= -inum= -samefile= -fstype=
     - -mtime= -mmin= -atime= -amin= -ctime= -cmin= -newer= -anewer= -cnewer= -newermt= -newerct= -newerat= -daystart
     - -readable -writable -executable -follow -noleaf
+  includes: -name=
+  depth: -maxdepth=
   known: -files0-from= -f=
   writes: -fprint= -fprint0= -fls= -fprintf==
   risky: -fprintf==
@@ -47,9 +54,12 @@ find|gfind:
     -delete: {does: edits, effect: risky, operands: edit, removes: true}
 fd|fdfind:
   safe:
-    - -H|--hidden -I|--no-ignore -u|--unrestricted -s|--case-sensitive -i|--ignore-case -g|--glob -F|--fixed-strings -q
-    - -a|--absolute-path -L|--follow -p|--full-path -0|--print0 -d|--max-depth= --min-depth= --exact-depth= -t|--type=
-    - -e|--extension= -E|--exclude= -S|--size= --changed-within= --changed-before= -c|--color= --max-results= -1 --no-ignore-vcs
+    - -s|--case-sensitive -i|--ignore-case -g|--glob -F|--fixed-strings -q
+    - -a|--absolute-path -L|--follow -p|--full-path -0|--print0 --min-depth= --exact-depth= -t|--type=
+    - -e|--extension= -E|--exclude= -S|--size= --changed-within= --changed-before= -c|--color= --max-results= -1
+  unhides: -H|--hidden -I|--no-ignore -u|--unrestricted --no-ignore-vcs
+  depth: -d|--max-depth=
+  traits: [skips-hidden, skips-ignored]
   execs: -x|--exec -X|--exec-batch
   follows: -L|--follow
   recursive: always
@@ -66,8 +76,9 @@ stat: {safe: -L|--dereference -c|--format= --printf= -f -t -x -s -l, operands: l
 file:
   safe: -b|--brief -i|--mime -I --mime-type --mime-encoding -L|--dereference -h -k -s
   operands: read
+  traits: [summarises]
 realpath, readlink: {safe: -e -f -m -n -q -s -z -L -P --canonicalize --relative-to= --relative-base=, operands: list}
-cat|gcat: {safe: -A|--show-all -b -e -E -n|--number -s -t -T -u -v, operands: read}
+cat|gcat: {safe: -A|--show-all -b -e -E -n|--number -s -t -T -u -v, operands: read, traits: [copies-input]}
 zcat, gzcat, bzcat, xzcat, zstdcat: {safe: -q -v, operands: read}
 bat|batcat: {safe: -p|--plain -n|--number -A -P -l|--language= -r|--line-range= --style= --color= --paging=never, operands: read}
 more: {safe: -s, known_operands: +*, operands: read, offer: exact}
@@ -77,14 +88,15 @@ less:
   writes: -o|--log-file= -O|--LOG-FILE=
   operands: read
   offer: exact
-head|ghead: {safe: -n|--lines= -c|--bytes= -# -q|--quiet -v|--verbose -z, operands: read}
-tail|gtail: {safe: -n|--lines= -c|--bytes= -# -f --follow=? -F -r -q|--quiet -v|--verbose -z --pid= --retry -s=, operands: read}
-wc: {safe: -c|--bytes -m|--chars -l|--lines -L|--max-line-length -w|--words, operands: read}
+head|ghead: {safe: -n|--lines= -c|--bytes= -# -q|--quiet -v|--verbose -z, operands: read, traits: [keeps-lines]}
+tail|gtail: {safe: -n|--lines= -c|--bytes= -# -f --follow=? -F -r -q|--quiet -v|--verbose -z --pid= --retry -s=, operands: read, traits: [keeps-lines]}
+wc: {safe: -c|--bytes -m|--chars -l|--lines -L|--max-line-length -w|--words, operands: read, traits: [summarises]}
 md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum, b2sum, cksum, sum:
   safe: -b|--binary -t|--text --tag -z -c|--check --quiet --status --ignore-missing
   operands: read
-shasum: {safe: -a|--algorithm= -b -t -c|--check, operands: read}
-md5: {safe: -q -r -s=, operands: read}
+  traits: [summarises]
+shasum: {safe: -a|--algorithm= -b -t -c|--check, operands: read, traits: [summarises]}
+md5: {safe: -q -r -s=, operands: read, traits: [summarises]}
 cmp: {safe: -b -l -s|--silent -n|--bytes= -i=, operands: read}
 diff:
   safe:
@@ -95,6 +107,7 @@ diff:
   recursive: always -r|--recursive
   follows: always
   operands: read
+  when: {-q: {traits: [summarises]}}
 od: {safe: -A|--address-radix= -t|--format= -N|--read-bytes= -j|--skip-bytes= -a -b -c -d -o -x -v -w=?, operands: read}
 hexdump|hd: {safe: -b -c -C -d -o -x -v -n= -s= -e=, operands: read}
 xxd: {style: whole, safe: -a -b -c= -g= -i -l= -p|-ps -r -s= -u -e, operands: read write, offer: operands}
@@ -108,14 +121,15 @@ mdls, namei: {safe: -l, operands: list}
 pdfinfo, ffprobe: {style: words, safe: -hide_banner -show_format -show_streams -v=, operands: read, known_operands: '*:*'}
 diffstat, sdiff: {safe: -s, operands: read}
 
-mkdir: {safe: -p|--parents -v|--verbose -m|--mode=, operands: write}
-touch: {safe: -a -c|--no-create -m -d|--date= -t=, reads: -r|--reference=, operands: write}
-tee: {safe: -a|--append -i|--ignore-interrupts -p, operands: write}
+mkdir: {safe: -p|--parents -v|--verbose -m|--mode=, operands: write, traits: [makes-folders, keeps-content]}
+touch: {safe: -a -c|--no-create -m -d|--date= -t=, reads: -r|--reference=, operands: write, traits: [keeps-content]}
+tee: {safe: -a|--append -i|--ignore-interrupts -p, operands: write, traits: [copies-input], when: {-a: {traits: [keeps-content]}}}
 mktemp:
   safe: -d|--directory -q|--quiet
   known: -t -p= --tmpdir=? -u --suffix=
   operands: write
   implicit: $TMPDIR/tmp.XXXXXXXXXX
+  prints: temp-file
 cp|gcp:
   safe: -f|--force -i -n|--no-clobber -p --preserve=? -u --update=? -v|--verbose -L|--dereference -P -H -T|--no-target-directory
   known: -s|--symbolic-link -l|--link -b --backup=? --parents -S|--suffix=
@@ -124,7 +138,7 @@ cp|gcp:
   follows: -L|--dereference
   target: -t|--target-directory=
   operands: copy... into
-  when: {-s -l: {operands: edit... into}}
+  when: {-s -l: {operands: edit... into}, -n: {traits: [keeps-content]}}
 ditto:
   safe: -v -V -X --rsrc --norsrc --extattr --noextattr --acl --noacl --qtn --noqtn --nocache --arch=
   known: -c -x -k -z -j --keepParent --sequesterRsrc
@@ -176,6 +190,7 @@ chmod:
   recursive: -R|--recursive
   operands: text write
   adds: {administers: '[ugoa+=][ugoa+=]s [+=]s [ugoa][+=][rwx]s [2467][0-7][0-7][0-7] 777 0777 666 0666 [oa]+w [oa]+rw [oa]+rwx'}
+  traits: [keeps-content]
 chown, chgrp:
   does: administers
   known: -v -f -c -h

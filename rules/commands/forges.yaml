@@ -16,12 +16,14 @@ gh, glab:
   safe: -R|--repo=
   known: -R|--repo=*/*/*
   about: --version --help version
-  traits: [shares-flags]
+  traits: [shares-flags, forge]
 gh (pr, issue, repo, release, workflow, gist, ruleset, project, discussion) view, gh (pr, issue) status, gh status:
   <<: *view
+  prints: id
   safe: --json= -t|--template= -c|--comments -b|--branch= -y|--yaml -r --raw --owner=
 gh (pr, issue, repo, release, workflow, label, run, gist, cache, secret, ruleset, project, org, ssh-key, gpg-key, extension, alias) list|ls:
   <<: *view
+  prints: id
   safe:
     - --json= -t|--template= -L|--limit= -s|--state= --status= -S|--search= -A|--author= --assignee= -l|--label= -B|--base= -H|--head=
     - -b|--branch= --workflow= -e|--event= -u|--user= -c|--commit= -d|--draft -m|--milestone= --all --created= --visibility= --owner=
@@ -45,6 +47,13 @@ gh run (view, watch):
     shares: -X|--method=[Pp]* -f|--raw-field= -F|--field= --input=
     destroys: -X|--method=[Dd]*
     releases: '*/pulls/*/merge */merge_requests/*/merge'
+  # A GET changes nothing at any endpoint, and sends its fields in the query.
+  when:
+    '#1': {does: queries, effect: read-only}
+    -f -F --input: {does: queries, effect: ordinary}
+    -X=GET: {does: queries, effect: read-only, safe: -f}
+    -X=[Pp]* -X=[Dd]* -F --input: {does: queries, effect: ordinary}
+  traits: [calls-api]
 gh api graphql:
   <<: *view
   safe: -f|--raw-field= -F|--field= --paginate --slurp -t|--template= --cache=
@@ -53,14 +62,15 @@ gh api graphql:
     shares: -f|--raw-field=*mutation* -F|--field=*mutation*
     destroys: -f|--raw-field=query=*mutation*delete[A-Z]* -F|--field=query=*mutation*delete[A-Z]*
     releases: -f|--raw-field=query=*mutation*mergePullRequest*
-gh (pr, issue) (create|new, comment, edit, reopen, lock), gh pr (ready, update-branch), gh issue (close, pin, transfer): *post
-gh label (create, edit), gh discussion (create, comment), gh repo fork, gh run (rerun, cancel), gh project (item-add, item-create, item-edit): shares
+gh (pr, issue) (create|new, comment, edit, reopen, lock), gh pr (ready, update-branch), gh issue (close, pin): *post
+gh issue transfer, gh repo fork: {does: shares, offer: exact}
+gh label (create, edit), gh discussion (create, comment), gh run (rerun, cancel), gh project (item-add, item-create, item-edit): shares
 gh pr review: {does: shares, safe: -b|--body=, known: -c|--comment -r|--request-changes, reads: -F|--body-file=, risky: -a|--approve}
 gh pr merge: {does: releases, effect: ordinary, safe: -b|--body= -t|--subject=, known: -m|--merge -s|--squash -r|--rebase --auto, risky: --admin -d|--delete-branch}
 gh pr close: {does: shares, adds: {destroys: -d|--delete-branch}}
 gh pr checkout|co, glab mr checkout: {does: commits, safe: -b|--branch= --detach, adds: {destroys: -f|--force}, operands: remote, traits: [moves-head]}
 gh (repo, release, issue, run, gist, secret, variable, label, cache, codespace, project, ssh-key, gpg-key) delete|remove, gh release delete-asset: destroys
-gh repo sync: {does: shares, adds: {destroys: --force}}
+gh repo sync: {does: shares, offer: exact, adds: {destroys: --force}}
 gh repo (archive, edit, rename), gh release (create, upload, edit), gh (secret, variable) set, gh workflow (run, disable, enable): releases
 gh repo create: {does: shares, effect: risky, adds: {exposes: --public}}
 gh auth (token, git-credential), gh gist create|new: exposes

@@ -14,16 +14,20 @@ _log: &log >-
   --reverse --no-walk=? --pretty=? --format=? --oneline --abbrev-commit --no-abbrev-commit --no-abbrev --date= --relative-date
   --parents --children --graph --decorate=? --no-decorate --source --follow --count --objects --notes=? --no-notes -m -c --cc -r -t
   --root --max-parents=? --min-parents=? --show-signature --mailmap --merge --diff-merges= --no-commit-id
+# Those of the settings that `git config` may set which people pass with -c, and an editor that edits nothing.
+_harmless_settings: &harmless_settings
+  -c=user.name=*,user.email=*,init.default[Bb]ranch=*,pull.rebase=*,pull.ff=*,color.*,advice.*,core.autocrlf=*,core.quote[Pp]ath=*,core.file[Mm]ode=*,core.longpaths=*,commit.gpg[Ss]ign=*,tag.gpg[Ss]ign=*,rebase.auto*,rerere.*,merge.conflict[Ss]tyle=*,diff.algorithm=*,status.*,core.editor=true,core.pager=cat,sequence.editor=true
 _refs: &refs --contains=? --no-contains=? --merged=? --no-merged=? --points-at= --sort= --format= --color=? --no-color --column=? -i
 
 git:
-  decor: --no-pager|-P --no-optional-locks --literal-pathspecs --no-replace-objects
+  decor: [--no-pager|-P --no-optional-locks --literal-pathspecs --no-replace-objects, *harmless_settings]
+  safe: *harmless_settings
   chdir: -C=
   known: --git-dir= --work-tree= --namespace= --bare -p|--paginate
   spelled: -c= --config-env= --exec-path=?
   about: --version -v --help
   traits: [git]
-git version, git count-objects, git cherry: {safe: -v -H, operands: text}
+git version, git count-objects, git cherry, git verify-pack: {safe: -v -H, operands: text}
 git status:
   safe: -s|--short -b|--branch --porcelain=? --long -v -u|--untracked-files=? --ignored=? --ignore-submodules=? -z --show-stash --ahead-behind --no-renames
   operands: text
@@ -33,6 +37,7 @@ git diff, git diff-tree, git diff-index, git diff-files, git range-diff:
   writes: --output=
   operands: name
   when: {--name-only: {lists: names}}
+  traits: [skips-ignored]
 git log, git show, git whatchanged, git rev-list, git stash list, git stash show, git reflog show:
   safe: [*diff, *log, --include-untracked]
   known: --ext-diff --textconv
@@ -58,9 +63,11 @@ git grep:
   operands: text name
   when: {-l -L: {lists: names}}
 git ls-files:
-  safe: -c|--cached -d|--deleted -m|--modified -o|--others -i|--ignored -s|--stage -u|--unmerged -z -t -v --exclude-standard -x|--exclude= --error-unmatch --full-name --directory --eol
+  safe: -c|--cached -d|--deleted -m|--modified -s|--stage -u|--unmerged -z -t -v --exclude-standard -x|--exclude= --error-unmatch --full-name --directory --eol
   operands: text
   known_operands: ..* /* :*
+  unhides: -o|--others -i|--ignored
+  traits: [skips-ignored]
   lists: names
   when: {-s -u -t -v --eol: {lists: text}}
 git ls-tree: {safe: -r -d -t -l|--long -z --name-only --name-status --full-name --full-tree --abbrev=? --format=, operands: text}
@@ -71,8 +78,9 @@ git rev-parse:
     - --git-common-dir --absolute-git-dir --git-path= --is-inside-work-tree --is-inside-git-dir --is-bare-repository --all
     - --is-shallow-repository --show-object-format=? --show-superproject-working-tree --path-format=
   operands: text
+  prints: revision
 git describe, git name-rev: {safe: --tags --all --always --long --abbrev=? --dirty=? --exact-match --contains --match= --first-parent --name-only, operands: text}
-git merge-base: {safe: -a|--all --is-ancestor --fork-point --octopus --independent, operands: text}
+git merge-base: {safe: -a|--all --is-ancestor --fork-point --octopus --independent, operands: text, prints: number}
 git for-each-ref: {safe: [*refs, --count=], operands: text}
 git show-ref: {safe: --heads --branches --tags --head --verify -q|--quiet -d -s|--hash=?, operands: text}
 git check-ignore, git check-attr, git check-ref-format: {safe: -v|--verbose -q -n -a|--all --no-index --branch, operands: text}
@@ -108,6 +116,7 @@ git tag:
   adds: {commits: -a|--annotate -s|--sign -m|--message= *}
   risky: -d|--delete -f|--force
   operands: text
+  traits: [tags]
   when: {-l --contains --no-contains --merged --no-merged --points-at: {effect: read-only}}
   offer: prefix
 git config:
@@ -159,7 +168,12 @@ git stash, git stash push|save, git stash (pop, apply):
 git stash branch: {does: commits, operands: text, traits: [moves-head]}
 git stash (drop, clear): destroys
 
-git add|stage: {does: commits, safe: -A|--all -u|--update -p|--patch -N|--intent-to-add -n|--dry-run -v --renormalize --chmod= -f|--force, operands: text}
+git add|stage:
+  does: commits
+  safe: -A|--all -u|--update -p|--patch -N|--intent-to-add -n|--dry-run -v --renormalize --chmod=
+  unhides: -f|--force
+  operands: text
+  traits: [stages]
 git commit:
   does: commits
   safe:

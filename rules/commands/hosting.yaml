@@ -24,6 +24,11 @@ fly secrets unset, fly (machine, machines) remove|rm: destroys
 fly (auth token, tokens create): exposes
 fly (status, logs, releases, auth whoami, scale show), fly (apps, machine, machines, volumes, secrets, ips, certs, orgs, checks) list: *looks
 railway: {adds: {releases: up redeploy, destroys: down, exposes: variables vars variable}}
+fly ssh console: {does: releases, place: device, known: -a|--app= -s|--select, runs: -C|--command=}
+railway (run, local), heroku local:run, netlify dev:exec, vercel env run:
+  effect: ordinary
+  known: -s|--service= -e|--environment=
+  operands: command
 railway (status, logs, list, whoami): *looks
 wrangler: {adds: {releases: rollback put bulk, exposes: token}, known: -e|--env= -c|--config=}
 wrangler (deploy|publish, pages deploy, versions deploy): {does: releases, rehearses: --dry-run}

@@ -34,7 +34,9 @@ ansible-playbook: {does: releases, known: -i|--inventory= -l|--limit= -e|--extra
 ansible: {known: -i|--inventory= -m|--module-name=ping -b|--become, adds: {releases: '-a|--args= -m|--module-name=[!p]*'}, offer: exact}
 ansible-galaxy: {adds: {installs: install}}
 ansible-pull, salt, salt-call, puppet (apply, agent), chef-client, packer build, cap, kamal (deploy, redeploy, rollback, setup), fab, dep deploy: releases
-kamal remove: destroys
+kamal remove, kamal (accessory, app, proxy) remove, kamal prune: destroys
+kamal (accessory, app, proxy) (boot, reboot, start, stop, restart, exec, maintenance, live, upgrade), kamal (server, upgrade, build push, build deliver): releases
+kamal secrets (print, fetch, extract): exposes
 nomad (run, job run, job stop, stop, job revert, node drain), consul (kv put, leave), etcdctl put: releases
 etcdctl (del, snapshot restore, member remove), consul kv delete: destroys
 nomad (status, job status, node status), consul (members, catalog services): {does: queries, operands: text}

@@ -1,6 +1,6 @@
 # JavaScript and TypeScript.
 _builds: &builds {does: builds, safe: --* -v -q, operands: input}
-_task: &task {does: builds, safe: --* -F|--filter= -r|--recursive -s|--silent -t= -u --run --if-present, operands: task input, offer: task}
+_task: &task {does: builds, workspace: -F|--filter=, safe: --* -r|--recursive -s|--silent -t= -u --run --if-present, operands: task input, offer: task, tasks_in: package.json}
 _add: &add
   does: installs
   safe: -D|--save-dev|--dev -d -E|--save-exact|--exact -O -P|--prod --frozen-lockfile --immutable --prefer-offline --offline --ignore-scripts --*
@@ -16,11 +16,14 @@ node|nodejs, tsx, ts-node, vite-node:
   code: -e|--eval= -p|--print= -r|--require= --import= --loader=
   about: --version -v
   operands: script
-  when: {--test: {does: builds, operands: input}}
+  task: --run=
+  tasks_in: package.json
+  when: {--test --run: {does: builds, operands: input}}
   traits: [interactive]
 
 npm:
-  safe: --json --depth= -a|--all -g|--global -s|--silent --long -p|--parseable --omit= -w|--workspace= --workspaces|-ws --if-present
+  safe: --json --depth= -a|--all -g|--global -s|--silent --long -p|--parseable --omit= --workspaces|-ws --if-present
+  workspace: -w|--workspace=
   known: --registry= --userconfig=
   spelled: --script-shell= --node-options=
   chdir: --prefix|-C=
@@ -37,6 +40,8 @@ npm uninstall|remove|rm|un|r|unlink: *remove
 npm run|run-script|rum|urn: *task
 npm (version, init|create|innit, pkg set, pkg delete, cache clean): {offer: task}
 npm link|ln, npm (login|adduser, logout, set), npm config (set, delete, edit), (pnpm, yarn) (login, config set), corepack (enable, disable, install): administers
+corepack: {about: --version -v --help, operands: command}
+corepack (use, up, prepare, pack, hydrate, cache): {does: installs, offer: exact}
 npm publish: {does: releases, rehearses: --dry-run}
 npm (deprecate, dist-tag, access, owner add, owner rm, team): releases
 npm unpublish: destroys
@@ -54,7 +59,7 @@ pnpx, (pnpm, yarn) dlx: {does: installs, known: -s|--silent -p|--package=, opera
 
 pnpm:
   <<: *task
-  safe: --* -F|--filter= -r|--recursive -w|--workspace-root -s|--silent --parallel --run
+  safe: --* -r|--recursive -w|--workspace-root -s|--silent --parallel --run
   chdir: -C|--dir=
   about: --version -v --help
   traits: [runs-tasks, launches, shares-flags]
@@ -62,19 +67,23 @@ yarn: {<<: *task, chdir: --cwd=, about: --version -v, traits: [runs-tasks, launc
 pnpm (list|ls|ll, why, root, bin, licenses list): {safe: --json --depth= -r|--recursive --long -P -D -g, operands: text}
 (pnpm, yarn) (outdated, audit, view, info, whoami): {<<: *registry, safe: --json --long}
 yarn (list, why, workspaces list), bun pm ls: {safe: --all --json --depth= --pattern=, operands: text}
-(pnpm, yarn) test|t, bun (test, build): {<<: *task, operands: input, offer: prefix}
-(pnpm, yarn, bun) (install|i, add|a, update|up), yarn upgrade: *add
-(pnpm, yarn, bun) (remove|rm|uninstall, dedupe, pack, rebuild, prune): *remove
+(pnpm, yarn) test|t: {<<: *task, operands: input, offer: prefix}
+bun (test, build): {does: builds, safe: --* -t= -u, operands: input}
+(pnpm, yarn, bun) (install|i, add|a, update|up), (pnpm, yarn) upgrade, pnpm install-test|it: *add
+(pnpm, yarn, bun) (remove|rm|uninstall|un|uni, dedupe, pack, rebuild|rb, prune): *remove
 (pnpm, yarn) run|run-script: *task
 (pnpm, yarn, bun, deno) publish, yarn npm (publish, tag): {does: releases, rehearses: --dry-run}
-(pnpm, yarn, bun) (create, init), yarn (set, plugin), pnpm (patch, import): installs
-yarn global, pnpm (setup, env, self-update), (pnpm, yarn, bun) (link, unlink), (bun, deno) upgrade: administers
-yarn (workspace, workspaces, node, npm, config, cache, version, owner, tag), pnpm (config|c, get, set, store, version, token, recursive|m, approve-builds), bun (pm, exec, repl):
+(pnpm, yarn, bun) (create, init), yarn (set, plugin, upgrade-interactive, import, policies), pnpm (patch, import), (yarn, bun) patch: installs
+yarn global, pnpm (setup, env, self-update), (pnpm, yarn, bun) (link|ln, unlink|dislink), (pnpm, yarn) (logout, adduser), pnpm runtime, (bun, deno) upgrade: administers
+yarn workspace: {does: builds, operands: text command, traits: [launches, enters-workspace]}
+yarn (autoclean, unplug, stage, patch-commit, team, access), pnpm (patch-commit, patch-remove, server, cache, pkg, set-script, edit, profile, star, unstar), bun feedback:
   offer: exact
-pnpm (unpublish, deprecate, dist-tag): releases
+yarn (workspaces, node, npm, config, cache, version, owner, tag), pnpm (config|c, get, set, store, version, token, recursive|m, approve-builds), bun (pm, exec, repl):
+  offer: exact
+pnpm (unpublish, deprecate, dist-tag, owner, access, team): releases
 bun, bun run:
   <<: *task
-  safe: -F|--filter= -b|--bun --watch --hot --silent --if-present --env-file= --*
+  safe: -b|--bun --watch --hot --silent --if-present --env-file= --*
   code: -e|--eval= -p|--print= -r|--preload=
   chdir: --cwd=
   about: --version
@@ -83,9 +92,12 @@ bun, bun run:
 deno: {about: --version -V --help}
 deno (test, check, lint, fmt, bench, compile, doc): {<<: *builds, safe: --* -A|--allow-all -q}
 deno run: {does: builds, safe: -A|--allow-all --allow-net=? --allow-read=? --allow-write=? --allow-env=? --watch, operands: script}
-deno task: *task
+deno task: {<<: *task, tasks_in: deno.json}
+run-s, run-p, npm-run-all: {does: builds, safe: -s -p -l -c -n --serial --parallel --silent --print-label --continue-on-error, operands: task, offer: task, tasks_in: package.json}
+concurrently: {effect: ordinary, known: -k|--kill-others -n|--names= -c|--prefix-colors= -r|--raw, operands: line}
+(nx, lerna) exec: {effect: ordinary, known: --scope= --stream --parallel --projects=, operands: command}
 deno (install, add): *add
-deno (eval, repl): {effect: risky}
+deno (eval, repl): {effect: risky, traits: [evaluates]}
 nvm (install, uninstall, alias), fnm (install, default), volta install: administers
 
 tsc, vue-tsc, tsgo: {<<: *builds, safe: --* -b -w -v, loads: -p|--project=}
@@ -109,8 +121,11 @@ ng (build, test, lint, serve, e2e), react-scripts (build, test, start), expo (st
 nyc, c8: {does: builds, safe: --reporter= --all, operands: command, traits: [launches]}
 turbo, turbo run, nx, nx (run, run-many, affected), lerna run, gulp, grunt:
   does: builds
-  safe: --* -F|--filter= -p= -t|--target|--targets=
-  adds: {releases: '-t|--target|--targets=*deploy*,*publish*,*release*', installs: add migrate generate g init, administers: login link connect}
+  safe: --* -p=
+  task: -t|--target|--targets=
+  workspace: -F|--filter= --scope=
+  tasks_in: package.json
+  adds: {installs: add migrate generate g init, administers: login link connect}
   operands: task
   offer: task
-  traits: [loads-project]
+  traits: [loads-project, every-workspace]

@@ -32,7 +32,9 @@ dotnet (build, test, run, restore, clean, format, pack, publish, watch, tool res
   <<: *builds
   safe: --* -c|--configuration= -f|--framework= -r|--runtime= -v|--verbosity= -o|--output= -l|--logger= --filter=
   known: -s|--source=
-  known_operands: /p:* /t:*
+  task: -t=
+  known_operands: /p:* /property:* /l:* /logger:*
+  adds: {releases: /t*:*publish* /t*:*deploy* /t*:*push*}
 dotnet (list, sln list, tool list): {offer: prefix}
 dotnet (add, package add), nuget install: installs
 dotnet (tool install, tool update, workload install, dev-certs): {does: installs, adds: {administers: -g|--global --trust}}

@@ -46,7 +46,7 @@ pip config (set, unset), pipx (install, uninstall, upgrade, inject, ensurepath),
   administers
 pipx list, pyenv (versions, version, which), uv (tool, python) (list, dir), uv python find, conda (list, info, env list): {operands: text}
 uv: {safe: -q|--quiet -v --offline --no-cache --project=, chdir: --directory=, about: --version -V --help, traits: [shares-flags]}
-uv (sync, lock, venv, build, tree, export, remove, pip compile), pip-compile, pip-sync: {<<: *builds, safe: --* -o= -U -p|--python=3*}
+uv (sync, lock, build, tree, export, remove, pip compile), pip-compile, pip-sync: {<<: *builds, safe: --* -o= -U -p|--python=3*}
 uv add, (poetry, pdm, rye, pixi) (add, update), pipenv (install, update): *add
 uv run:
   <<: *launcher
@@ -71,19 +71,27 @@ pytest|py.test:
   loads: -c= --rootdir= --cov-config=
   # The folder is emptied first.
   writes: --basetemp=
+  recursive: --basetemp=
   about: --version
-  traits: [loads-project]
-unittest, doctest, py_compile, compileall, venv, virtualenv, nose2, behave: {<<: *builds, safe: --* -v -q -b -f -k= -s= -p= -t=}
-mypy, pyright, basedpyright, ty check, pyre check, pylint, flake8, pyflakes, pycodestyle, bandit, vulture, codespell, yamllint, radon, pip-audit:
+  traits: [loads-project, removes]
+venv, virtualenv, uv venv:
+  <<: *builds
+  safe: --* -v -q -p|--python=3*
+  recursive: --clear
+  when: {--clear: {does: builds, operands: write, removes: true}}
+unittest, doctest, py_compile, compileall, nose2, behave: {<<: *builds, safe: --* -v -q -b -f -k= -s= -p= -t=}
+mypy, pyright, basedpyright, ty check, pyre check, pylint, flake8, pyflakes, pycodestyle, bandit, vulture, codespell, yamllint, radon:
   <<: *builds
   safe: --* -v -q -r -p= -f= -j= -d= -s
   loads: --config-file= --config= --rcfile= -c=
+pip-audit: {<<: *builds, safe: --* -v -r= -f=, adds: {installs: --fix}}
 black, isort, autopep8, yapf, autoflake, pyupgrade: {<<: *builds, safe: --* -q -v -i -r -l=, loads: --config=}
 ruff: {about: --version --help version}
 ruff (check, format): {<<: *builds, safe: --* -q -v -n -w --extend-select= --extend-ignore=, loads: --config=}
 coverage (report, html, xml, json, combine, erase): {<<: *builds, safe: --* -m -i}
 coverage run: {does: builds, safe: -m -a -p --branch --source=, operands: command, traits: [launches]}
-tox, nox: {<<: *builds, safe: --* -v -q -r -p -e|-s|--session=, adds: {releases: '-e|-s|--session=*release*,*publish*,*deploy*'}, traits: [loads-project]}
+tox, nox, tox (run|r, run-parallel|p): {<<: *builds, safe: --* -v -q -r -p, task: -e|-s|--session|--sessions=, traits: [loads-project]}
+tox exec|e: {does: builds, safe: -v -q, task: -e=, operands: command, traits: [launches, loads-project]}
 pre-commit run, prek run: {<<: *builds, safe: --* -a -v --hook-stage=}
 maturin (build, develop), twine check, mkdocs (build, serve), sphinx-build, uvicorn, gunicorn, flask run, streamlit run, fastapi (dev, run):
   <<: *builds

@@ -29,14 +29,16 @@ gem build: *builds
 gem (push, owner): releases
 gem yank: destroys
 rake: {<<: *task, safe: -T=? -t -q -s -v --trace, code: -e= -p= -E= -r=}
-rails: {<<: *task, safe: --* -p= -n= -v -b -g= -c=, adds: {exposes: 'credentials:show credentials:edit credentials:fetch secret'}, operands: task task input}
+rails: {<<: *task, safe: --* -p= -n= -v -b -g= -c=, adds: {exposes: 'credentials:show credentials:edit credentials:fetch credentials:diff encrypted:* secrets:show secret', installs: new plugin app:template app:update}, operands: task task input}
+rails destroy|d: destroys
 rails (console|c, runner|r, dbconsole|db): *console
 rails (test|t, generate|g, routes): {<<: *builds, safe: --* -n= -v -b -f -g= -c=, traits: [loads-project]}
 rspec, rubocop, standardrb, brakeman, cucumber, srb tc, jekyll (build, serve), hugo: {<<: *builds, safe: --* -a -A -b -q -f= -e= -t= -D, adds: {releases: deploy}}
 
-composer: {about: --version -V, traits: [abbreviates]}
+composer: {about: --version -V, tasks_in: composer.json, traits: [abbreviates]}
 composer (install|i, update|u, dump-autoload|dumpautoload, validate, remove, audit, show, outdated, why): {<<: *builds, safe: --* -n -o -W -q}
-composer (run-script|run, test, lint): {does: builds, operands: task input, offer: task}
+composer run-script|run: {does: builds, operands: task input, offer: task, tasks_in: composer.json}
+composer (test, lint): {does: builds, operands: input, tasks_in: composer.json}
 composer (require, create-project): installs
 composer (global, self-update): administers
 phpunit, pest, phpstan, psalm, php-cs-fixer, phpcs, phpcbf, pint, rector: {<<: *builds, loads: -c|--configuration=}
@@ -58,7 +60,7 @@ mix:
   <<: *task
   safe: --*
   code: -e|--eval=
-  adds: {installs: archive.install escript.install igniter.install, exposes: phx.gen.secret, destroys: hex.retire}
+  adds: {installs: archive.install escript.install igniter.install, exposes: phx.gen.secret, destroys: hex.retire, administers: local.* hex.user hex.config hex.organization hex.repo archive.uninstall, releases: hex.owner}
   safe_operands: release
   operands: task input
 rebar3: *task

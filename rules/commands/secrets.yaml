@@ -27,5 +27,6 @@ doppler (secrets, secrets get, secrets download, configure), infisical (secrets,
 (doppler, infisical) secrets (set, upload), chamber (write, import): releases
 (doppler, infisical) secrets delete: destroys
 dotenvx (get, decrypt, keypair), dotenv (get, list), aws-vault (export, login), ansible-vault (view, decrypt), git-crypt export-key, direnv (export, dump): exposes
-docker-credential-desktop, docker-credential-osxkeychain, docker-credential-pass, git-credential-manager, git-credential-osxkeychain: exposes
+docker-credential-(desktop, osxkeychain, pass, secretservice, wincred, ecr-login, gcloud, gcr, acr-env), git-credential-(manager, osxkeychain, libsecret): exposes
+docker-credential-(desktop, osxkeychain, pass, secretservice, wincred) list: {does: queries, operands: none}
 mkcert: {style: words, adds: {administers: -install -uninstall}}

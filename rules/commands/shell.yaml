@@ -5,15 +5,17 @@
   operands: text
 echo, printf: {safe: '*', style: posix, operands: text, traits: [prints]}
 'test, [': {safe: '*', style: posix, operands: probe}
-read, mapfile, readarray, getopts, unset, wait, trap, type, times, which, whereis, sleep, seq, expr, yes, basename, dirname:
+read, mapfile, readarray, getopts, unset, wait, trap, type, times, which, whereis, sleep, seq, expr, yes:
   safe: '*'
   style: posix
   operands: text
+basename: {safe: '*', style: posix, operands: text, prints: base-name}
+dirname: {safe: '*', style: posix, operands: text, prints: dir-name}
 export, declare, typeset, local, readonly:
   safe: -r -x -g
   known: -p -f -F
   operands: text
-  when: {'#0': {does: exposes}, -f -F: {does: unknown}}
+  when: {'#0': {does: exposes}, -f -F: {does: unknown}, -p: {traits: [prints-variables]}}
   offer: exact
 set:
   safe: -e -u -x -v -E -C -f -o=
@@ -31,7 +33,7 @@ integer, float, private, vared, getln, pushln, zparseopts, zformat, zregexparse,
 emulate: {known: -L -R, runs: -c=, traits: [unfollowed]}
 'nocorrect, noglob, -': {operands: command, traits: [unfollowed]}
 repeat: {operands: text command, traits: [unfollowed]}
-source|.: {does: builds, operands: script, offer: exact, traits: [no-help]}
+source|.: {does: builds, operands: script, offer: exact, traits: [no-help, sources]}
 eval: {operands: line, traits: [builtin]}
 builtin: {operands: command, traits: [builtin]}
 command:
@@ -47,10 +49,26 @@ bash, sh, zsh, dash, ksh, ash, mksh:
   about: --version --help
   operands: script
   traits: [shell]
-fish, csh, tcsh, nu, pwsh, powershell, powershell.exe, cmd, cmd.exe:
-  code: -c|--command|-Command=
-  offer: exact
-  traits: [interactive]
+# Their lines are read as sh's, which is close enough for a deny, and never enough for an allow.
+fish, csh, tcsh, nu, xonsh, elvish: {effect: risky, runs: -c|--command=, offer: exact}
+pwsh|pwsh.exe, powershell|powershell.exe:
+  style: whole
+  safe:
+    - -NoProfile|-noprofile|-nop -NonInteractive|-noninteractive|-noni -NoLogo|-nologo -ExecutionPolicy|-executionpolicy|-ep=
+    - -Command|-command|-c
+  known: -File|-file|-f -EncodedCommand|-encodedcommand|-enc|-ec|-e
+  about: --version -Version -v
+  operands: line
+  when:
+    -File: {does: unknown, operands: script}
+    -EncodedCommand: {traits: [unfollowed]}
+  traits: [powershell]
+cmd|cmd.exe: {traits: [unfollowed]}
+wsl|wsl.exe:
+  effect: ordinary
+  known: -d|--distribution= -u|--user= -e|--exec --cd= --shell-type= -l|--list -v|--verbose --status
+  adds: {destroys: --unregister, administers: --shutdown --install --update -t|--terminate= -s|--set-default=}
+  operands: line
 
 env:
   safe: -i|--ignore-environment -u|--unset= -0|--null
@@ -89,6 +107,7 @@ xargs:
   replace: -I|-J= -i|--replace=?
   reads: -a|--arg-file=
   operands: command
+  when: {'#0': {operands: text}}
   traits: [feeds-input]
 parallel:
   effect: risky

@@ -17,12 +17,13 @@ date|gdate:
   known_operands: '[!+]*'
   adds: {administers: -s|--set=}
   operands: text
+  prints: time
   offer: exact
 printenv:
   does: reads
   operands: other
   safe_operands: PATH HOME USER SHELL PWD LANG TERM TMPDIR EDITOR VIRTUAL_ENV *_HOME
-  adds: {exposes: '*token* *key* *secret* *pass* *credential* *auth* *_url *_uri *dsn*'}
+  traits: [prints-variables]
   when: {'#0': {does: exposes}}
   offer: exact
 getent: {operands: text, adds: {exposes: shadow gshadow}}
@@ -34,9 +35,10 @@ ps:
   known_operands: '*e*'
   adds: {exposes: -E e eww auxe auxeww auxwwe axe}
   operands: text
-pgrep, pidof: {safe: -a -f -l -i -n -o -x -c -v -u= -U= -P= -d=, operands: text}
+  traits: [finds-processes]
+pgrep, pidof: {safe: -a -f -l -i -n -o -x -c -v -u= -U= -P= -d=, operands: text, traits: [finds-processes]}
 pstree: {safe: -a -p -l -s -u, operands: text}
-lsof: {safe: -i=? -n -P -t -p= -u= -c= -s=? -a -w, known_operands: '@*', operands: text}
+lsof: {safe: -i=? -n -P -t -p= -u= -c= -s=? -a -w, known_operands: '@*', operands: text, traits: [finds-processes]}
 netstat: {safe: -a -n -t -u -l -p -r -v -i -s, operands: text}
 ss: {safe: -a -n -t -u -l -p -r -s -x -4 -6 -H, adds: {administers: -K|--kill}, operands: text}
 top: {safe: -b -n= -l= -o= -p=, operands: none}

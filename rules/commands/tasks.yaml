@@ -46,4 +46,5 @@ shellcheck, shfmt, bats, shellspec, rumdl, actionlint, markdownlint, markdownlin
   <<: *builds
   safe: --* -x -s= -S= -e= -f= -d -w -l -i=
   adds: {installs: upgrade add}
-semgrep, gitleaks, trivy (fs, config), lefthook run, lint-staged, protoc: {<<: *builds, adds: {shares: ci login publish}}
+gitleaks: {<<: *builds, safe: --* --redact=?, adds: {exposes: '-v|--verbose -r|--report-path=-,/dev/*'}}
+semgrep, trivy (fs, config), lefthook run, lint-staged, protoc: {<<: *builds, adds: {shares: ci login publish}}

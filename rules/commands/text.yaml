@@ -1,5 +1,5 @@
 # Searching and transforming text.
-zgrep: {safe: -E -F -i -v -w -x -c -l -n -o -h -H -A= -B= -C= -m=, operands: text read}
+zgrep: {safe: -E -F -i -v -w -x -c -l -n -o -h -H -A= -B= -C= -m=, operands: text read, traits: [searches]}
 grep|ggrep, egrep, fgrep:
   safe:
     - -E|--extended-regexp -F|--fixed-strings -G -P|--perl-regexp -i|--ignore-case -v|--invert-match -w|--word-regexp -x|--line-regexp
@@ -15,13 +15,14 @@ grep|ggrep, egrep, fgrep:
   follows: -R|--dereference-recursive
   operands: text read
   implicit: .
-  when: {-l -L: {lists: paths}, --label: {lists: text}}
+  when: {-l -L: {lists: paths}, --label: {lists: text}, -l -L -c -q: {traits: [summarises]}}
+  traits: [searches, keeps-lines]
 rg:
   effect: read-only
   safe:
     - -i|--ignore-case -S|--smart-case -s|--case-sensitive -F|--fixed-strings -w|--word-regexp -x|--line-regexp -v|--invert-match
     - -U|--multiline --multiline-dotall -P|--pcre2 -a|--text -m|--max-count= -E|--encoding= --engine= --crlf --binary -j|--threads=
-    - -T|--type-not= --type-list -L|--follow -d|--max-depth=
+    - -T|--type-not= --type-list -L|--follow
     - --no-config --max-filesize= --one-file-system
     - -A|--after-context= -B|--before-context= -C|--context= -n|--line-number -N|--no-line-number -H|--with-filename -I|--no-filename
     - -o|--only-matching -r|--replace= -c|--count --count-matches -l|--files-with-matches --files-without-match -q|--quiet -0|--null
@@ -33,7 +34,8 @@ rg:
   unhides:
     - -.|--hidden -u|--unrestricted --no-ignore --no-ignore-vcs --no-ignore-parent --no-ignore-dot --no-ignore-global --iglob=
     - -t|--type= --type-add= --glob-case-insensitive
-  traits: [skips-hidden, skips-ignored]
+  depth: -d|--max-depth=
+  traits: [skips-hidden, skips-ignored, searches]
   known: -z|--search-zip --pre-glob=
   risky: --pre= --hostname-bin=
   runs: --pre= --hostname-bin=
@@ -41,12 +43,16 @@ rg:
   recursive: always
   operands: text read
   implicit: .
-  when: {-l --files-without-match: {lists: paths}, --files: {lists: paths, operands: text list}}
+  when:
+    -l --files-without-match: {lists: paths}
+    --files: {lists: paths, operands: text list}
+    -l --files-without-match -c --count-matches -q: {traits: [summarises]}
 ag:
   # -A and -B take the next word only if that is a number.
   safe: -i -s -S -l -L -c -w -v -Q -o -G= -m= --ignore= --depth=
   unhides: -u --hidden
-  traits: [skips-hidden]
+  traits: [skips-hidden, searches]
+  when: {-l -L -c: {traits: [summarises]}}
   recursive: always
   operands: text read
   implicit: .
@@ -97,8 +103,9 @@ sort|gsort:
   risky: --compress-program=
   runs: --compress-program=
   operands: read
+  traits: [keeps-lines]
   offer: operands
-uniq: {style: posix, safe: -c|--count -d|--repeated -D -u|--unique -i|--ignore-case -f= -s= -w= -z, operands: read write, offer: operands}
+uniq: {style: posix, safe: -c|--count -d|--repeated -D -u|--unique -i|--ignore-case -f= -s= -w= -z, operands: read write, offer: operands, traits: [keeps-lines]}
 cut: {safe: -b|--bytes= -c|--characters= -d|--delimiter= -f|--fields= -s -n -z --complement --output-delimiter=, operands: read}
 tr: {safe: '*', operands: text}
 nl: {safe: -b|--body-numbering= -n|--number-format= -s= -v= -w|--number-width= -i= -p, operands: read}
@@ -119,7 +126,7 @@ iconv: {safe: -f|--from-code= -t|--to-code= -c -s -l, writes: -o|--output=, oper
 numfmt: {safe: --to= --from= --suffix= --field= --format= --padding=, operands: text}
 factor: {operands: text}
 bc: {safe: -l|--mathlib -q|--quiet, operands: read}
-cloc, tokei, scc: {recursive: always, operands: read, implicit: .}
+cloc, tokei, scc: {recursive: always, operands: read, implicit: ., traits: [summarises]}
 xmllint: {safe: --format --noout --nonet --xpath=, writes: -o|--output=, known_operands: '*://*', operands: read, offer: operands}
 envsubst: {offer: exact}
 json.tool: {safe: --sort-keys --indent= --compact --no-ensure-ascii --json-lines, operands: read write}

@@ -4,6 +4,8 @@ rules:
   # An allow without a `command` vouches for no file, so each write still needs the rule below.
   - allow: "exec({'@does': ['reads', 'queries', 'edits', 'builds', 'commits'], '@in': ['project', 'temp']})"
   - allow: "write({'@in': ['project', 'temp']})"
+  # Claude Code keeps its plans there.
+  - allow: "write({'path': '~/.claude/plans/*.md'})"
   - allow: "web_search({})"
 
 tests:

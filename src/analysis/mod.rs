@@ -6,8 +6,11 @@
 pub mod catalog;
 pub mod command;
 pub mod doubt;
+mod inline_code;
 pub mod part;
 pub mod place;
+pub mod search;
 pub mod secret;
 pub mod shell;
 pub mod split;
+pub mod tool_classes;

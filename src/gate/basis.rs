@@ -22,7 +22,7 @@ pub fn of(split: &Split<'_>, rulings: &[Ruling]) -> Basis {
     let mut by_a_person = false;
     let mut by_a_preset = false;
     for (part, ruling) in split.parts.iter().zip(rulings) {
-        if part.role == Role::Mention || part.members().is_some() {
+        if part.role == Role::Mention || part.members().is_some() || part.found.is_some() {
             continue;
         }
         match ruling.finding.persons_allow().map(|entry| &entry.origin) {

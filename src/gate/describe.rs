@@ -8,11 +8,13 @@ use super::decision::JudgedPart;
 use super::finding::Finding;
 use super::ruling::Ruling;
 use crate::analysis::catalog::tool::FieldKind;
+use crate::analysis::part::found::{Body, Found};
 use crate::analysis::part::{Part, Role, Value};
 use crate::analysis::secret::{mask, mask_fields, mask_line};
 use crate::analysis::split::Split;
 use crate::call::Call;
 use crate::rule::wildcard::HOLE;
+use crate::rule::words::base_name;
 use crate::rule::{ToolName, notation};
 use crate::text::{clip, with_tilde};
 use crate::verdict::{Reason, Verdict};
@@ -45,7 +47,7 @@ pub fn parts(split: &Split<'_>, rulings: &[Ruling]) -> Vec<JudgedPart> {
             verdict,
             reason,
             entry: ruling.finding.entry().cloned(),
-            note: note(part, ruling),
+            note: note(part, ruling, split),
             is_quiet: is_quiet(part, ruling),
             does: part.command().map(|command| command.effects.does),
             is_unmatched: matches!(ruling.finding, Finding::Unmatched),
@@ -82,10 +84,16 @@ fn strictest_operand(
 }
 
 /// What the rule alone does not say.
-fn note(part: &Part, ruling: &Ruling) -> Option<String> {
+fn note(part: &Part, ruling: &Ruling, split: &Split<'_>) -> Option<String> {
     let note = match (&ruling.finding, ruling.reason) {
         (Finding::Doubt(doubt), _) => return Some(doubt.to_string()),
         (Finding::MayMatch(_), _) => "may match",
+        (Finding::Meets(_, file), _) => {
+            return Some(format!(
+                "would reach {}, which matches",
+                with_tilde(file, split.view.home())
+            ));
+        }
         (Finding::Mentions(_), _) => "is named in the call, and stopped by",
         (Finding::Matched(_), Reason::Strict) => "strict mode ignores",
         (Finding::Matched(_), _) => return None,
@@ -165,10 +173,26 @@ pub fn label(part: &Part, split: &Split<'_>) -> String {
         [(_, Value::Text(method)), (_, url @ Value::Url(_))] => format!("{method} {}", url.shown()),
         _ => as_call(part, split) + &left_out(part, split),
     };
+    let label = match &part.found {
+        Some(Found::InBody(body)) => format!("{label} (in {})", place_in(body, part)),
+        Some(Found::BySearch) => format!("{label} (its lines would be printed)"),
+        Some(Found::ByStaging) => label.replacen("read", "stage", 1),
+        None => label,
+    };
     if part.place.is_remote() {
         format!("on {}: {label}", part.place.to_string().replace(HOLE, "…"))
     } else {
         label
+    }
+}
+
+fn place_in(body: &Body, part: &Part) -> String {
+    match (part.command(), part.path()) {
+        (Some(command), _) => {
+            body.place_of(&[&command.typed.as_written(), command.typed.program_path()])
+        }
+        (None, Some(path)) => body.place_of(&[&path.typed, base_name(&path.typed)]),
+        (None, None) => body.name.clone(),
     }
 }
 

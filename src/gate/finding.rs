@@ -1,5 +1,6 @@
 //! What the lists say about one part. All precedence between rules is in [`Inquiry::find`].
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::keys;
@@ -10,6 +11,7 @@ use crate::analysis::part::path::PathValue;
 use crate::analysis::part::{Part, Role};
 use crate::policy::entry::Entry;
 use crate::policy::keys::Key;
+use crate::policy::packaged::SECRET_FILES;
 use crate::rule::pattern::{Fit, Pattern};
 use crate::rule::words::base_name;
 use crate::rule::{ToolName, wildcard};
@@ -21,6 +23,8 @@ pub enum Finding {
     Matched(Arc<Entry>),
     /// This entry might match, depending on what is not known.
     MayMatch(Arc<Entry>),
+    /// A walk of folders would meet this file, which the entry stops.
+    Meets(Arc<Entry>, PathBuf),
     /// A word names a path or holds a command that this entry stops.
     Mentions(Arc<Entry>),
     Doubt(Doubt),
@@ -32,7 +36,10 @@ pub enum Finding {
 impl Finding {
     pub fn entry(&self) -> Option<&Arc<Entry>> {
         match self {
-            Self::Matched(entry) | Self::MayMatch(entry) | Self::Mentions(entry) => Some(entry),
+            Self::Matched(entry)
+            | Self::MayMatch(entry)
+            | Self::Mentions(entry)
+            | Self::Meets(entry, _) => Some(entry),
             Self::Doubt(_) | Self::Unmatched | Self::Free => None,
         }
     }
@@ -67,8 +74,8 @@ pub struct Inquiry<'a> {
 }
 
 /// The first entry of a list that matches, and the strictest before it that might.
-struct FirstMatch<'a> {
-    certain: Option<&'a Arc<Entry>>,
+pub(super) struct FirstMatch<'a> {
+    pub certain: Option<&'a Arc<Entry>>,
     possible: Option<&'a Arc<Entry>>,
 }
 
@@ -83,6 +90,9 @@ struct Matches<'a> {
 
 impl<'a> Inquiry<'a> {
     pub fn find(&self) -> Finding {
+        if self.part.body().is_some() {
+            return self.find_in_a_body();
+        }
         let matches = self.first_match_in_each_list();
         if let Some(entry) = self.strictest_deny_or_ask(&matches) {
             return self.stopped_by(entry);
@@ -94,7 +104,7 @@ impl<'a> Inquiry<'a> {
             return self.allowed_by(allow);
         }
         if let Some(caution) = matches.caution {
-            return matched(self.allow_that_overrides_a_caution().unwrap_or(caution));
+            return matched(self.allow_that_overrides(caution).unwrap_or(caution));
         }
         self.inherited_allow_or_unmatched()
     }
@@ -107,9 +117,15 @@ impl<'a> Inquiry<'a> {
             match (layer.kind, caution) {
                 (LayerKind::Cautions, _) | (LayerKind::DefaultAllows, Some(_)) => {}
                 (LayerKind::Grants, None) if !self.needs_an_allow => {}
-                (LayerKind::Grants, Some(_)) => {
+                (LayerKind::Grants, Some(caution)) => {
                     let grants = layer.candidates(&keys).into_iter();
-                    ordered.extend(grants.filter(|grant| self.may_override_a_caution(grant)));
+                    ordered.extend(grants.filter(|grant| self.may_override(grant, caution)));
+                }
+                (LayerKind::Rules, Some(caution)) => {
+                    let rules = layer.candidates(&keys).into_iter();
+                    ordered.extend(rules.filter(|rule| {
+                        !rule.allows() || !rule.is_of_a_preset() || self.may_override(rule, caution)
+                    }));
                 }
                 _ => ordered.extend(layer.candidates(&keys)),
             }
@@ -125,7 +141,7 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    fn first_match(&self, entries: Vec<&'a Arc<Entry>>) -> FirstMatch<'a> {
+    pub(super) fn first_match(&self, entries: Vec<&'a Arc<Entry>>) -> FirstMatch<'a> {
         let mut possible = None::<&Arc<Entry>>;
         let mut certain = None::<&Arc<Entry>>;
         for entry in entries {
@@ -149,17 +165,26 @@ impl<'a> Inquiry<'a> {
         FirstMatch { certain, possible }
     }
 
-    /// A caution asks only about what is certain. An allow among the cautions is an exception to
-    /// those after it.
-    fn caution(&self, keys: &[Key]) -> Option<&'a Arc<Entry>> {
+    /// A caution asks only about what is certain. An allow in a caution is an exception to that caution alone.
+    pub(super) fn caution(&self, keys: &[Key]) -> Option<&'a Arc<Entry>> {
         // A command in a setting gets none, since an allow has to spell that out anyway.
-        if self.part.command().is_some() && self.part.role == Role::Background {
+        if self.part.command().is_some()
+            && self.part.role == Role::Background
+            && self.part.body().is_none()
+        {
             return None;
         }
-        let cautions = self.layers.candidates_in(&[LayerKind::Cautions], keys);
-        self.first_match(cautions)
-            .certain
-            .filter(|entry| !entry.allows())
+        let mut excepted = Vec::new();
+        for entry in self.layers.candidates_in(&[LayerKind::Cautions], keys) {
+            if excepted.contains(&entry.id()) || self.matcher.fit(entry, self.part) != Fit::Yes {
+                continue;
+            }
+            if !entry.allows() {
+                return Some(entry);
+            }
+            excepted.push(entry.id());
+        }
+        None
     }
 
     fn strictest_deny_or_ask(&self, matches: &Matches<'a>) -> Option<&'a Arc<Entry>> {
@@ -173,7 +198,7 @@ impl<'a> Inquiry<'a> {
         stops.max_by_key(|entry| (keeps_its_verdict(entry), entry.verdict))
     }
 
-    fn stopped_by(&self, entry: &Arc<Entry>) -> Finding {
+    pub(super) fn stopped_by(&self, entry: &Arc<Entry>) -> Finding {
         if self.part.role == Role::Mention {
             Finding::Mentions(entry.clone())
         } else {
@@ -199,7 +224,10 @@ impl<'a> Inquiry<'a> {
             .possible
             .filter(|entry| self.needs_an_allow || !entry.allows());
         let entry = tightening.find(|entry| !entry.allows()).or(ordered)?;
-        Some(Finding::MayMatch(entry.clone()))
+        Some(match self.matcher.file_met(entry, self.part) {
+            Some(file) => Finding::Meets(entry.clone(), file),
+            None => Finding::MayMatch(entry.clone()),
+        })
     }
 
     /// A rule that allows exactly this line overrides doubt. It does not when a system file has
@@ -237,27 +265,36 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The allow of the part's command, or of the whole line.
-    fn allow_that_overrides_a_caution(&self) -> Option<&'a Arc<Entry>> {
+    fn allow_that_overrides(&self, caution: &Entry) -> Option<&'a Arc<Entry>> {
         let mut allows = self
             .allow_of_its_command
             .into_iter()
             .chain(self.allows_of_the_whole_line());
-        allows.find(|allow| self.may_override_a_caution(allow))
+        allows.find(|allow| self.may_override(allow, caution))
     }
 
-    /// Any allow may, but for reading a secret file only one that names it, or that is for the
-    /// whole shell.
-    fn may_override_a_caution(&self, allow: &Entry) -> bool {
-        match self.part.path() {
-            Some(path) if self.part.tool == ToolName::Read => {
-                let is_for_the_whole_shell =
-                    allow.tool == ToolName::Exec && allow.rule.fields.is_empty();
-                is_for_the_whole_shell
-                    || allow
-                        .rule
-                        .patterns()
-                        .any(|pattern| names_the_file(pattern, path))
-            }
+    /// For a secret file, only an allow that names it may, or one for the whole shell. A folder's allow does not reach a caution that starts inside it.
+    pub(super) fn may_override(&self, allow: &Entry, caution: &Entry) -> bool {
+        let Some(path) = self.part.path() else {
+            return true;
+        };
+        if caution.id() == Some(SECRET_FILES) {
+            let is_for_the_whole_shell =
+                allow.tool == ToolName::Exec && allow.rule.fields.is_empty();
+            return is_for_the_whole_shell
+                || allow
+                    .rule
+                    .patterns()
+                    .any(|pattern| names_the_file(pattern, path));
+        }
+        let start = |entry: &Entry| {
+            self.matcher
+                .anchored(entry.rule.pattern("path")?.glob()?)
+                .start
+                .clone()
+        };
+        match (start(allow), start(caution)) {
+            (Some(allowed), Some(closed)) => allowed == closed || !closed.starts_with(allowed),
             _ => true,
         }
     }

@@ -7,11 +7,12 @@ use super::finding::Finding;
 use super::ruling::Ruling;
 use super::{basis, describe};
 use crate::analysis::catalog::program::Effect;
+use crate::analysis::part::found::Found;
 use crate::analysis::part::{Part, Role};
 use crate::analysis::split::Split;
 use crate::policy::entry::{Entry, Origin};
 use crate::rule::ToolName;
-use crate::text::{clip, double_quoted};
+use crate::text::{clip, double_quoted, with_tilde};
 use crate::verdict::{Reason, Verdict};
 
 /// Characters of one part, and parts, that a message shows.
@@ -23,7 +24,8 @@ pub fn decision(split: &Split<'_>, rulings: &[Ruling]) -> Decision {
         return Decision::failure("the call has no parts");
     };
     let parts = describe::parts(split, rulings);
-    let advice = advice(ruling);
+    let mut advice = advice(ruling);
+    advice.extend(way_to_leave_out(part, ruling));
     let mut sentences = vec![message(part, ruling, &parts, split)];
     sentences.extend_from_slice(&advice);
     let shown = split.parts.iter().filter(|part| !part.role.is_hidden());
@@ -89,6 +91,14 @@ fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>
             entry.verdict,
             cite(entry)
         ),
+        (Finding::Meets(entry, file), _) => {
+            let file = with_tilde(file, split.view.home());
+            format!(
+                "`{subject}` would reach {file}, which matches the {} {}",
+                entry.verdict,
+                cite(entry)
+            )
+        }
         (Finding::Mentions(entry), _) => {
             format!(
                 "the call mentions `{subject}`, which matches the {} {}",
@@ -167,4 +177,19 @@ fn way_to_override(deny: &Entry) -> Option<String> {
         )),
         _ => None,
     }
+}
+
+/// For a search that asks because of one file.
+fn way_to_leave_out(part: &Part, ruling: &Ruling) -> Option<String> {
+    let path = part.path()?;
+    let file = match (&ruling.finding, &part.found) {
+        (Finding::Meets(_, file), _) => file.as_path(),
+        (_, Some(Found::BySearch)) if ruling.verdict != Verdict::Allow => path.known()?,
+        _ => return None,
+    };
+    let words = path.filter.as_ref()?.way_to_exclude.as_ref()?;
+    Some(format!(
+        "To leave it out, add {}.",
+        words.replace("{}", &file.file_name()?.to_string_lossy())
+    ))
 }

@@ -5,6 +5,7 @@ pub(crate) mod decision;
 pub(crate) mod describe;
 pub(crate) mod exact;
 pub(crate) mod finding;
+mod in_a_body;
 mod keys;
 mod layers;
 pub(crate) mod matching;

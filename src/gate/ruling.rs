@@ -9,6 +9,7 @@ use crate::analysis::part::{Part, Role};
 use crate::analysis::split::Split;
 use crate::gate::matching::Matcher;
 use crate::policy::entry::{Entry, Origin};
+use crate::policy::packaged::GATES_GUARD;
 use crate::rule::{ToolName, wildcard};
 use crate::verdict::{Audience, Mode, Reason, Verdict};
 
@@ -69,9 +70,10 @@ impl Gate {
         let is_permissive = self.mode == Mode::Permissive && audience == Audience::Personal;
         match finding {
             Finding::Matched(entry) if !entry.allows() => self.verdict_of_a_stop(entry, part),
-            Finding::MayMatch(_) | Finding::Mentions(_) | Finding::Doubt(_) => {
-                (Verdict::Ask, Reason::Doubt)
-            }
+            Finding::MayMatch(_)
+            | Finding::Meets(..)
+            | Finding::Mentions(_)
+            | Finding::Doubt(_) => (Verdict::Ask, Reason::Doubt),
             _ if self.mode == Mode::Yolo => (Verdict::Allow, Reason::Yolo),
             Finding::Matched(_) | Finding::Unmatched if self.mode == Mode::Strict => {
                 (Verdict::Ask, Reason::Strict)
@@ -83,9 +85,13 @@ impl Gate {
     }
 
     fn verdict_of_a_stop(&self, entry: &Entry, part: &Part) -> (Verdict, Reason) {
+        // In a body, a packaged deny or guard counts as a caution.
+        let is_in_a_body = part.body().is_some() && entry.is_packaged();
+        let is_a_caution = is_in_a_body || matches!(entry.origin, Origin::Caution(_));
         match entry.origin {
-            Origin::Caution(_) if self.mode == Mode::Strict => (Verdict::Ask, Reason::Strict),
-            Origin::Caution(_) => (Verdict::Ask, Reason::Caution),
+            Origin::Guard(GATES_GUARD) if is_in_a_body => (Verdict::Ask, Reason::Guard),
+            _ if is_a_caution && self.mode == Mode::Strict => (Verdict::Ask, Reason::Strict),
+            _ if is_a_caution => (Verdict::Ask, Reason::Caution),
             // On another machine a packaged deny only asks: `sudo` on a server is everyday work.
             Origin::Guard(_) if part.place.is_remote() => (Verdict::Ask, Reason::Guard),
             Origin::Default(_) if part.place.is_remote() => (Verdict::Ask, Reason::AskRule),

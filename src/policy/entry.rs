@@ -141,6 +141,10 @@ impl Entry {
         self.id().is_some()
     }
 
+    pub fn is_of_a_preset(&self) -> bool {
+        matches!(&self.origin, Origin::File { source, .. } if source.preset.is_some())
+    }
+
     /// The pattern for the shell line of an `exec` rule.
     pub fn command(&self) -> Option<&Pattern> {
         if self.tool == ToolName::Exec {

@@ -94,6 +94,10 @@ pub fn guard_ids() -> Vec<&'static str> {
 /// A file or folder that is only known at run time, after the mark that stands for it in `rules/`.
 pub type OwnFile = (&'static str, PathBuf);
 
+/// The ids that the gate treats in a way of their own.
+pub const SECRET_FILES: &str = "secret-files";
+pub const GATES_GUARD: &str = "callgate-files";
+
 pub const GATES_FILES: &str = "$CALLGATE_FILES";
 pub const PROJECTS_FILES: &str = "$PROJECT_FILES";
 
@@ -197,4 +201,4 @@ impl Places {
 }
 
 /// The tools that guards and cautions speak of.
-pub const GUARDED_TOOLS: [&str; 4] = ["exec", "read", "write", "*/*"];
+pub const GUARDED_TOOLS: [&str; 5] = ["exec", "read", "write", "agent", "*/*"];

@@ -18,10 +18,13 @@ pub enum Condition {
     Fetched,
     ForkBomb,
     Word,
+    Inside,
+    Replaces,
+    To,
+    Writes,
 }
-
 impl Condition {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 13] = [
         Self::Effect,
         Self::Does,
         Self::Branch,
@@ -31,6 +34,10 @@ impl Condition {
         Self::Fetched,
         Self::ForkBomb,
         Self::Word,
+        Self::Inside,
+        Self::Replaces,
+        Self::To,
+        Self::Writes,
     ];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -50,6 +57,10 @@ impl Condition {
             Self::Fetched => "@fetched",
             Self::ForkBomb => "@fork-bomb",
             Self::Word => "@word",
+            Self::Inside => "@inside",
+            Self::Replaces => "@replaces",
+            Self::To => "@to",
+            Self::Writes => "@writes",
         }
     }
 
@@ -66,11 +77,24 @@ impl Condition {
             Self::Does => ("a class", &Does::NAMES),
             Self::On => (
                 "a place",
-                &["local", "ssh:HOST", "docker:CONTAINER", "kube:POD"],
+                &[
+                    "local",
+                    "ssh:HOST",
+                    "docker:CONTAINER",
+                    "kube:POD",
+                    "device:NAME",
+                ],
             ),
             Self::In => ("a zone", &["project", "temp", "other"]),
-            Self::Opens => ("a way to open a path", &["content", "names"]),
-            Self::Branch | Self::Fetched | Self::ForkBomb | Self::Word => return Ok(()),
+            Self::Opens => ("a way to open a path", &["content", "names", "staged"]),
+            Self::Branch
+            | Self::Fetched
+            | Self::ForkBomb
+            | Self::Word
+            | Self::Inside
+            | Self::Replaces
+            | Self::To
+            | Self::Writes => return Ok(()),
         };
         for glob in pattern.globs() {
             if !values.iter().any(|value| could_match(glob, value)) {

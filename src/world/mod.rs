@@ -3,6 +3,7 @@
 
 mod git;
 pub mod view;
+pub mod walk;
 pub mod zone;
 
 use std::ffi::OsString;

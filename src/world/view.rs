@@ -3,6 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -28,7 +30,8 @@ pub struct CallView {
     root: OnceCell<Option<PathBuf>>,
     remote: OnceCell<Box<CallView>>,
     links: RefCell<HashMap<OsString, Link>>,
-    entries_seen: Cell<usize>,
+    pub(super) entries_seen: Cell<usize>,
+    pub(super) entries_surveyed: Cell<usize>,
     git_files_read: Cell<usize>,
 }
 
@@ -46,14 +49,6 @@ pub struct Resolved {
     pub path: PathBuf,
     /// The same file, named through each link on the way.
     pub via: Vec<PathBuf>,
-}
-
-/// One name in a folder.
-pub struct DirEntry {
-    pub name: OsString,
-    /// False for a link to a folder.
-    pub is_dir: bool,
-    pub is_link: bool,
 }
 
 impl CallView {
@@ -74,6 +69,7 @@ impl CallView {
             remote: OnceCell::new(),
             links: RefCell::default(),
             entries_seen: Cell::new(0),
+            entries_surveyed: Cell::new(0),
             git_files_read: Cell::new(0),
         }
     }
@@ -119,6 +115,20 @@ impl CallView {
 
     pub fn is_link(&self, path: &Path) -> bool {
         matches!(self.link(path), Link::To(_))
+    }
+
+    /// At most `bytes` of a plain file, as text. Opening a pipe could wait for ever.
+    pub fn read_start(&self, file: &Path, bytes: usize) -> Option<String> {
+        if !self.is_file(file) {
+            return None;
+        }
+        let mut start = Vec::new();
+        File::open(file)
+            .ok()?
+            .take(bytes as u64)
+            .read_to_end(&mut start)
+            .ok()?;
+        Some(String::from_utf8_lossy(&start).into_owned())
     }
 
     /// The root that the host names, else the Git root, else the working directory.
@@ -211,92 +221,6 @@ impl CallView {
             .borrow_mut()
             .insert(path.as_os_str().to_owned(), link.clone());
         link
-    }
-
-    /// What `folder` holds, in order of name. `None` once the call has looked at too much.
-    pub fn list(&self, folder: &Path) -> Option<Vec<DirEntry>> {
-        if self.is_remote {
-            return Some(Vec::new());
-        }
-        let Ok(listing) = std::fs::read_dir(folder) else {
-            return Some(Vec::new());
-        };
-        let mut entries = Vec::new();
-        for entry in listing.flatten() {
-            self.entries_seen.set(self.entries_seen.get() + 1);
-            if self.entries_seen.get() > limits::DISK_ENTRIES {
-                return None;
-            }
-            let kind = entry.file_type().ok();
-            entries.push(DirEntry {
-                name: entry.file_name(),
-                is_dir: kind.is_some_and(|kind| kind.is_dir()),
-                is_link: kind.is_some_and(|kind| kind.is_symlink()),
-            });
-        }
-        entries.sort_by(|left, right| left.name.cmp(&right.name));
-        Some(entries)
-    }
-
-    /// Everything under `folder`, without following links. `skips` gets each entry with its folder,
-    /// and what it rejects is left out with all under it.
-    pub fn walk(
-        &self,
-        folder: &Path,
-        skips: impl Fn(&Path, &DirEntry) -> bool,
-    ) -> Option<Vec<(PathBuf, DirEntry)>> {
-        let mut found = Vec::new();
-        let mut pending = vec![folder.to_owned()];
-        while let Some(folder) = pending.pop() {
-            for entry in self.list(&folder)? {
-                if skips(&folder, &entry) {
-                    continue;
-                }
-                let path = folder.join(&entry.name);
-                if entry.is_dir {
-                    pending.push(path.clone());
-                }
-                found.push((path, entry));
-            }
-        }
-        Some(found)
-    }
-
-    /// False only when it is certain that there is no link under `folder`.
-    pub fn may_hold_a_link(&self, folder: &Path) -> bool {
-        match self.walk(folder, |_, _| false) {
-            Some(entries) => entries.iter().any(|(_, entry)| entry.is_link),
-            None => true,
-        }
-    }
-
-    /// Where the links under `folder` lead when they leave it, and where the links under those
-    /// places lead.
-    pub fn links_out_of(
-        &self,
-        folder: &Path,
-        skips: impl Fn(&Path, &DirEntry) -> bool,
-    ) -> Option<Vec<PathBuf>> {
-        let mut reached = vec![folder.to_owned()];
-        let mut pending = vec![folder.to_owned()];
-        while let Some(folder) = pending.pop() {
-            for (path, entry) in self.walk(&folder, &skips)? {
-                if !entry.is_link {
-                    continue;
-                }
-                let Some(target) = self.real(&path) else {
-                    continue;
-                };
-                if reached.len() > limits::FOLLOWED_LINKS {
-                    return None;
-                }
-                if !reached.iter().any(|known| target.starts_with(known)) {
-                    pending.push(target.clone());
-                    reached.push(target);
-                }
-            }
-        }
-        Some(reached.split_off(1))
     }
 }
 

@@ -13,6 +13,7 @@ mod api;
 mod approval_command;
 mod approvals;
 mod cases;
+mod cases_with_files;
 mod check;
 mod closed_window;
 mod composing;

@@ -192,6 +192,9 @@ pub enum FlagRole {
     Includes,
     Excludes,
     Unhides,
+    Task,
+    Depth,
+    Workspace,
     Adds(Does),
 }
 
@@ -214,6 +217,9 @@ impl FlagRole {
                 | Names
                 | Base
                 | Loads
+                | Task
+                | Depth
+                | Workspace
         )
     }
 

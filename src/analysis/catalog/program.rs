@@ -10,6 +10,7 @@ use super::flags::{Takes, WordList};
 pub use super::operand::{Operand, Operands};
 pub use super::traits::Trait;
 use crate::rule::does::Does;
+use crate::text::up_to;
 
 /// What a program or subcommand does with its flags and operands.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -94,6 +95,16 @@ pub struct Program {
     pub excludes: WordList,
     /// Flags that make it search hidden or ignored files too.
     pub unhides: WordList,
+    /// Flags whose value names a task, a target or a session, and so hints at what it does.
+    pub task: WordList,
+    /// Flags whose value is how many levels it descends.
+    pub depth: WordList,
+    /// Flags whose value picks the packages of a workspace.
+    pub workspace: WordList,
+    /// The file that holds the bodies of its tasks.
+    pub tasks_in: Option<TaskFile>,
+    /// What it prints, where the gate can work that out.
+    pub prints: Option<Output>,
     /// Flags that, alone, only print something about the program.
     pub about: WordList,
     /// Globs for operands that are harmless, whatever the next two lists say.
@@ -105,7 +116,7 @@ pub struct Program {
     /// Flags, or globs for operands, that are another way to say some flags: `-D: --delete
     /// --force`.
     pub means: IndexMap<String, WordList>,
-    /// Other forms, each under the flags that select it, `-a+-b` for two together, or `#0` for a
+    /// Other forms, each under the flags that select it, `-a+-b` for two together, `-a=GLOB` for some values, or `#0` for a
     /// count of operands.
     pub when: IndexMap<String, Form>,
     pub style: Style,
@@ -123,6 +134,10 @@ pub struct Form {
     pub does: Option<Does>,
     /// Flags whose value is a file that is written in this form.
     pub writes: WordList,
+    /// Flags that are harmless in this form.
+    pub safe: WordList,
+    /// What it has in this form, besides the entry's own.
+    pub traits: Vec<Trait>,
     /// True when it removes the files that it writes.
     pub removes: Option<bool>,
     /// True when it may leave another branch checked out.
@@ -178,6 +193,38 @@ pub enum Language {
     Awk,
     Jq,
     Yq,
+    Sqlite,
+}
+
+/// A file that gives tasks their bodies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+pub enum TaskFile {
+    #[serde(rename = "package.json")]
+    Package,
+    #[serde(rename = "deno.json")]
+    Deno,
+    #[serde(rename = "composer.json")]
+    Composer,
+}
+
+/// A kind of output that a later word may hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Output {
+    /// A commit's id, or a number.
+    Number,
+    /// A commit's id or one of Git's folders, as `git rev-parse` prints them.
+    Revision,
+    /// A number, if its format holds only digits.
+    Time,
+    /// A number, if its `--jq` picks one id.
+    Id,
+    BaseName,
+    DirName,
+    /// Its operand, with other characters in the place of the closing `X`s.
+    TempFile,
 }
 
 /// What a command prints, for `xargs` to take.
@@ -219,7 +266,7 @@ impl Style {
 
 impl Language {
     pub fn can_write(self) -> bool {
-        matches!(self, Self::Sed | Self::Awk)
+        matches!(self, Self::Sed | Self::Awk | Self::Sqlite)
     }
 }
 
@@ -279,6 +326,9 @@ impl Program {
             (FlagRole::Includes, &self.includes),
             (FlagRole::Excludes, &self.excludes),
             (FlagRole::Unhides, &self.unhides),
+            (FlagRole::Task, &self.task),
+            (FlagRole::Depth, &self.depth),
+            (FlagRole::Workspace, &self.workspace),
         ]
         .into_iter()
         .chain(adds)
@@ -299,7 +349,7 @@ impl Program {
             }
         }
         for flag in self.when.keys().flat_map(|flags| flags.split([' ', '+'])) {
-            if !flag.starts_with('#') && !seen.contains_key(flag) {
+            if !flag.starts_with('#') && !seen.contains_key(up_to(flag, &['='])) {
                 return Some(format!(
                     "`when` names `{flag}`, which no list of flags holds"
                 ));

@@ -65,4 +65,40 @@ pub enum Trait {
     SkipsHidden,
     /// As it descends, it skips what Git ignores.
     SkipsIgnored,
+    /// Its first operand, or what stands `instead` of it, is a pattern for the lines to print.
+    Searches,
+    /// Of the files that it reads, it prints only names, counts or sums.
+    Summarises,
+    /// It loses nothing of what the files that it writes hold.
+    KeepsContent,
+    /// It prints some of the lines of its input, whole.
+    KeepsLines,
+    /// It passes its input on as it is.
+    CopiesInput,
+    /// Its operands are folders to make.
+    MakesFolders,
+    /// It makes Git track its operands.
+    Stages,
+    /// Its first operand becomes a tag.
+    Tags,
+    /// Its operands are processes to send a signal to.
+    Signals,
+    /// It prints the ids of processes that it finds by name or port.
+    FindsProcesses,
+    /// It prints the variables that it names.
+    PrintsVariables,
+    /// Its line is PowerShell.
+    Powershell,
+    /// Its operands are code that the gate cannot read.
+    Evaluates,
+    /// Its command is one of the same program's, for the workspace that its first operand names.
+    EntersWorkspace,
+    /// It runs a task in each package of the workspace.
+    EveryWorkspace,
+    /// It runs a shell script in the shell that called it.
+    Sources,
+    /// It acts on a repository that a flag or a URL may name.
+    Forge,
+    /// Its operand is an endpoint of an API.
+    CallsApi,
 }

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use crate::analysis::catalog::table::HARMLESS_ASSIGNMENTS;
+use crate::analysis::search::filter::SearchFilter;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::assignment;
 use crate::text::{shell_quoted, up_to};
@@ -25,6 +27,10 @@ pub struct Arg {
     pub is_number: bool,
     /// When it stands for files that another command lists: the folders that they are under.
     pub under: Vec<PathBuf>,
+    /// What that command passes over.
+    pub listed_by: Option<Rc<SearchFilter>>,
+    /// True for the process id of a job that the line has started.
+    pub is_own_job: bool,
 }
 
 impl Arg {
@@ -59,8 +65,9 @@ impl Arg {
     }
 
     /// The files that a listing of `folders` yields.
-    pub fn listed(folders: Vec<PathBuf>) -> Self {
+    pub fn listed(folders: Vec<PathBuf>, listed_by: Option<Rc<SearchFilter>>) -> Self {
         Self {
+            listed_by,
             splits: false,
             under: folders,
             ..Self::unknown("{}")
@@ -73,6 +80,7 @@ impl Arg {
             text: text.to_owned(),
             raw: String::new(),
             under: self.under.clone(),
+            listed_by: self.listed_by.clone(),
             glob: None,
             ..*self
         }

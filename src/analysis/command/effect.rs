@@ -2,8 +2,8 @@
 
 use super::arg::Arg;
 use super::options::Options;
-use super::verbs;
 use super::weight::weigh;
+use super::{signals, verbs};
 use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::program::{Effect, FlagRole, Program, Trait};
 use crate::analysis::catalog::table::REHEARSAL_NAMES;
@@ -44,6 +44,18 @@ pub fn assess(args: &[Arg], options: &Options, catalog: &Catalog) -> Assessment 
             has_unknowns: false,
             only_prints_help: true,
             does: Does::READS,
+            may_do: Does::empty(),
+        };
+    }
+    if entry.has(Trait::Signals)
+        && let Some(does) = signals::classes(args)
+    {
+        return Assessment {
+            effect: Effect::of(does),
+            is_guess: false,
+            has_unknowns: false,
+            only_prints_help: false,
+            does,
             may_do: Does::empty(),
         };
     }

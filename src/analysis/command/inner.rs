@@ -15,7 +15,11 @@ use crate::text::up_to;
 /// One way in which a command is handed another to run.
 pub enum Inner {
     /// A shell line, and its `$1`, `$2` and so on.
-    Line { text: String, arguments: Vec<Arg> },
+    Line {
+        text: String,
+        arguments: Vec<Arg>,
+    },
+    PowerShell(String),
     /// The arguments from `start` on, after the assignments in front of them.
     Words {
         start: usize,
@@ -30,7 +34,10 @@ pub enum Inner {
     },
     /// A command in which `{}` is each file that is found. With `moves` it runs in that file's
     /// folder.
-    Each { words: Vec<Arg>, moves: bool },
+    Each {
+        words: Vec<Arg>,
+        moves: bool,
+    },
     /// Shell code on standard input.
     ShellInput,
     /// Code on standard input that the gate cannot read.
@@ -63,12 +70,20 @@ pub fn open(args: &[Arg], options: &Options) -> Opened {
         if words.iter().any(|word| word.glob.is_some()) {
             opened.doubt = Some(Doubt::Evaluates("the names of files"));
         }
-        opened.inner.push(Inner::Line {
-            text: texts(words).join(" "),
-            arguments: Vec::new(),
+        let text = texts(words).join(" ");
+        opened.inner.push(if options.has(Trait::Powershell) {
+            Inner::PowerShell(text)
+        } else {
+            Inner::Line {
+                text,
+                arguments: Vec::new(),
+            }
         });
     } else if place(args, options).is_some() {
-        opened.inner.push(Inner::ShellInput);
+        // `ssh` starts a shell when it is given no line. A container starts its image's own command.
+        if opened.inner.is_empty() && options.operand_kinds().contains(&Operand::Line) {
+            opened.inner.push(Inner::ShellInput);
+        }
     } else if reads_code_from_input(words, options) {
         opened.inner.push(Inner::OtherInput);
     }
@@ -104,6 +119,10 @@ fn reads_code_from_input(words: &[Arg], options: &Options) -> bool {
     options.has(Trait::Interactive)
         && options.flag(FlagRole::Code).is_none()
         && !has_script
+        && !options
+            .operands
+            .iter()
+            .any(|(_, kind)| *kind == Operand::Inline)
         && options.form(|form| form.does).is_none()
 }
 
@@ -168,10 +187,14 @@ impl Opened {
                 placeholder,
             });
         } else {
+            let mut words = words.to_vec();
+            if options.has(Trait::EntersWorkspace) {
+                words.insert(0, Arg::literal(up_to(&options.name, &[' '])));
+            }
             self.inner.push(Inner::Words {
                 start,
                 settings: settings.to_vec(),
-                words: words.to_vec(),
+                words,
             });
         }
     }
@@ -207,6 +230,9 @@ fn for_each_file(flag: &Flag, args: &[Arg], options: &Options) -> Inner {
 /// Where the inner command runs, if that is not here.
 pub fn place(args: &[Arg], options: &Options) -> Option<Place> {
     let kind = options.entry()?.place.as_deref()?;
+    if !options.operand_kinds().contains(&Operand::Place) {
+        return Some(Place::at(kind, up_to(&options.name, &[' '])));
+    }
     let (address, _) = options
         .given(args)
         .find(|(_, kind)| *kind == Operand::Place)?;

@@ -9,6 +9,8 @@ pub mod invocation;
 pub mod names;
 pub mod options;
 mod scripts;
+pub mod searches;
+mod signals;
 pub mod verbs;
 pub mod weight;
 
@@ -71,8 +73,8 @@ fn doubt_about(args: &[Arg], options: &Options) -> Option<Doubt> {
     if !args.first()?.is_known() {
         return Some(Doubt::RunTime("the program"));
     }
-    if options.has(Trait::Unfollowed) {
-        return Some(Doubt::Unsupported("this builtin"));
+    if options.has_in_this_form(Trait::Unfollowed) {
+        return Some(Doubt::Unsupported("this command"));
     }
     if options.any_entry_has(Trait::Chains) && args.iter().any(|arg| arg.text.ends_with(';')) {
         return Some(Doubt::Unsupported("a chain of this program's commands"));

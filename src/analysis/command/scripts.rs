@@ -1,6 +1,10 @@
-//! Proving that a sed, awk or jq script only reads. What cannot be followed is not proven.
+//! Proving that a sed, awk, jq or SQLite script only reads. What cannot be followed is not proven.
 
 use crate::analysis::catalog::program::Language;
+use crate::analysis::catalog::table::{
+    SQL_CHANGING_WORDS, SQLITE_LOOKING_COMMANDS, SQLITE_QUERIES, SQLITE_REACHING_OUT,
+};
+use crate::analysis::secret::is_sensitive_variable;
 use crate::text::{Cursor, up_to};
 
 pub fn only_reads(language: Language, script: &str) -> bool {
@@ -9,7 +13,62 @@ pub fn only_reads(language: Language, script: &str) -> bool {
         Language::Awk => awk(script),
         Language::Jq => jq(script),
         Language::Yq => jq(script) && yq(script),
+        Language::Sqlite => sqlite(script),
     }
+}
+
+/// True when the script looks at the whole environment, or at a secret in it.
+pub fn prints_secrets(language: Language, script: &str) -> bool {
+    let names: &[&str] = match language {
+        Language::Awk => &["ENVIRON"],
+        Language::Jq | Language::Yq => &["env", "$ENV", "strenv"],
+        Language::Sed | Language::Sqlite => &[],
+    };
+    let is_in_a_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    for (at, name) in names.iter().flat_map(|name| script.match_indices(name)) {
+        let (before, rest) = script.split_at(at);
+        let mut after = Cursor::new(rest);
+        after.eat(name);
+        if before.ends_with(|c| is_in_a_name(c) || ".\"$".contains(c))
+            || after.rest.starts_with(|c| is_in_a_name(c) || c == ':')
+        {
+            continue;
+        }
+        let picks_one = after.eat(".") || after.eat("[\"") || after.eat("(");
+        if !picks_one || is_sensitive_variable(after.take_while(is_in_a_name)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// A `;` inside a string only makes one more piece that has to start like a query.
+fn sqlite(script: &str) -> bool {
+    let script = script.to_lowercase();
+    let (commands, statements): (Vec<_>, Vec<_>) = script
+        .lines()
+        .partition(|line| line.trim_start().starts_with('.'));
+    let statements = statements.join("\n");
+    let words: Vec<_> = statements
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .collect();
+    let has_a_table_expression = words.contains(&"with");
+    let reaches_out = |word: &&str| {
+        SQLITE_REACHING_OUT.contains(word)
+            || (has_a_table_expression && SQL_CHANGING_WORDS.contains(word))
+    };
+    let is_a_query = |statement: &str| {
+        let start: Vec<_> = statement.split_whitespace().collect();
+        start.is_empty() || SQLITE_QUERIES.contains(&start.join("-"))
+    };
+    // Inside a statement such a line is no command, and could hold anything.
+    let is_mixed = !commands.is_empty() && commands.iter().any(|line| line.contains([';', '(']));
+    !is_mixed
+        && commands
+            .iter()
+            .all(|line| SQLITE_LOOKING_COMMANDS.contains(up_to(line.trim(), &[' '])))
+        && !words.iter().any(reaches_out)
+        && statements.split(';').all(is_a_query)
 }
 
 fn sed(script: &mut Cursor<'_>) -> bool {
@@ -238,6 +297,22 @@ mod tests {
             (Language::Awk, "{print $1/2}", "{print /;/ > \"out\"}"),
             (Language::Awk, "END{print NR}", "BEGIN{system(\"ls\")}"),
             (Language::Jq, ".a.env | .payload", "env.HOME"),
+            (
+                Language::Sqlite,
+                "select a from t; pragma table_info(t)",
+                "select 1; pragma user_version=2",
+            ),
+            (
+                Language::Sqlite,
+                "with a as (select 1) select * from a",
+                "with a as (select 1) delete from t",
+            ),
+            (Language::Sqlite, ".schema t", ".schema t\n.shell ls"),
+            (
+                Language::Sqlite,
+                "select 'a'",
+                "select \"writefile\"('a', 'b')",
+            ),
             (Language::Jq, "\"\\(.name)\"", "\"\\($ENV.A)\""),
         ] {
             assert!(only_reads(language, harmless), "{harmless}");

@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 use super::arg::Arg;
 use super::options::Options;
 use crate::analysis::catalog::flags::WordList;
-use crate::analysis::catalog::program::{Operand, Trait};
+use crate::analysis::catalog::program::{FlagRole, Operand, Trait};
 use crate::analysis::catalog::table::Words;
 use crate::analysis::catalog::{Catalog, table};
+use crate::analysis::secret::is_sensitive_variable;
 use crate::rule::does::Does;
 use crate::rule::wildcard;
 use crate::rule::words::base_name;
@@ -65,7 +66,14 @@ pub fn of_task(name: &str) -> Does {
         (table::SHARING_TASKS, Does::SHARES),
         (table::UNCLEAR_TASKS, Does::UNKNOWN),
     ];
-    classes(name, table::CHECKING_TASKS, &lists)
+    let mut does = classes(name, table::CHECKING_TASKS, &lists);
+    // Gradle puts a module in front, as in `:api:release`.
+    if name.starts_with(':')
+        && let Some((_, task)) = name.rsplit_once(':')
+    {
+        does |= classes(task, table::CHECKING_TASKS, &lists);
+    }
+    does
 }
 
 /// A script's own name, and the subcommand that it is given.
@@ -98,6 +106,18 @@ pub fn guess(args: &[Arg], options: &Options, catalog: &Catalog) -> Does {
         if kind == Operand::Task && !word.text.contains('=') {
             does |= of_task(&word.text);
         }
+    }
+    for names in options.values(FlagRole::Task) {
+        for name in names.text.split([',', ';', ' ']) {
+            does |= of_task(name);
+        }
+    }
+    if options.has_in_this_form(Trait::PrintsVariables)
+        && operands
+            .iter()
+            .any(|name| is_sensitive_variable(&name.text))
+    {
+        does |= Does::EXPOSES;
     }
     if let Some(at) = options.script_file() {
         does |= of_script(args.get(at..).unwrap_or_default());

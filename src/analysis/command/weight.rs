@@ -5,7 +5,8 @@ use super::{scripts, verbs};
 use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::program::{Effect, FlagRole, Language, Operand, Program, Trait};
 use crate::analysis::catalog::table::{
-    BUILD_VARIABLES, INFLUENTIAL_VARIABLES, LIVE_VALUES, PROJECT_PATH_VARIABLES, RUNNING_FLAGS,
+    BUILD_VARIABLES, INFLUENTIAL_VARIABLES, LIVE_VALUES, OVERREACHING_FLAGS,
+    PROJECT_PATH_VARIABLES, RUNNING_FLAGS,
 };
 use crate::analysis::command::arg::Arg;
 use crate::analysis::command::options::Options;
@@ -99,7 +100,15 @@ impl Scale<'_> {
             self.sum.may_be_risky = self.entry.has_risky_forms();
             self.sum.may_do.extend(self.entry.adds.keys().copied());
         }
+        let safe_in_this_form =
+            options.form(|form| Some(&form.safe).filter(|flags| !flags.is_empty()));
         for flag in &options.flags {
+            if flag.is_listed
+                && safe_in_this_form
+                    .is_some_and(|safe| flag.names.iter().any(|name| safe.has(name)))
+            {
+                continue;
+            }
             if !flag.is_listed && !takes_any && !self.is_plain_long_flag(flag) {
                 self.sum.has_unknowns = true;
             }
@@ -125,9 +134,10 @@ impl Scale<'_> {
             .filter(|next| !next.text.starts_with('-'));
         let value = flag.value.as_ref().or(next);
         name.len() > 2
-            && self.options.sharing().any(|entry| entry.safe.has("--*"))
+            // What only looks does not take the flags of the builds beside it.
+&& (self.entry.safe.has("--*") || self.entry.base_effect() != Effect::ReadOnly) && self.options.sharing().any(|entry| entry.safe.has("--*"))
             && !RUNNING_FLAGS.contains(&verbs::pieces(name))
-            && verbs::of_task(name).is_empty()
+            && !OVERREACHING_FLAGS.contains(&verbs::pieces(name)) && verbs::of_task(name).is_empty()
             && value.is_none_or(|value| is_plain_value(&value.text, self.catalog))
     }
 
@@ -232,6 +242,13 @@ impl Scale<'_> {
         if pieces.is_empty() || language.is_some_and(|language| all_only_read(language, &pieces)) {
             return;
         }
+        if language.is_some_and(|language| {
+            pieces
+                .iter()
+                .any(|piece| scripts::prints_secrets(language, &piece.text))
+        }) {
+            self.sum.adds |= Does::EXPOSES;
+        }
         self.sum.has_unknowns = true;
         if language.is_none_or(Language::can_write) {
             self.raise_to(Effect::Risky);
@@ -259,8 +276,9 @@ fn all_only_read(language: Language, pieces: &[&Arg]) -> bool {
 /// True for a value that is neither a line of code nor the name of a program.
 fn is_plain_value(value: &str, catalog: &Catalog) -> bool {
     let is_code = value.contains(|c: char| c.is_whitespace() || ";|&`$\0".contains(c));
-    let names_a_program =
-        |piece: &str| !matches!(piece, "true" | "false") && is_program(base_name(piece), catalog);
+    let names_a_program = |piece: &str| {
+        !matches!(piece, "true" | "false" | ".") && is_program(base_name(piece), catalog)
+    };
     !is_code && !value.split([',', '=']).any(names_a_program)
 }
 

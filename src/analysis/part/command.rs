@@ -1,5 +1,7 @@
 //! A simple command, with all that the gate has worked out about it.
 
+use std::path::PathBuf;
+
 use super::path::PathValue;
 use super::url::UrlValue;
 use crate::analysis::catalog::program::Effect;
@@ -21,6 +23,10 @@ pub struct Command {
     pub names: OtherNames,
     /// For a push, the branches that it updates.
     pub pushes: Option<Vec<Branch>>,
+    /// For a command that shares: where to, as `@to` spells it. It has a hole where that is not known.
+    pub targets: Vec<String>,
+    /// The files that it writes. `None` is one that is only known at run time.
+    pub written: Vec<Option<PathBuf>>,
     /// True when its input comes from a heredoc.
     pub is_fed_text: bool,
 }
@@ -55,6 +61,8 @@ pub struct Runs {
     pub inner_start: Option<usize>,
     /// True when it runs whatever it reads from standard input.
     pub reads_code: bool,
+    /// True for a launcher that has to fetch its command first.
+    pub fetches: bool,
 }
 
 /// The other spellings under which rules see a command.
@@ -99,6 +107,8 @@ impl Command {
             runs: Runs::default(),
             names: OtherNames::default(),
             pushes: None,
+            targets: Vec::new(),
+            written: Vec::new(),
             is_fed_text: false,
         }
     }

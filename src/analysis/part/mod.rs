@@ -1,8 +1,9 @@
 //! One thing that a call would do.
 
 pub mod command;
+pub mod found;
 pub mod path;
-pub mod search_filter;
+
 pub mod url;
 
 use std::ops::Range;
@@ -10,10 +11,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use command::Command;
-use path::PathValue;
+use found::{Body, Found};
+use path::{PathValue, Reach};
 use url::UrlValue;
 
 use super::place::Place;
+use super::search::pattern::Shown;
+use super::search::secrets;
 use crate::analysis::doubt::Doubt;
 use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
@@ -72,6 +76,10 @@ pub struct Part {
     pub dir: Option<PathBuf>,
     pub place: Place,
     pub checkout: Checkout,
+    /// For a part that the call does not name itself.
+    pub found: Option<Found>,
+    /// True when what its command prints goes into a variable or a word.
+    pub is_captured: bool,
 }
 
 /// What the earlier commands of a line have done to the branch that is checked out.
@@ -118,6 +126,8 @@ impl Part {
             dir: dir.map(Path::to_owned),
             place: Place::Local,
             checkout: Checkout::Untouched,
+            found: None,
+            is_captured: false,
         }
     }
 
@@ -146,6 +156,30 @@ impl Part {
         Self::new(tool, "path", Value::Path(path), role, dir)
     }
 
+    /// A part for each secret file whose lines a search of `folder` would print.
+    pub fn printed_secrets(
+        folder: &PathValue,
+        shown: &Shown,
+        dir: Option<&Path>,
+        view: &CallView,
+    ) -> Vec<Self> {
+        let Some(top) = folder.known().filter(|_| folder.reach != Reach::Itself) else {
+            return Vec::new();
+        };
+        let mut parts = Vec::new();
+        for file in secrets::printed(top, &folder.filter.clone().unwrap_or_default(), shown, view) {
+            let path = PathValue {
+                filter: folder.filter.clone(),
+                ..PathValue::new(&file.to_string_lossy(), dir, view)
+            };
+            parts.push(Self {
+                found: Some(Found::BySearch),
+                ..Self::possible_file(ToolName::Read, path, Role::Mention, dir)
+            });
+        }
+        parts
+    }
+
     /// The same part, in a list that has `count` more in front.
     pub fn shifted(mut self, count: usize) -> Self {
         for (_, value) in &mut self.fields {
@@ -161,6 +195,14 @@ impl Part {
 
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.fields.iter().map(|(_, value)| value)
+    }
+
+    /// The script, task or inline code that holds this part.
+    pub fn body(&self) -> Option<&Body> {
+        match &self.found {
+            Some(Found::InBody(body)) => Some(body),
+            _ => None,
+        }
     }
 
     pub fn command(&self) -> Option<&Command> {

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::search_filter::SearchFilter;
 use crate::analysis::catalog::table::{
     BUILD_FOLDERS, CACHE_FOLDERS, FREE_PATHS, SCRATCH_FILES, SOURCE_FOLDERS,
 };
+use crate::analysis::search::filter::SearchFilter;
 use crate::limits;
 use crate::rule::wildcard::HOLE;
 use crate::world::tidy;
@@ -35,6 +35,8 @@ pub struct PathValue {
     pub opens: Opens,
     /// What a search passes over.
     pub filter: Option<Rc<SearchFilter>>,
+    /// True for a write that loses nothing of what the file holds, such as `>>`.
+    pub keeps_content: bool,
 }
 
 /// How much of a file is learnt.
@@ -42,6 +44,8 @@ pub struct PathValue {
 pub enum Opens {
     Content,
     Names,
+    /// Git starts to track it.
+    Staged,
     /// Only the guards see this.
     Existence,
 }
@@ -61,6 +65,7 @@ impl PathValue {
             reach: Reach::Itself,
             opens: Opens::Content,
             filter: None,
+            keeps_content: false,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Finding and masking secrets. A hook runs this on every call, so it uses no regex.
 
+pub use names::is_sensitive_variable;
 mod after_name;
 mod blocks;
 mod commands;

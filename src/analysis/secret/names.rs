@@ -3,8 +3,8 @@
 use std::mem;
 
 use crate::analysis::catalog::table::{
-    ABOUT_WORDS, BLANK_VALUES, COUNTING_WORDS, LAST_WORDS, PLAIN_KINDS, SECRET_WORDS, STAGE_WORDS,
-    SWITCH_WORDS, TOP_FOLDERS,
+    ABOUT_WORDS, BLANK_VALUES, CONNECTION_VARIABLES, COUNTING_WORDS, LAST_WORDS, PLAIN_KINDS,
+    SECRET_WORDS, STAGE_WORDS, SWITCH_WORDS, TOP_FOLDERS,
 };
 use crate::text::up_to;
 
@@ -61,6 +61,11 @@ pub fn is_secret_variable(name: &str) -> bool {
         [first, _, ..] if COUNTING_WORDS.contains(first) => false,
         words => name_a_secret(words),
     }
+}
+
+/// True for a variable whose value must not be printed. An address with a password in it counts too.
+pub fn is_sensitive_variable(name: &str) -> bool {
+    is_secret_name(name) || CONNECTION_VARIABLES.contains(&name.to_ascii_uppercase())
 }
 
 /// True for what a form's field may be called, such as `input#password` or `Password field`.

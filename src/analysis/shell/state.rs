@@ -19,6 +19,8 @@ pub enum Variable {
     /// It may have holes.
     Text(Rc<str>),
     Number,
+    /// The process id of a job that the line has started.
+    Job,
     Unknown,
 }
 
@@ -27,6 +29,8 @@ pub enum Variable {
 pub enum Change {
     GlobOptions,
     Stdin,
+    /// The shell prints each command, with its values filled in.
+    Tracing,
     Exported(String),
 }
 
@@ -65,7 +69,7 @@ impl Variable {
     pub fn is_number(&self) -> bool {
         match self {
             Self::Text(text) => text.is_empty() || text.parse::<i64>().is_ok(),
-            Self::Number => true,
+            Self::Number | Self::Job => true,
             Self::Unknown => false,
         }
     }
@@ -122,6 +126,7 @@ impl State {
 
     pub fn set(&mut self, name: &str, value: Variable) {
         let variables = Rc::make_mut(&mut self.variables);
+        variables.remove(&elements_of(name));
         if variables.len() < MOST_VARIABLES
             || variables.contains_key(name)
             || steers_the_shell(name)
@@ -236,4 +241,9 @@ fn steers_the_shell(name: &str) -> bool {
         name,
         "HOME" | "PWD" | "IFS" | "CDPATH" | "cdpath" | "TMPDIR" | SWITCHES
     )
+}
+
+/// The name under which a state has the elements of an array, with a space between them.
+pub fn elements_of(array: &str) -> String {
+    format!("{array}[@]")
 }

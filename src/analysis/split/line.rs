@@ -61,6 +61,11 @@ pub fn split(split: &mut Split<'_>, field: &str, catalog: &Catalog) {
             &mut walker,
         );
     }
+    if walker.found.guesses_tmpdir {
+        let mut without = state.clone();
+        without.set("TMPDIR", Variable::Text("".into()));
+        walk_lines(&walked, field, shell, &without, &mut walker);
+    }
     if lines.is_empty() {
         walker.doubt(Doubt::field(field, "is missing from the call"));
     }

@@ -136,6 +136,8 @@ impl<'a> Split<'a> {
             dir: self.dir.clone(),
             place: Place::Local,
             checkout: Checkout::Untouched,
+            found: None,
+            is_captured: false,
         });
     }
 

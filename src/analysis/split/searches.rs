@@ -6,11 +6,12 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 
 use super::{Split, items_of};
-use crate::analysis::catalog::table::TEXT_SEARCH_TOOLS;
+use crate::analysis::catalog::table::{LISTING_TOOLS, SUMMARY_MODES, TEXT_SEARCH_TOOLS};
 use crate::analysis::catalog::tool::FieldKind;
 use crate::analysis::part::path::{PathValue, Reach};
-use crate::analysis::part::search_filter::SearchFilter;
 use crate::analysis::part::{Part, Role, Value};
+use crate::analysis::search::filter::SearchFilter;
+use crate::analysis::search::pattern::{Shown, Syntax, TextPattern};
 use crate::rule::ToolName;
 use crate::world::with_home;
 
@@ -35,6 +36,7 @@ fn reads_of(folder: &PathValue, split: &Split<'_>) -> Vec<Part> {
     for glob in globs.iter().filter_map(|glob| glob.as_str()) {
         filter.add_glob(glob);
     }
+    filter.way_to_exclude = Some("the glob '!{}'".to_owned());
     let filter = Rc::new(filter);
     let searched = |path: PathValue, role| {
         let path = PathValue {
@@ -44,7 +46,12 @@ fn reads_of(folder: &PathValue, split: &Split<'_>) -> Vec<Part> {
         };
         Part::file(ToolName::Read, path, role, split.dir.as_deref())
     };
-    let mut reads = vec![searched(folder.clone(), Role::Watched)];
+    let whole = searched(folder.clone(), Role::Watched);
+    let mut reads = Vec::new();
+    if let Some(path) = whole.path() {
+        reads = Part::printed_secrets(path, &shown_by(split), split.dir.as_deref(), &split.view);
+    }
+    reads.insert(0, whole);
     // A glob can leave the folder, or pick out one file in it.
     for glob in globs {
         let steps = glob.as_str().unwrap_or_default().split_inclusive('/');
@@ -67,4 +74,23 @@ fn globs_of<'a>(split: &Split<'a>) -> Vec<&'a Json> {
         }
     }
     globs
+}
+
+/// The hosts differ on letter case, so it is taken not to count.
+fn shown_by(split: &Split<'_>) -> Shown {
+    let tool = split.call.tool.to_lowercase();
+    let text = |field: &str| split.call.input.get(field).and_then(Json::as_str);
+    if LISTING_TOOLS.contains(&tool)
+        || text("output_mode").is_some_and(|mode| SUMMARY_MODES.contains(mode))
+    {
+        return Shown::Nothing;
+    }
+    match text("pattern").or(text("query")) {
+        Some(pattern) if TEXT_SEARCH_TOOLS.contains(&tool) => Shown::Matches(TextPattern {
+            patterns: vec![pattern.to_owned()],
+            syntax: Syntax::Extended,
+            ignores_case: true,
+        }),
+        _ => Shown::Everything,
+    }
 }

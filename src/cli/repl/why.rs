@@ -54,6 +54,7 @@ fn outcome(finding: &Finding) -> Vec<String> {
     match finding {
         Finding::Matched(entry) => row("decided", entry),
         Finding::MayMatch(entry) => row("may match", entry),
+        Finding::Meets(entry, _) => row("stops a file under it", entry),
         Finding::Mentions(entry) => row("stops what it names", entry),
         Finding::Doubt(doubt) => vec![format!("doubt: {doubt}")],
         Finding::Unmatched => vec!["no rule matches".to_owned()],

@@ -125,7 +125,13 @@ impl Subject<'_> {
             return Fit::No;
         }
         let mut fit = Fit::Yes;
-        for flag in &wanted.flags {
+        // For `-D`, the flags that it stands for are wanted too, and they are enough.
+        let stands_for_others = |flag: &&Flag| {
+            wanted
+                .entry()
+                .is_some_and(|entry| entry.means.keys().any(|name| flag.is_named(name)))
+        };
+        for flag in wanted.flags.iter().filter(|flag| !stands_for_others(flag)) {
             let given = Fit::any(
                 self.options
                     .flags

@@ -3,15 +3,16 @@
 use super::Matcher;
 use crate::analysis::catalog::program::Effect;
 use crate::analysis::command::arg::texts;
-use crate::analysis::command::verbs;
 use crate::analysis::part::Part;
-use crate::analysis::part::command::Effects;
+use crate::analysis::part::command::{Command, Effects};
 use crate::analysis::part::path::Opens;
+use crate::analysis::tool_classes;
 use crate::policy::entry::Entry;
 use crate::rule::condition::Condition;
 use crate::rule::does::Does;
 use crate::rule::pattern::{Fit, Pattern, Side};
-use crate::rule::words::base_name;
+use crate::rule::wildcard::HOLE;
+use crate::text::with_tilde;
 use crate::world::Branch;
 use crate::world::zone::Zone;
 
@@ -32,7 +33,7 @@ impl Matcher<'_> {
             (Condition::Effect, Some(command)) => self.effect_fit(pattern, &command.effects, side),
             (Condition::Does, Some(command)) => self.does_fit(pattern, &command.effects, entry),
             (Condition::Does, None) if part.is_own && part.tool.is_mcp() => {
-                self.classes_fit(pattern, classes_of_tool(&self.split.call.tool), side)
+                self.classes_fit(pattern, tool_classes::of_call(self.split.call), side)
             }
             (Condition::Branch, _) => self.branch_fit(pattern, part, side),
             (Condition::In, _) => match self.zone(part) {
@@ -41,9 +42,29 @@ impl Matcher<'_> {
             },
             (Condition::Opens, _) => match part.path() {
                 Some(path) if path.opens == Opens::Content => is("content"),
+                Some(path) if path.opens == Opens::Staged => is("staged"),
                 Some(_) => is("names"),
                 None => Fit::No,
             },
+            (Condition::Inside, _) => part.body().map_or(Fit::No, |body| is(&body.name)),
+            (Condition::Replaces, _) => match part.path() {
+                Some(path) => is(&(!path.keeps_content
+                    && self.split.view.is_file(path.resolved.as_ref()))
+                .to_string()),
+                None => Fit::No,
+            },
+            (Condition::To, Some(command)) => side.combine(command.targets.iter().map(|target| {
+                if target.contains(HOLE) {
+                    side.unknown()
+                } else {
+                    is(target)
+                }
+            })),
+            (Condition::Writes, Some(command)) => side.combine(
+                self.places_written(command, part)
+                    .iter()
+                    .map(|place| place.as_deref().map_or(side.unknown(), is)),
+            ),
             (Condition::Fetched, Some(command)) => is(&command.effects.is_fetched.to_string()),
             (Condition::ForkBomb, Some(command)) => is(&command.effects.is_fork_bomb.to_string()),
             (Condition::Word, Some(command)) => {
@@ -58,7 +79,9 @@ impl Matcher<'_> {
                 | Condition::Does
                 | Condition::Fetched
                 | Condition::ForkBomb
-                | Condition::Word,
+                | Condition::Word
+                | Condition::To
+                | Condition::Writes,
                 None,
             ) => Fit::No,
         }
@@ -107,6 +130,30 @@ impl Matcher<'_> {
         }))
     }
 
+    /// Where a command writes, as `@writes` spells it: `project`, `temp`, another repository, or `other`. With no file named, that is its directory.
+    pub fn places_written(&self, command: &Command, part: &Part) -> Vec<Option<String>> {
+        let view = &self.split.view;
+        let mut files = command.written.clone();
+        if files.is_empty() {
+            files.push(part.dir.as_ref().map(|dir| dir.join("_")));
+        }
+        let mut places = Vec::new();
+        for file in files {
+            places.push(
+                file.map(|file| match (view.zone(&file), view.repository(&file)) {
+                    _ if part.place.is_remote() => Zone::Other.as_str().to_owned(),
+                    (Zone::Other, Some(repository))
+                        if Some(&repository) != view.real_home().as_ref() =>
+                    {
+                        with_tilde(&repository, view.real_home().as_deref())
+                    }
+                    (zone, _) => zone.as_str().to_owned(),
+                }),
+            );
+        }
+        places
+    }
+
     /// A command is in the zone of the files in its directory.
     fn zone(&self, part: &Part) -> Option<Zone> {
         let path = match part.path() {
@@ -119,10 +166,4 @@ impl Matcher<'_> {
             self.split.view.zone(&path)
         })
     }
-}
-
-/// A tool's name can only add to what is unknown.
-fn classes_of_tool(name: &str) -> Does {
-    let verb = base_name(name).rsplit("__").next().unwrap_or(name);
-    Does::UNKNOWN | (verbs::of_verb(verb) & Does::DESTROYS)
 }

@@ -14,24 +14,28 @@ mod scope;
 mod shell_glob;
 mod stop_command;
 pub mod url;
+mod walks;
 mod wild_operands;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use anchored::Anchored;
 
 use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::tool::FieldKind;
-use crate::analysis::part::search_filter::SearchFilter;
 use crate::analysis::part::{Part, Value};
+use crate::analysis::search::filter::SearchFilter;
 use crate::analysis::split::Split;
+use crate::analysis::tool_classes;
 use crate::policy::entry::{Entry, Origin};
 use crate::rule::condition::Condition;
 use crate::rule::pattern::{Fit, Pattern, RegexBudget, Side};
 use crate::rule::{Field, tool_name, wildcard};
+use crate::world::walk::Walked;
 
 /// Matches entries against the parts of one call. It keeps what it has looked up on disk for that
 /// call.
@@ -40,11 +44,13 @@ pub struct Matcher<'a> {
     pub catalog: &'a Catalog,
     budget: RegexBudget,
     anchored: RefCell<HashMap<String, Rc<Anchored>>>,
-    descendants: RefCell<HashMap<Tree, Option<Rc<[String]>>>>,
+    walks: RefCell<HashMap<Tree, Rc<Walked>>>,
+    /// For a folder and a pattern, the file that made the pattern fit.
+    met: RefCell<HashMap<(String, String), PathBuf>>,
 }
 
-/// A folder, and what a search of it passes over.
-type Tree = (String, Option<Rc<SearchFilter>>);
+/// A folder that is searched, the part of it that is looked at, and what the search passes over.
+type Tree = (String, PathBuf, Option<Rc<SearchFilter>>);
 
 impl<'a> Matcher<'a> {
     pub fn new(split: &'a Split<'a>, catalog: &'a Catalog) -> Self {
@@ -53,7 +59,8 @@ impl<'a> Matcher<'a> {
             catalog,
             budget: RegexBudget::default(),
             anchored: RefCell::default(),
-            descendants: RefCell::default(),
+            walks: RefCell::default(),
+            met: RefCell::default(),
         }
     }
 
@@ -82,6 +89,13 @@ impl<'a> Matcher<'a> {
         if entry.allows() {
             if self.names_through_wrapper(entry, part) {
                 return Fit::Yes;
+            }
+            // Another product's `ledger` or `report` may do more than look.
+            if entry.is_packaged()
+                && entry.rule.fields.is_empty()
+                && !tool_classes::has_no_changing_action(self.split.call)
+            {
+                return Fit::No;
             }
             // An allow that names no place is only for this machine.
             let is_an_exception = matches!(entry.origin, Origin::Caution(_) | Origin::Guard(_));

@@ -10,13 +10,13 @@ use crate::analysis::part::path::{Opens, PathValue, Reach};
 use crate::policy::entry::{Entry, Origin};
 use crate::rule::condition::Condition;
 use crate::rule::pattern::{Fit, Pattern, Side};
-use crate::rule::wildcard;
 use crate::rule::wildcard::HOLE;
+use crate::rule::{ToolName, wildcard};
 use crate::verdict::Verdict;
 use crate::world::view::CallView;
 
 impl Matcher<'_> {
-    pub(super) fn anchored(&self, glob: &str) -> Rc<Anchored> {
+    pub(in crate::gate) fn anchored(&self, glob: &str) -> Rc<Anchored> {
         if let Some(known) = self.anchored.borrow().get(glob) {
             return known.clone();
         }
@@ -81,7 +81,16 @@ impl Matcher<'_> {
         }
         match path.known() {
             Some(folder) if path.reach != Reach::Itself && looks_into_folders(entry, path) => {
-                self.stops_something_under(folder, path, &self.anchored(glob), entry)
+                let anchored = self.anchored(glob);
+                // A guard with a star in its middle is for /proc, which holds no plain files to look at.
+                let is_worth_a_walk = !is_guard_or_default(entry)
+                    || anchored.is_whole_folder()
+                    || !anchored.tail.contains('/');
+                if entry.tool != ToolName::Write && path.reach != Reach::All && is_worth_a_walk {
+                    self.search_fit(path, pattern, &anchored, case_for(entry))
+                } else {
+                    self.stops_something_under(folder, path, pattern, &anchored, entry)
+                }
             }
             _ => Fit::No,
         }
@@ -102,18 +111,21 @@ impl Matcher<'_> {
                 .chain([path.typed.as_str()])
                 .map(fit),
         );
-        if itself == Fit::Yes {
-            itself
-        } else {
-            itself.max(self.any_file_under(path, fit))
+        let only_lists = path.reach == Reach::Search && path.opens != Opens::Content;
+        match path.known() {
+            Some(folder) if itself != Fit::Yes && path.reach != Reach::Itself && !only_lists => {
+                itself.max(self.any_file_under(path, folder, regex, fit))
+            }
+            _ => itself,
         }
     }
 
-    /// For a folder that is searched, copied, moved or removed.
+    /// For a folder that is copied, moved or removed.
     fn stops_something_under(
         &self,
         folder: &Path,
         path: &PathValue,
+        pattern: &Pattern,
         anchored: &Anchored,
         entry: &Entry,
     ) -> Fit {
@@ -127,12 +139,9 @@ impl Matcher<'_> {
                 || anchored.is_whole_folder()
                 || anchored.tail.is_empty();
             if is_in_the_folder && stops_all_there {
-                let is_one_file = !anchored.is_whole_folder() && !self.split.view.is_dir(start);
-                let may_be_passed_over = path.reach == Reach::Search
-                    && is_one_file
-                    && (!is_guard_or_default(entry) || path.opens == Opens::Names);
-                return if may_be_passed_over {
-                    Fit::maybe(self.is_searched(start, folder, path))
+                let only_lists = path.reach == Reach::Search && path.opens != Opens::Content;
+                return if only_lists && !self.split.view.is_dir(start) {
+                    Fit::No
                 } else {
                     certainty(path)
                 };
@@ -142,56 +151,9 @@ impl Matcher<'_> {
             return certainty(path)
                 .min(has_a_guarded_name(folder, anchored, &self.split.view).into());
         }
-        self.any_file_under(path, |file| anchored.stops(file, case).into())
-    }
-
-    /// True when a search of `folder` would open `file`.
-    fn is_searched(&self, file: &Path, folder: &Path, search: &PathValue) -> bool {
-        if search.opens != Opens::Content || !self.split.view.exists(file) {
-            return false;
-        }
-        let Some(filter) = &search.filter else {
-            return true;
-        };
-        let search = filter.search(folder, &self.split.view);
-        let mut steps = file.ancestors().take_while(|step| *step != folder);
-        !steps.any(|step| search.skips(step, step != file))
-    }
-
-    /// Looks at the files that a search, copy, move or removal touches.
-    fn any_file_under(&self, path: &PathValue, fit: impl Fn(&str) -> Fit) -> Fit {
-        let only_lists = path.reach == Reach::Search && path.opens != Opens::Content;
-        if !path.is_known() || path.reach == Reach::Itself || only_lists {
-            return Fit::No;
-        }
-        let tree = (path.resolved.clone(), path.filter.clone());
-        let files = self
-            .descendants
-            .borrow_mut()
-            .entry(tree)
-            .or_insert_with(|| self.list_files(path))
-            .clone();
-        match files {
-            Some(files) => certainty(path).min(Fit::any(files.iter().map(|file| fit(file)))),
-            None => Fit::Maybe,
-        }
-    }
-
-    /// `None` for a folder that is too large to look through.
-    fn list_files(&self, path: &PathValue) -> Option<Rc<[String]>> {
-        let view = &self.split.view;
-        let top = path.known()?;
-        let search = path.filter.as_ref().map(|filter| filter.search(top, view));
-        let files = view.walk(top, |folder, entry| match &search {
-            Some(search) => search.skips(&folder.join(&entry.name), entry.is_dir),
-            None => false,
-        })?;
-        Some(
-            files
-                .iter()
-                .map(|(file, _)| file.to_string_lossy().into_owned())
-                .collect(),
-        )
+        self.any_file_under(path, folder, pattern, |file| {
+            anchored.stops(file, case).into()
+        })
     }
 }
 

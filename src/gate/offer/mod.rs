@@ -1,6 +1,7 @@
 //! What may be saved so that a call passes.
 
 mod choice;
+mod endpoint;
 mod part;
 mod prefix;
 mod tool;

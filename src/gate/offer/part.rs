@@ -1,9 +1,11 @@
 //! Gathering the choices for a part, whatever its kind.
 
 use super::choice::{Choice, Width};
-use super::{prefix, tool};
+use super::{endpoint, prefix, tool};
 use crate::analysis::part::Part;
 use crate::analysis::part::command::Command;
+use crate::analysis::part::found::Body;
+use crate::analysis::part::path::Opens;
 use crate::gate::exact::{exact_command, is_fit_to_save};
 use crate::gate::matching::Matcher;
 use crate::rule::condition::Condition;
@@ -22,6 +24,18 @@ pub fn choices_for(part: &Part, reason: Reason, matcher: &Matcher<'_>) -> Vec<Ch
     if reason == Reason::Caution && (has_an_exact_one || !part.tool.is_mcp()) {
         choices.retain(|choice| choice.width != Width::Broad);
     }
+    if let Some(body) = part.body() {
+        choices = inside(body, choices, part);
+    }
+    if part.path().is_some_and(|path| path.opens == Opens::Staged) {
+        for choice in &mut choices {
+            choice.label = "staging this file".to_owned();
+            choice.rule = choice
+                .rule
+                .clone()
+                .with(Condition::Opens, Pattern::from_glob("staged"));
+        }
+    }
     if part.place.is_remote() {
         let place = part.place.to_string();
         for choice in &mut choices {
@@ -36,6 +50,29 @@ pub fn choices_for(part: &Part, reason: Reason, matcher: &Matcher<'_>) -> Vec<Ch
     choices
 }
 
+/// Each choice, for this body alone. A command with a run-time word has no exact rule, so there it is the class.
+fn inside(body: &Body, mut choices: Vec<Choice>, part: &Part) -> Vec<Choice> {
+    if choices.is_empty()
+        && let Some(command) = part.command()
+    {
+        let does = command.effects.does | command.effects.may_do;
+        let rule = Rule::whole_tool("exec").with(Condition::Does, Pattern::any_word(&does.names()));
+        choices.push(Choice {
+            label: format!("any command that {does}"),
+            rule,
+            width: Width::Broad,
+        });
+    }
+    for choice in &mut choices {
+        choice.label += &format!(" in {}", body.name);
+        choice.rule = choice.rule.clone().with(
+            Condition::Inside,
+            Pattern::from_glob(Pattern::escape(&body.name)),
+        );
+    }
+    choices
+}
+
 fn for_command(command: &Command, part: &Part, matcher: &Matcher<'_>) -> Vec<Choice> {
     let mut choices = Vec::new();
     if part.place.is_remote() && command.effects.does.is_only(Does::LOOKS) {
@@ -47,7 +84,8 @@ fn for_command(command: &Command, part: &Part, matcher: &Matcher<'_>) -> Vec<Cho
             width: Width::Broad,
         });
     } else {
-        choices.extend(prefix::choice(command, matcher.split, matcher.catalog));
+        choices
+            .extend(endpoint::choice(command).or_else(|| prefix::choice(command, part, matcher)));
     }
     if let Some(rule) = exact_command(command, matcher.split.view.home()) {
         choices.push(Choice {

@@ -2,20 +2,27 @@
 
 use super::choice::{Choice, Width};
 use crate::analysis::catalog::Catalog;
-use crate::analysis::catalog::program::{Breadth, Effect, FlagRole, Operand, Program};
-use crate::analysis::catalog::table::{OPEN_SUBCOMMANDS, PLAIN_VERBS, REHEARSAL_FLAGS};
+use crate::analysis::catalog::program::{Breadth, Effect, FlagRole, Operand, Program, Trait};
+use crate::analysis::catalog::table::{
+    OPEN_SUBCOMMANDS, OTHER_VERBS, PLAIN_VERBS, REHEARSAL_FLAGS,
+};
 use crate::analysis::command::arg::{Arg, shown_from, with_program};
 use crate::analysis::command::invocation::{Invocation, is_system_program};
 use crate::analysis::command::options::{Flag, is_program};
 use crate::analysis::command::verbs::{DEEPEST_VERB, is_subcommand};
 use crate::analysis::command::{names, verbs};
+use crate::analysis::part::Part;
 use crate::analysis::part::command::Command;
 use crate::analysis::split::Split;
+use crate::gate::matching::Matcher;
 use crate::rule::Rule;
 use crate::rule::condition::Condition;
 use crate::rule::does::Does;
 use crate::rule::pattern::Pattern;
+use crate::rule::wildcard::HOLE;
 use crate::rule::words::base_name;
+use crate::text::up_to;
+use crate::world::zone::Zone;
 
 /// The first words of a command, which an offer follows with ` *`.
 struct Prefix {
@@ -25,8 +32,9 @@ struct Prefix {
 
 /// `None` where only the exact command may be offered. The classes are pinned, since other words
 /// may change them.
-pub(super) fn choice(command: &Command, split: &Split<'_>, catalog: &Catalog) -> Option<Choice> {
-    let prefix = prefix_of(command, split, catalog)?;
+pub(super) fn choice(command: &Command, part: &Part, matcher: &Matcher<'_>) -> Option<Choice> {
+    let split = matcher.split;
+    let prefix = prefix_of(command, split, matcher.catalog)?;
     let mut words = command.typed.notable_assignments();
     words.extend(&prefix.words);
     if words
@@ -46,16 +54,67 @@ pub(super) fn choice(command: &Command, split: &Split<'_>, catalog: &Catalog) ->
             Pattern::from_glob(Effect::Ordinary.as_str()),
         );
     }
-    let label = if prefix.has_risky_forms {
+    let mut label = if prefix.has_risky_forms {
         format!("any ordinary {text}")
     } else {
         format!("any {text}")
     };
+    if !command.targets.is_empty() {
+        if command.targets.iter().any(|target| target.contains(HOLE)) {
+            return None;
+        }
+        label += &format!(" to {}", command.targets.join(", "));
+        rule = rule.with(Condition::To, any_of(&command.targets));
+    }
+    if writes_what_it_is_told_to(command) && !part.place.is_remote() {
+        rule = rule.with(
+            Condition::Writes,
+            any_of(&places_to_write(command, part, matcher)?),
+        );
+    }
     Some(Choice {
         label,
         rule,
         width: Width::Broad,
     })
+}
+
+fn any_of(values: &[String]) -> Pattern {
+    Pattern::any_of(
+        values
+            .iter()
+            .map(|value| Pattern::from_glob(Pattern::escape(value)))
+            .collect(),
+    )
+}
+
+/// A build is kept in the project by its class already.
+fn writes_what_it_is_told_to(command: &Command) -> bool {
+    let options = &command.typed.options;
+    let takes_files = options
+        .operand_kinds()
+        .iter()
+        .any(|kind| matches!(kind, Operand::Write | Operand::Edit | Operand::Into));
+    let takes_a_folder = options
+        .entry()
+        .is_some_and(|entry| !entry.writes.is_empty())
+        && command.effects.own_does.contains(Does::UNKNOWN);
+    (takes_files || takes_a_folder) && !command.effects.own_does.contains(Does::BUILDS)
+}
+
+/// The project, the temporary folders, and any other repository in which it writes now. `None` if it writes elsewhere.
+fn places_to_write(command: &Command, part: &Part, matcher: &Matcher<'_>) -> Option<Vec<String>> {
+    let mut places = vec![
+        Zone::Project.as_str().to_owned(),
+        Zone::Temp.as_str().to_owned(),
+    ];
+    for place in matcher.places_written(command, part) {
+        let place = place.filter(|place| place != Zone::Other.as_str())?;
+        if !places.contains(&place) {
+            places.push(place);
+        }
+    }
+    Some(places)
 }
 
 pub fn breadth(command: &Command) -> Option<Breadth> {
@@ -73,6 +132,10 @@ fn prefix_of(command: &Command, split: &Split<'_>, catalog: &Catalog) -> Option<
     if let (Some(start), [inner]) = (command.runs.inner_start, command.runs.inner.as_slice()) {
         let inner = split.parts.get(*inner)?.command()?;
         let prefix = prefix_of(inner, split, catalog)?;
+        // A grant for a wrapper could not keep the inner command's target.
+        if !inner.targets.is_empty() || writes_what_it_is_told_to(inner) {
+            return None;
+        }
         // The inner words must stand in the wrapper's own line as they are.
         if prefix
             .words
@@ -82,8 +145,15 @@ fn prefix_of(command: &Command, split: &Split<'_>, catalog: &Catalog) -> Option<
         {
             return None;
         }
+        let mut words = first_words(typed, start);
+        words.extend(
+            prefix
+                .words
+                .into_iter()
+                .skip(usize::from(typed.options.has(Trait::EntersWorkspace))),
+        );
         return Some(Prefix {
-            words: [first_words(typed, start), prefix.words].concat(),
+            words,
             has_risky_forms: has_risky_forms || prefix.has_risky_forms,
         });
     }
@@ -195,23 +265,38 @@ fn end_of_task(command: &Command) -> Option<usize> {
     if matches!(kind, Operand::Task | Operand::Key) || breadth(command).is_some() {
         return Some(at + 1);
     }
-    let first_verb = if kind == Operand::Script { at + 1 } else { at };
-    Some(through_the_verb(args, first_verb).max(at + 1))
+    if kind == Operand::Script {
+        Some(through_the_subcommands(args, at + 1))
+    } else {
+        through_the_verb(args, at)
+    }
 }
 
 /// Where the words end that may be groups and their verb, from `start` on.
-fn through_the_verb(args: &[Arg], start: usize) -> usize {
+fn through_the_subcommands(args: &[Arg], start: usize) -> usize {
     let mut end = start;
     for word in args.iter().skip(start).take(DEEPEST_VERB) {
         if !is_subcommand(word) || word.text.len() == 1 {
             break;
         }
         end += 1;
-        if PLAIN_VERBS.contains(&word.text) || word.text.contains(':') {
+        if is_a_verb(word) {
             break;
         }
     }
     end
+}
+
+/// As `through_the_subcommands`, but `None` if the last of them is no verb, and so may be a group.
+fn through_the_verb(args: &[Arg], start: usize) -> Option<usize> {
+    let end = through_the_subcommands(args, start);
+    Some(end).filter(|end| *end > start && args.get(end - 1).is_some_and(is_a_verb))
+}
+
+/// `list`, `list-users` and `db:seed` are. `users` is not.
+fn is_a_verb(word: &Arg) -> bool {
+    let first = up_to(&word.text, &['-', '_']);
+    word.text.contains(':') || PLAIN_VERBS.contains(first) || OTHER_VERBS.contains(first)
 }
 
 /// How many arguments the prefix takes, for a program that the catalog does not know.
@@ -223,13 +308,9 @@ fn unknown_end(command: &Command, catalog: &Catalog) -> Option<usize> {
     }
     let is_project_script = !is_system_program(&program.text);
     match words.first() {
-        None if is_project_script => Some(1),
-        None => None,
-        Some(first) if is_subcommand(first) => Some(through_the_verb(args, 1).max(2)),
-        Some(first) if first.text.starts_with('-') && !is_project_script => {
-            Some(end_after_flags(args))
-        }
-        Some(_) => Some(1),
+        _ if is_project_script => Some(through_the_subcommands(args, 1)),
+        Some(first) if first.text.starts_with('-') => end_after_flags(args),
+        _ => through_the_verb(args, 1),
     }
 }
 
@@ -244,15 +325,13 @@ fn is_handed_a_command(words: &[Arg], catalog: &Catalog) -> bool {
     false
 }
 
-/// A flag may take the first plain word as its value, so the prefix also takes one that directly
-/// follows.
-fn end_after_flags(args: &[Arg]) -> usize {
-    let Some(first) = (1..args.len()).find(|at| args.get(*at).is_some_and(is_subcommand)) else {
-        return 2;
+/// A word right after a flag may be that flag's value, so it does not count as the verb.
+fn end_after_flags(args: &[Arg]) -> Option<usize> {
+    let may_take_a_value = |word: &Arg| word.text.starts_with('-') && !word.text.contains('=');
+    let is_an_operand = |at: &usize| {
+        args.get(*at)
+            .is_some_and(|word| !word.text.starts_with('-'))
+            && !args.get(at - 1).is_some_and(may_take_a_value)
     };
-    if args.get(first + 1).is_some_and(is_subcommand) {
-        first + 2
-    } else {
-        first + 1
-    }
+    through_the_verb(args, (1..args.len()).find(is_an_operand)?)
 }

@@ -5,10 +5,13 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::choice::{Choice, Width};
+use crate::analysis::catalog::program::Trait;
 use crate::analysis::part::Part;
 use crate::analysis::part::path::PathValue;
 use crate::analysis::part::url::UrlValue;
 use crate::analysis::split::Split;
+use crate::analysis::tool_classes;
+use crate::rule::condition::Condition;
 use crate::rule::pattern::Pattern;
 use crate::rule::{Rule, ToolName};
 use crate::text::{json_as_text, with_tilde};
@@ -31,7 +34,7 @@ pub fn choices(part: &Part, split: &Split<'_>) -> Vec<Choice> {
         part.url(),
     ) {
         (ToolName::Read | ToolName::Write, Some(path), _) => {
-            for_path(&part.tool, path, &split.view)
+            for_path(&part.tool, path, is_a_new_folder(part, split), &split.view)
         }
         (ToolName::Http, _, Some(url)) => for_url(url, part),
         (ToolName::Read | ToolName::Write | ToolName::Http, ..) => Vec::new(),
@@ -46,18 +49,32 @@ pub fn choices(part: &Part, split: &Split<'_>) -> Vec<Choice> {
     } in drafts
     {
         // A tool whose name does not read back as itself, such as `*`, gets no rule.
-        if let Ok(rule) = Rule::new(&part.tool, fields)
+        if let Ok(mut rule) = Rule::new(&part.tool, fields)
             && !part.tool.is_glob()
             && Rule::parse_lazily(&rule.to_string()).is_ok()
         {
+            // Other fields may give the same tool another class, as a statement does.
+            if part.tool.is_mcp() && width == Width::Broad {
+                rule = rule.with(
+                    Condition::Does,
+                    Pattern::any_word(&tool_classes::of_call(split.call).names()),
+                );
+            }
             choices.push(Choice { label, rule, width });
         }
     }
     choices
 }
 
+fn is_a_new_folder(part: &Part, split: &Split<'_>) -> bool {
+    split
+        .parent_of(part)
+        .and_then(Part::command)
+        .is_some_and(|command| command.typed.options.has(Trait::MakesFolders))
+}
+
 /// The project for a write, then the file's folder, then the file.
-fn for_path(tool: &ToolName, path: &Path, view: &CallView) -> Vec<Draft> {
+fn for_path(tool: &ToolName, path: &Path, is_a_new_folder: bool, view: &CallView) -> Vec<Draft> {
     let home = view.real_home();
     let portable = |path: &Path| Pattern::escape(&with_tilde(path, home.as_deref()));
     let mut folders = Vec::new();
@@ -65,11 +82,20 @@ fn for_path(tool: &ToolName, path: &Path, view: &CallView) -> Vec<Draft> {
         let root = view.root().filter(|root| path.starts_with(root));
         folders.extend(root.or_else(|| view.work_tree(path)));
     }
-    folders.extend(if view.is_dir(path) {
+    let nearest = if is_a_new_folder || view.is_dir(path) {
         Some(path)
     } else {
         path.parent()
-    });
+    };
+    // `~/Documents` is too much to offer for one file in it.
+
+    let is_too_wide = |folder: &Path| {
+        let is_a_project = view.work_tree(folder) == Some(folder) || view.root() == Some(folder);
+        folder.parent() == home.as_deref()
+            && !is_a_project
+            && (!is_a_new_folder || view.exists(folder))
+    };
+    folders.extend(nearest.filter(|folder| !is_too_wide(folder)));
     let mut drafts = Vec::new();
     for folder in folders.into_iter().filter(|folder| is_narrow(folder, view)) {
         drafts.push(Draft {

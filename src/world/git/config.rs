@@ -43,6 +43,26 @@ impl PushSettings {
         !upstreams.is_empty() && upstreams.iter().all(|upstream| *upstream == own_name)
     }
 
+    /// The remote of a `git push` that names none.
+    pub fn usual_remote(&self, branch: &Branch) -> Option<String> {
+        let branch = match branch {
+            Branch::Named(name) => name.as_str(),
+            Branch::None => "",
+            Branch::Unknown => return None,
+        };
+        let keys = [
+            format!("branch.{branch}.pushRemote"),
+            "remote.pushDefault".to_owned(),
+            format!("branch.{branch}.remote"),
+        ];
+        let named = keys.iter().find_map(|key| self.0.string(key.as_str()));
+        Some(named.map_or("origin".to_owned(), |name| name.to_string()))
+    }
+
+    pub(super) fn ignore_file(&self) -> Option<PathBuf> {
+        Some(self.0.string("core.excludesFile")?.to_string().into())
+    }
+
     fn default_mode(&self) -> String {
         self.0
             .string("push.default")

@@ -96,6 +96,9 @@ impl<'a> GitIgnores<'a> {
             outer.gitignores.clone()
         };
         if let Some(files) = &mut gitignores {
+            if is_root {
+                add(files, ".git/info/exclude");
+            }
             add(files, ".gitignore");
         }
         let mut overriding = outer.overriding.clone();
@@ -112,14 +115,19 @@ impl<'a> GitIgnores<'a> {
     fn read_file(&self, folder: &Path, name: &str) -> Option<Gitignore> {
         self.view.spend_git_file()?;
         let text = super::plain_file_text(&folder.join(name))?;
-        if text.len() > limits::PATTERN_BYTES {
-            return None;
-        }
-        let mut builder = GitignoreBuilder::new(folder);
-        for line in text.lines() {
-            // Git and the searching programs pass over a line that is no glob, too.
-            builder.add_line(None, line).ok();
-        }
-        builder.build().ok()
+        parse(&text, folder)
     }
+}
+
+/// The rules of an ignore file whose patterns start at `folder`.
+pub fn parse(text: &str, folder: &Path) -> Option<Gitignore> {
+    if text.len() > limits::PATTERN_BYTES {
+        return None;
+    }
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in text.lines() {
+        // Git and the searching programs pass over a line that is no glob, too.
+        builder.add_line(None, line).ok();
+    }
+    builder.build().ok()
 }

@@ -1,6 +1,7 @@
 //! Git's repositories, read without running Git. The rest of the crate asks a [`CallView`].
 
 mod config;
+mod contents;
 mod ignores;
 
 use std::os::unix::fs::MetadataExt;

@@ -15,6 +15,7 @@ use crate::analysis::catalog::program::{
 use crate::analysis::catalog::table::{COMMON_SUBCOMMANDS, Words};
 use crate::rule::wildcard;
 use crate::rule::words::base_name;
+use crate::text::cut_at;
 
 /// One flag of a command, with its value.
 #[derive(Debug, Clone, Default)]
@@ -60,6 +61,10 @@ impl Flag {
 
     pub fn is_named(&self, name: &str) -> bool {
         self.names.iter().any(|own| own == name)
+    }
+
+    pub fn is_among(&self, names: Words) -> bool {
+        self.names.iter().any(|name| names.contains(name))
     }
 
     /// True for a flag that an allow sees past, such as `--no-pager`.
@@ -332,11 +337,27 @@ impl Options {
         let counts = |flag: &Flag| {
             form.effect != Some(Effect::ReadOnly) || (flag.is_listed && !self.is_late(flag))
         };
-        selector.split('+').all(|name| {
+        selector.split('+').all(|wanted| {
+            let (name, glob) = cut_at(wanted, '=');
+            let has_the_value = |flag: &Flag| {
+                glob.is_none_or(|glob| {
+                    flag.value
+                        .as_ref()
+                        .is_some_and(|value| wildcard::matches(glob, &value.text))
+                })
+            };
             self.flags
                 .iter()
-                .any(|flag| flag.is_named(name) && counts(flag))
+                .any(|flag| flag.is_named(name) && has_the_value(flag) && counts(flag))
         })
+    }
+
+    /// As `has`, and also for a trait that a form gives it.
+    pub fn has_in_this_form(&self, wanted: Trait) -> bool {
+        self.has(wanted)
+            || self
+                .form(|form| form.traits.iter().find(|own| **own == wanted))
+                .is_some()
     }
 
     pub fn effect_of_form(&self) -> Option<Effect> {

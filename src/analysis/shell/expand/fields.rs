@@ -27,6 +27,7 @@ struct Open {
     is_in_class: bool,
     splits: bool,
     has_text_hole: bool,
+    has_a_job: bool,
 }
 
 impl Fields {
@@ -51,6 +52,7 @@ impl Fields {
         };
         let is_number = open.text.contains(HOLE) && !open.has_text_hole;
         let arg = Arg {
+            is_own_job: open.has_a_job && open.text.len() == 1,
             text: open.text,
             is_number,
             splits: open.splits,
@@ -100,6 +102,11 @@ impl Fields {
         self.is_computed = true;
     }
 
+    fn push_job(&mut self) {
+        self.push_quoted("\0");
+        self.open.get_or_insert_default().has_a_job = true;
+    }
+
     /// Adds unknown text that may become several arguments.
     pub fn push_unknown_words(&mut self) {
         self.push_hole();
@@ -114,6 +121,7 @@ impl Fields {
                 self.open.get_or_insert_default().has_text_hole |= text.contains(HOLE);
             }
             Variable::Number => self.push_quoted("\0"),
+            Variable::Job => self.push_job(),
             Variable::Unknown => self.push_hole(),
         }
     }
@@ -132,6 +140,7 @@ impl Fields {
                 }
             }
             Variable::Number => self.push_quoted("\0"),
+            Variable::Job => self.push_job(),
             _ => self.push_unknown_words(),
         }
     }

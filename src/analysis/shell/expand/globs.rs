@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::limits;
 use crate::rule::wildcard;
 use crate::rule::wildcard::Glob;
-use crate::world::view::{CallView, DirEntry};
+use crate::world::view::CallView;
+use crate::world::walk::DirEntry;
 
 /// The matches, as the shell would spell them. `None` when there are too many, or they are not
 /// certain.

@@ -24,7 +24,7 @@ impl Walker<'_> {
             match self.value_of(piece, state, context).0 {
                 Variable::Text(value) => text.push_str(&value),
                 // A number right after a name is part of the name.
-                Variable::Number if !text.ends_with(is_word_char) => text.push('0'),
+                Variable::Number | Variable::Job if !text.ends_with(is_word_char) => text.push('0'),
                 _ => text.push(HOLE),
             }
         }

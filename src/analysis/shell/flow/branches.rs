@@ -25,6 +25,8 @@ pub struct Switches {
     count: usize,
     last: Checkout,
     is_sure: bool,
+    /// The tags that the line has made so far.
+    pub tags: Vec<String>,
 }
 
 impl Switches {
@@ -50,6 +52,11 @@ impl Switches {
         after: &mut State,
     ) {
         let options = &command.typed.options;
+        if options.has(Trait::Tags)
+            && let Some((name, _)) = command.typed.operands().first()
+        {
+            self.tags.push(name.text.clone());
+        }
         let moves_head = options
             .form(|form| form.moves_head)
             .unwrap_or(options.has(Trait::MovesHead));

@@ -95,6 +95,11 @@ impl Walker<'_> {
                 if flags.contains('f') || texts(words).contains(&"noglob") {
                     state.change(Change::GlobOptions);
                 }
+                if words.iter().any(|word| {
+                    word.text == "xtrace" || (word.text.starts_with('-') && word.text.contains('x'))
+                }) {
+                    state.change(Change::Tracing);
+                }
                 is_harmless = !words.is_empty();
             }
             "shopt" => state.change(Change::GlobOptions),

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::parts::Parts;
 use crate::analysis::doubt::Doubt;
@@ -26,6 +27,8 @@ pub struct FileChanges {
     globs: Vec<Expanded>,
     /// Where in `created` the files start that may hold what the line has downloaded.
     first_fetched: Option<usize>,
+    /// What the line has put into files, in case it goes on to run one.
+    pub texts: Vec<(PathBuf, Rc<str>)>,
 }
 
 /// A glob that the line has expanded.
@@ -57,6 +60,10 @@ impl FileChanges {
 
     pub fn has_written(&self) -> bool {
         !self.created.is_empty()
+    }
+
+    pub fn created(&self) -> &[PathBuf] {
+        &self.created
     }
 
     pub fn fetch(&mut self) {

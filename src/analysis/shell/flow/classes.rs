@@ -6,16 +6,17 @@ use super::changes::FileChanges;
 use super::{Context, Stdin};
 use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::program::{FlagRole, Trait};
-use crate::analysis::catalog::table::{LOCAL_HOSTS, SCRIPT_FILES, TOOL_FOLDERS};
+use crate::analysis::catalog::table::{CODE_SCHEMES, LOCAL_HOSTS, SCRIPT_FILES, TOOL_FOLDERS};
 use crate::analysis::command::arg::Arg;
 use crate::analysis::command::invocation::{Invocation, is_system_program};
+use crate::analysis::command::options::Flag;
 use crate::analysis::command::verbs;
 use crate::analysis::command::weight::is_plain_setting;
 use crate::analysis::part::command::Runs;
 use crate::analysis::part::path::{PathValue, Reach, is_free};
 use crate::analysis::part::url::UrlValue;
 use crate::analysis::part::{Part, Value};
-use crate::analysis::secret::is_secret_name;
+use crate::analysis::secret::{holds_secret, is_sensitive_variable};
 use crate::rule::does::Does;
 use crate::rule::wildcard::HOLE;
 use crate::rule::{ToolName, wildcard};
@@ -36,6 +37,9 @@ pub struct Classifier<'a> {
     pub is_as_catalogued: bool,
     /// True when its input is code that the line has downloaded.
     pub is_fed_a_download: bool,
+    /// True when the shell prints the command, with its values filled in.
+    pub is_traced: bool,
+    pub has_found_processes: bool,
     pub runs: &'a Runs,
     /// The parts for the files and URLs that it names.
     pub operands: &'a [Part],
@@ -55,7 +59,8 @@ impl Classifier<'_> {
             | self.of_requests()
             | self.of_files()
             | self.of_input()
-            | self.of_variables();
+            | self.of_variables()
+            | self.of_targets();
         let is_known_program = as_project_code.is_some()
             || (self.is_as_catalogued && self.is_the_catalogued_program());
         let is_understood =
@@ -295,9 +300,29 @@ impl Classifier<'_> {
                 .args
                 .iter()
                 .any(|arg| arg.glob.is_some() || !arg.is_known());
+        if self
+            .typed
+            .args
+            .iter()
+            .any(|arg| self.is_all_of_a_temporary_folder(arg))
+        {
+            return true;
+        }
         written
             .iter()
             .any(|path| (is_many || path.reach != Reach::Itself) && !path.is_disposable(self.view))
+    }
+
+    /// `/tmp/*` holds other programs' files, just as `/tmp` does.
+    fn is_all_of_a_temporary_folder(&self, word: &Arg) -> bool {
+        let Some(glob) = &word.glob else { return false };
+        let glob = glob.trim_end_matches('/');
+        let (folder, name) = glob.rsplit_once('/').unwrap_or((".", glob));
+        !name.contains(char::is_alphanumeric)
+            && self
+                .path(folder)
+                .known()
+                .is_some_and(|folder| self.view.temp_folders().iter().any(|temp| temp == folder))
     }
 
     /// Statements that it is fed, input that it sends away, and secrets that it is handed to print.
@@ -309,7 +334,14 @@ impl Classifier<'_> {
                 verbs::of_statements(text)
             }
             Stdin::Unknown | Stdin::Listing(_) if options.has(Trait::UploadsInput) => Does::EXPOSES,
-            _ if prints_to_the_agent && self.typed.args.iter().any(expands_a_secret) => {
+            _ if (prints_to_the_agent || self.is_traced)
+                && self
+                    .typed
+                    .args
+                    .iter()
+                    .chain(&self.typed.assignments)
+                    .any(expands_a_secret) =>
+            {
                 Does::EXPOSES
             }
             _ => Does::empty(),
@@ -338,6 +370,72 @@ impl Classifier<'_> {
         }
         does
     }
+
+    /// What follows from the code, processes or database that it is pointed at.
+    fn of_targets(&self) -> Does {
+        let options = &self.typed.options;
+        let launched = self
+            .runs
+            .inner_start
+            .filter(|_| options.has(Trait::Launches))
+            .and_then(|at| self.typed.args.get(at));
+        let is_unknown = |arg: &Arg| !arg.is_known() && !arg.is_own_job;
+        let is_elsewhere = |part: &Part| {
+            part.acts_at()
+                .is_none_or(|path| self.view.zone(path) == Zone::Other)
+        };
+        if self
+            .script()
+            .or(launched)
+            .is_some_and(|code| has_a_scheme(&code.text))
+        {
+            Does::INSTALLS
+        } else if options.has(Trait::Signals)
+            && self.by_words != Does::READS
+            && self.has_found_processes
+            && self.typed.args.iter().any(is_unknown)
+        {
+            Does::ADMINISTERS
+        } else if options.has(Trait::Database)
+            && self.by_words.is_only(Does::LOOKS)
+            && self.operands.iter().any(is_elsewhere)
+        {
+            Does::UNKNOWN
+        } else {
+            Does::empty()
+        }
+    }
+
+    /// True when each flag that is not harmless is a method that adds or changes, or literal data.
+    pub fn only_posts_locally(&self) -> bool {
+        let typed = self.typed;
+        let urls: Vec<_> = self.operands.iter().filter_map(Part::url).collect();
+        let is_plain = |flag: &Flag| match &flag.value {
+            _ if flag
+                .roles
+                .iter()
+                .any(|role| matches!(role, FlagRole::Adds(_))) =>
+            {
+                false
+            }
+            Some(method) if flag.is(FlagRole::Method) => {
+                ["POST", "PUT", "PATCH"].contains(&method.text.as_str())
+            }
+            Some(data) if flag.is(FlagRole::Sends) => !data.text.starts_with('@'),
+            _ => flag.is_listed && flag.roles.iter().all(|role| role.is_harmless()),
+        };
+        !urls.is_empty()
+            && urls
+                .iter()
+                .all(|url| LOCAL_HOSTS.contains(&url.host) && url.doubt.is_none())
+            && self.of_requests() == Does::SHARES
+            && self.is_as_catalogued
+            && is_system_program(typed.program_path())
+            && typed.notable_assignments().is_empty()
+            && typed.args.iter().all(Arg::is_known)
+            && typed.options.flags.iter().all(is_plain)
+            && !holds_secret(&typed.bare())
+    }
 }
 
 /// True for `$API_KEY`, but not for `${API_KEY:+set}`, which only tells whether there is one.
@@ -349,9 +447,15 @@ fn expands_a_secret(word: &Arg) -> bool {
     for variable in before_commands.split('$').skip(1) {
         let mut rest = Cursor::new(variable.trim_start_matches('{'));
         let name = rest.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
-        if is_secret_name(name) && !rest.eat(":+") && !rest.eat("+") {
+        if is_sensitive_variable(name) && !rest.eat(":+") && !rest.eat("+") {
             return true;
         }
     }
     false
+}
+
+/// True for `https://...` and `npm:cowsay`, which are never paths.
+fn has_a_scheme(word: &str) -> bool {
+    word.split_once(':')
+        .is_some_and(|(scheme, _)| CODE_SCHEMES.contains(scheme))
 }

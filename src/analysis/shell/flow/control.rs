@@ -126,7 +126,14 @@ impl Walker<'_> {
             let flow = self.node(stage, state.clone(), &context);
             context.stdin = flow.prints.clone();
             last = flow.merged();
-            if let Some(command) = self.found.parts.since(start).rev().find_map(Part::command) {
+            if let Some(command) = self
+                .found
+                .parts
+                .since(start)
+                .rev()
+                .filter(|part| part.found.is_none())
+                .find_map(Part::command)
+            {
                 shown.push(command.typed.bare());
             }
         }

@@ -14,6 +14,9 @@ pub struct WithInner<'a> {
     pub own_does: Does,
     pub is_fetched: bool,
     pub writes_or_fetches: bool,
+    pub fetches_its_command: bool,
+    /// True when it does nothing but send literal text to a port of this machine.
+    pub only_posts_locally: bool,
     pub inner: &'a [&'a Command],
     pub place: &'a Place,
 }
@@ -46,10 +49,7 @@ impl WithInner<'_> {
 
     /// `npx` installs a tool that the project lacks, and `./ls` is the project's code and not `ls`.
     fn corrected_classes(&self) -> Does {
-        let is_uncatalogued = |inner: &&Command| {
-            inner.typed.options.entries.is_empty() && inner.effects.does != Does::BUILDS
-        };
-        if self.typed.options.has(Trait::Fetches) && self.inner.iter().any(is_uncatalogued) {
+        if self.fetches_its_command {
             (self.own_does | Does::INSTALLS).without_implied()
         } else if !self.is_system_program() && self.own_does.is_only(Does::LOOKS) {
             Does::BUILDS
@@ -83,6 +83,7 @@ impl WithInner<'_> {
         (self.is_harmless(own) && (self.writes_or_fetches || wraps))
             || (self.opens_a_place() && own.is_only(Does::LOOKS) && wraps)
             || (launches_a_tool && own == Does::BUILDS)
+            || self.only_posts_locally
     }
 
     /// A command is only read-only if it writes and fetches nothing.

@@ -1,6 +1,7 @@
 //! The walk over a line, which collects a part for everything that could run.
 
 mod arithmetic;
+mod bodies;
 mod branches;
 mod budget;
 mod builtins;
@@ -9,27 +10,32 @@ mod classes;
 mod cmdlets;
 mod control;
 mod effects;
+mod inline;
 mod later;
 mod operands;
 mod other_names;
+mod outputs;
 mod parts;
 mod places;
 mod redirects;
 mod run;
 mod simple;
+mod targets;
+mod tasks;
 mod values;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use bodies::Bodies;
 use branches::Switches;
 use budget::Budget;
 use changes::FileChanges;
 use later::Later;
 use parts::Parts;
 
-use super::state::State;
+use super::state::{State, Variable};
 use super::syntax::parse;
 use super::syntax::tree::{Kind, Line, Node, Spelling};
 use crate::analysis::catalog::Catalog;
@@ -38,6 +44,7 @@ use crate::analysis::doubt::{Doubt, Doubts};
 use crate::analysis::part::command::Command;
 use crate::analysis::part::{Part, Role, Value};
 use crate::analysis::place::Place;
+use crate::analysis::search::filter::SearchFilter;
 use crate::rule::ToolName;
 use crate::world::view::CallView;
 
@@ -49,11 +56,20 @@ pub enum Stdin {
     /// A pipe or a file.
     Unknown,
     /// The names of files under these folders.
-    Listing(Vec<PathBuf>),
+    Listing(Listed),
+    /// One word, as far as it is known.
+    Value(Variable),
     /// It may have holes.
     Text(Rc<str>),
     /// What `echo` was given, which is close to what it prints.
     Printed(Rc<str>),
+}
+
+/// The files that a command lists.
+#[derive(Debug, Clone)]
+pub struct Listed {
+    folders: Vec<PathBuf>,
+    filter: Rc<SearchFilter>,
 }
 
 /// What surrounds a command.
@@ -67,6 +83,8 @@ pub struct Context {
     /// True right behind a launcher such as `uv run`, which also takes the project's own scripts
     /// and modules.
     is_launched: bool,
+    /// True inside a substitution.
+    is_captured: bool,
 }
 
 /// The state after a command that succeeded, and after one that failed.
@@ -85,6 +103,10 @@ pub struct Found {
     pub has_read_secret: bool,
     /// True when zsh would expand some word otherwise, so that the line needs a second walk.
     pub differs_in_zsh: bool,
+    /// True when the line uses a `TMPDIR` that may not be set, so that it needs a walk without one.
+    pub guesses_tmpdir: bool,
+    /// True once some command has looked processes up by their name or port.
+    has_found_processes: bool,
 }
 
 /// Follows a line as a shell would, through every branch, and runs nothing. Its methods are spread
@@ -104,8 +126,8 @@ pub struct Walker<'a> {
     jumps: Vec<State>,
     switches: Switches,
     place: Place,
+    bodies: Bodies,
 }
-
 impl Context {
     pub fn new(stdin: Stdin) -> Self {
         Self {
@@ -113,6 +135,7 @@ impl Context {
             wrapper: None,
             is_forked: false,
             is_launched: false,
+            is_captured: false,
         }
     }
 
@@ -173,6 +196,7 @@ impl<'a> Walker<'a> {
             jumps: Vec::new(),
             switches: Switches::default(),
             place: Place::Local,
+            bodies: Bodies::default(),
         }
     }
 
@@ -306,11 +330,13 @@ impl<'a> Walker<'a> {
                 .run_beside_the_rest(self.found.parts.numbers_from(first));
             // Of a chain, zsh puts only the last link in the background.
             let is_chain = matches!(node.kind, Kind::Chain(_));
-            return Flow::either(if is_chain {
+            let mut after = if is_chain {
                 before.merge(&flow.merged())
             } else {
                 before
-            });
+            };
+            after.set("!", Variable::Job);
+            return Flow::either(after);
         }
         // A redirect that fails keeps its command from running.
         if !node.redirects.is_empty() {

@@ -23,8 +23,11 @@ impl Walker<'_> {
         let mut files = Vec::new();
         for redirect in redirects {
             let text = match &redirect.action {
-                Action::Read(target) | Action::Write(target) | Action::ReadWrite(target) => {
-                    files.extend(self.opened(target, tools_of(&redirect.action), state, context));
+                Action::Read(target)
+                | Action::Write(target)
+                | Action::Append(target)
+                | Action::ReadWrite(target) => {
+                    files.extend(self.opened(target, &redirect.action, state, context));
                     if target.raw == "/dev/null" {
                         Some(String::new())
                     } else {
@@ -49,7 +52,7 @@ impl Walker<'_> {
     fn opened(
         &mut self,
         target: &Word,
-        tools: &[ToolName],
+        action: &Action,
         state: &mut State,
         context: &Context,
     ) -> Vec<Part> {
@@ -63,8 +66,9 @@ impl Walker<'_> {
         }
         let mut files = Vec::new();
         for name in names.iter().filter(|name| !is_free(name)) {
-            let path = self.changes.path(name, dir.as_deref(), self.view);
-            for tool in tools {
+            let mut path = self.changes.path(name, dir.as_deref(), self.view);
+            path.keeps_content = matches!(action, Action::Append(_));
+            for tool in tools_of(action) {
                 files.push(Part::file(
                     tool.clone(),
                     path.clone(),
@@ -80,7 +84,7 @@ impl Walker<'_> {
 fn tools_of(action: &Action) -> &'static [ToolName] {
     match action {
         Action::Read(_) => &[ToolName::Read],
-        Action::Write(_) => &[ToolName::Write],
+        Action::Write(_) | Action::Append(_) => &[ToolName::Write],
         _ => &[ToolName::Read, ToolName::Write],
     }
 }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use super::classes::Classifier;
 use super::effects::WithInner;
 use super::operands::{Lookup, Operands};
+use super::targets::Sharing;
 use super::wrappers::{Followed, Wrapper};
 use super::{Context, Flow, Stdin, Walker, branches, other_names};
-use crate::analysis::catalog::program::{Effect, FlagRole, Trait};
+use crate::analysis::catalog::program::{FlagRole, Trait};
+use crate::analysis::catalog::table::{INSTALLED_TOOLS, NO_FETCH_FLAGS};
 use crate::analysis::command;
-use crate::analysis::command::arg::{Arg, with_program};
+use crate::analysis::command::arg::{Arg, texts, with_program};
 use crate::analysis::command::effect::Assessment;
 use crate::analysis::command::files::Named;
 use crate::analysis::command::inner::Inner;
@@ -17,7 +19,7 @@ use crate::analysis::command::invocation::{Invocation, LetterCase};
 use crate::analysis::command::options::Options;
 use crate::analysis::part::command::{Command, Runs};
 use crate::analysis::part::{Checkout, Part};
-use crate::analysis::shell::state::State;
+use crate::analysis::shell::state::{Change, State};
 use crate::analysis::shell::syntax::tree::Spelling;
 use crate::rule::ToolName;
 use crate::rule::does::Does;
@@ -36,6 +38,7 @@ struct Started {
     /// The variables that the line has exported before it.
     exported: Vec<String>,
     is_a_harmful_builtin: bool,
+    is_traced: bool,
 }
 
 impl Walker<'_> {
@@ -79,11 +82,27 @@ impl Walker<'_> {
             number: self.found.parts.reserve(),
             checkout: self.switches.checkout(),
             exported: state.exported(),
+            is_traced: state.has(&Change::Tracing),
             is_a_harmful_builtin: builtin.as_ref().is_some_and(|builtin| !builtin.is_harmless),
         };
-        let operands = self.add_operands(&started, &reading.files);
-        let listing = operands.listing(&started.typed.options, dir.as_deref(), self.view);
+        let operands = self.add_operands(&started, &reading.files, context);
+        let listing = operands.listing(&started.typed, dir.as_deref(), self.view);
+        let reads_input_as_code = reading
+            .inner
+            .iter()
+            .any(|inner| matches!(inner, Inner::OtherInput));
         let mut followed = self.follow_inner(&started, reading.inner, &state, context);
+        if !started.assessment.only_prints_help && !self.view.is_remote {
+            self.read_tasks(&started.typed, dir.as_deref(), &state);
+            self.read_script(&started.typed, dir.as_deref(), &state);
+        }
+        self.search_inline_code(
+            &started.typed,
+            Some(&context.stdin).filter(|_| reads_input_as_code),
+            &state,
+        );
+        followed.runs.fetches = self.has_to_fetch(&started, &followed.runs);
+        self.found.has_found_processes |= started.typed.options.has(Trait::FindsProcesses);
         let changed = followed.flow.take().or(builtin.map(|builtin| builtin.flow));
         let mut flow = changed.unwrap_or(Flow::either(state));
         let number = started.number;
@@ -91,7 +110,7 @@ impl Walker<'_> {
         let command = self.build_command(started, operands, followed, spelling.as_ref(), context);
         self.switches
             .note(&command, dir.as_deref(), self.view, &mut flow.ok);
-        flow.prints = output_of(&command, listing);
+        flow.prints = self.output_of(&command, listing, dir.as_deref(), &context.stdin);
         let part = Part {
             parent: context.wrapper,
             doubt: reading.doubt,
@@ -116,9 +135,9 @@ impl Walker<'_> {
     }
 
     /// Adds a part for each file and URL that the command names.
-    fn add_operands(&mut self, started: &Started, named: &[Named]) -> Operands {
+    fn add_operands(&mut self, started: &Started, named: &[Named], context: &Context) -> Operands {
         let lookup = Lookup::new(
-            &started.typed.options,
+            &started.typed,
             started.dir.as_deref(),
             self.view,
             &self.changes,
@@ -132,8 +151,14 @@ impl Walker<'_> {
             self.changes.fetch();
         }
         for part in &operands.parts {
+            if started.typed.options.has(Trait::CopiesInput)
+                && let Stdin::Text(text) | Stdin::Printed(text) = &context.stdin
+            {
+                self.note_text(part, &Stdin::Printed(text.clone()));
+            }
             self.add(Part {
                 parent: Some(started.number),
+                is_captured: context.is_captured,
                 ..part.clone()
             });
         }
@@ -154,6 +179,8 @@ impl Walker<'_> {
         let options = &started.typed.options;
         let state = if options.flag(FlagRole::Chdir).is_some() {
             state.in_dir(started.dir.clone())
+        } else if let Some(package) = self.entered_workspace(started) {
+            state.in_dir(Some(package))
         } else {
             state.clone()
         };
@@ -168,6 +195,40 @@ impl Walker<'_> {
             effect: started.assessment.effect,
         };
         self.open(&wrapper, inner, state, &context)
+    }
+
+    fn entered_workspace(&mut self, started: &Started) -> Option<PathBuf> {
+        if !started.typed.options.has(Trait::EntersWorkspace) {
+            return None;
+        }
+        let (name, _) = *started.typed.operands().first()?;
+        self.workspace_named(&name.text, started.dir.as_deref()?)
+    }
+
+    /// True for a launcher such as `npx` whose command is neither a file nor an installed tool of the project.
+    fn has_to_fetch(&self, started: &Started, runs: &Runs) -> bool {
+        let options = &started.typed.options;
+        if !options.has(Trait::Fetches) || options.has_flag_among(NO_FETCH_FLAGS) {
+            return false;
+        }
+        let Some(name) = runs.inner_start.and_then(|at| started.typed.args.get(at)) else {
+            return false;
+        };
+        let (Some(dir), Some(project)) = (started.dir.as_deref(), self.view.project()) else {
+            return true;
+        };
+        if name.text.starts_with(['.', '/']) {
+            return !self.view.exists_in(Some(dir), &name.text);
+        }
+        let mut folders = dir
+            .ancestors()
+            .take_while(|folder| folder.starts_with(project));
+        !folders.any(|folder| {
+            INSTALLED_TOOLS.iter().any(|place| {
+                self.view
+                    .exists(&folder.join(place.replace("{}", &name.text)))
+            })
+        })
     }
 
     fn build_command(
@@ -209,6 +270,8 @@ impl Walker<'_> {
                 &context.stdin,
             ),
             is_fed_a_download: followed.is_fed_a_download,
+            is_traced: started.is_traced,
+            has_found_processes: self.found.has_found_processes,
             runs: &followed.runs,
             operands: &operands.parts,
             exported: &started.exported,
@@ -236,13 +299,28 @@ impl Walker<'_> {
             own_does,
             is_fetched: classifier.runs_fetched_code(),
             writes_or_fetches: operands.has_effects(),
+            fetches_its_command: followed.runs.fetches,
+            only_posts_locally: classifier.only_posts_locally() && !started.assessment.has_unknowns,
             inner: &inner,
             place: &self.place,
         };
         let reads_code =
             followed.runs.reads_code || inner.iter().any(|inner| inner.runs.reads_code);
+        let sharing = Sharing {
+            typed,
+            dir,
+            checkout: &started.checkout,
+            new_tags: &self.switches.tags,
+            view: self.view,
+        };
         Command {
             effects: whole.effects(),
+            targets: if own_does.contains(Does::SHARES) {
+                sharing.targets()
+            } else {
+                Vec::new()
+            },
+            written: operands.written(),
             typed: started.typed,
             files: operands.files,
             urls: operands.urls,
@@ -267,7 +345,9 @@ impl Walker<'_> {
         let typed = &started.typed;
         let is_outside_powershell =
             typed.options.has(Trait::Cmdlet) && typed.case != LetterCase::Ignored;
-        let may_be_handed_a_secret = self.found.has_read_secret && has_holes(&typed.args, stdin);
+        let may_be_handed_a_secret = self.found.has_read_secret
+            && has_holes(&typed.args, stdin)
+            && (started.is_traced || !only_tests_for_a_value(&typed.args));
         let obeys_a_bare_repository = typed.options.any_entry_has(Trait::Git)
             && !self.view.is_remote
             && started
@@ -309,14 +389,10 @@ fn lacks_its_command(options: &Options) -> bool {
     takes_one && options.rest().is_none() && !options.has(Trait::Shell) && options.name != "exec"
 }
 
-/// What the next command of a pipeline will read.
-fn output_of(command: &Command, listing: Option<Vec<PathBuf>>) -> Stdin {
-    let only_lists = command.effects.effect == Effect::ReadOnly && command.runs.inner.is_empty();
-    match listing {
-        Some(folders) if only_lists => Stdin::Listing(folders),
-        _ if command.typed.options.has(Trait::Prints) => {
-            Stdin::Printed(command.typed.bare().into())
-        }
-        _ => Stdin::Unknown,
-    }
+/// True for `[ -n "$X" ]` and `test -z "$X"`, which print nothing of it.
+fn only_tests_for_a_value(args: &[Arg]) -> bool {
+    matches!(
+        texts(args).as_slice(),
+        ["test", "-n" | "-z", _] | ["[", "-n" | "-z", _, "]"]
+    ) && !args.iter().any(|arg| arg.splits)
 }

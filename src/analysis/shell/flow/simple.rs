@@ -2,15 +2,19 @@
 
 use super::changes::GlobUse;
 use super::{Context, Flow, Stdin, Walker};
+use crate::analysis::catalog::program::Effect;
+use crate::analysis::catalog::table::PROSE_FLAGS;
 use crate::analysis::command::arg::Arg;
 use crate::analysis::command::builtins::DECLARERS;
 use crate::analysis::doubt::Doubt;
+use crate::analysis::part::Part;
 use crate::analysis::part::command::Command;
-use crate::analysis::shell::state::{State, Variable};
+use crate::analysis::shell::state::{State, Variable, elements_of};
 use crate::analysis::shell::syntax::tree::{Action, Assignment, Piece, Redirect, Simple, Word};
 use crate::limits;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::assignment;
+use crate::text::up_to;
 
 impl Walker<'_> {
     pub(super) fn simple(
@@ -40,6 +44,12 @@ impl Walker<'_> {
                     &mut state,
                     context,
                 );
+                if let Some(elements) = plain_elements(assignment) {
+                    state.set(
+                        &elements_of(&assignment.name),
+                        Variable::Text(elements.into()),
+                    );
+                }
             }
         }
         // Shells differ on whether redirects see those assignments.
@@ -57,6 +67,7 @@ impl Walker<'_> {
             self.run_after(&simple.assignments, args, state, &context.reading(stdin))
         };
         for file in files {
+            self.note_text(&file, &flow.prints);
             self.add(file);
         }
         if redirects.iter().any(may_add_to_the_output) {
@@ -71,7 +82,9 @@ impl Walker<'_> {
             .is_some_and(|first| DECLARERS.contains(&first.raw.as_str()));
         let before = state.clone();
         let mut args = Vec::new();
+        let mut last_word = "";
         for word in words {
+            let first_part = self.found.parts.next_number();
             if self.is_exhausted() || args.len() > limits::WORDS {
                 break;
             }
@@ -80,6 +93,10 @@ impl Walker<'_> {
             } else {
                 args.extend(self.expand(word, GlobUse::Arguments, state, context));
             }
+            if is_prose_with_backticks(word, last_word) {
+                self.doubt_unless_it_only_reads(first_part);
+            }
+            last_word = &word.raw;
             // Shells expand a command's words in different orders, and some in a child.
             if word
                 .pieces
@@ -90,6 +107,16 @@ impl Walker<'_> {
             }
         }
         args
+    }
+
+    fn doubt_unless_it_only_reads(&mut self, first_part: usize) {
+        let changes_things = |part: &Part| {
+            part.command()
+                .is_some_and(|command| command.effects.effect != Effect::ReadOnly)
+        };
+        if self.found.parts.since(first_part).any(changes_things) {
+            self.doubt(Doubt::Unclear("the shell runs what stands between backticks, even in a message; put the message in single quotes"));
+        }
     }
 
     /// The `NAME=value` of `export` and its kin, which is neither split nor globbed.
@@ -116,6 +143,7 @@ impl Walker<'_> {
                 Variable::Text(format!("{before}{}", value.text).into())
             }
             _ if assignment.appends => Variable::Unknown,
+            _ if value.is_own_job => Variable::Job,
             _ if value.is_number && value.text.len() == 1 => Variable::Number,
             _ => Variable::Text(value.text.into()),
         }
@@ -178,6 +206,28 @@ impl Walker<'_> {
 }
 
 fn may_add_to_the_output(redirect: &Redirect) -> bool {
-    let is_thrown_away = matches!(&redirect.action, Action::Write(file) if file.raw == "/dev/null");
+    let is_thrown_away = matches!(&redirect.action, Action::Write(file) | Action::Append(file) if file.raw == "/dev/null");
     !redirect.is_stdin && !is_thrown_away
+}
+
+/// The inside of `a=(x y)`, if its words stand for themselves.
+fn plain_elements(assignment: &Assignment) -> Option<&str> {
+    let inside = assignment
+        .raw
+        .strip_prefix(&assignment.name)?
+        .strip_prefix("=(")?
+        .strip_suffix(')')?;
+    let is_plain = inside
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || " \n_-./:@+".contains(c));
+    Some(inside).filter(|inside| is_plain && !inside.trim().is_empty())
+}
+
+/// In a message, a title or a body, backticks are usually meant as Markdown.
+fn is_prose_with_backticks(word: &Word, word_before: &str) -> bool {
+    let is_in_backticks = |piece: &Piece| matches!(piece, Piece::Command { line, .. } if !word.raw.contains(&format!("$({}", line.source)));
+    word.raw.contains('`')
+        && word.pieces.iter().any(is_in_backticks)
+        && (PROSE_FLAGS.contains(word_before)
+            || PROSE_FLAGS.contains(up_to(&word.raw, &['=', '"'])))
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use super::changes::GlobUse;
 use super::{Context, Stdin, Walker};
 use crate::analysis::command::arg::Arg;
-use crate::analysis::secret::is_secret_name;
+use crate::analysis::secret::is_sensitive_variable;
 use crate::analysis::shell::expand::{Atom, Expander, Expansion};
-use crate::analysis::shell::state::{Change, State, Variable};
+use crate::analysis::shell::state::{Change, State, Variable, elements_of};
 use crate::analysis::shell::syntax::tree::{
     Action, Line, Operator, Piece, Redirect, Word, plain_text,
 };
@@ -32,6 +32,9 @@ impl Walker<'_> {
                 raw: word.raw.clone(),
                 ..Arg::default()
             }];
+        }
+        if let Some(elements) = all_elements(word, state) {
+            return elements;
         }
         let atoms = self.atoms(&word.pieces, state, context);
         let mut expander = Expander::new(state, self.home(state));
@@ -172,9 +175,7 @@ impl Walker<'_> {
                 !may_be_many(piece),
             ),
             Piece::Command { line, is_quoted } => {
-                let output = Variable::from_text(self.certain_output(line, state).as_deref());
-                self.parsed_line(line, state.clone(), &context.shared());
-                (output, *is_quoted)
+                (self.substitute(line, state, context), *is_quoted)
             }
             Piece::Process(line) => {
                 let first = self.found.parts.next_number();
@@ -207,14 +208,29 @@ impl Walker<'_> {
         state: &mut State,
         context: &Context,
     ) -> Variable {
+        let had_read_secret = self.found.has_read_secret;
         let value = self.variable(name, state);
+        if operator == Operator::Alternative {
+            self.found.has_read_secret = had_read_secret;
+        }
         self.perhaps(inner, state, context);
         let is_set = value
             .text()
             .is_some_and(|text| text.contains(|c| c != HOLE));
         match operator {
             Operator::Length => Variable::Number,
-            Operator::Default | Operator::Assign if is_set => value,
+            Operator::Default | Operator::Required | Operator::Assign if is_set => value,
+            Operator::Default if value.text() == Some("") => Variable::from_text(
+                plain_text(inner)
+                    .filter(|text| is_a_plain_path(text))
+                    .as_deref(),
+            ),
+            Operator::WithoutLastSlash
+                if let Some(text) = value.text()
+                    && !text.ends_with(HOLE) =>
+            {
+                Variable::Text(text.strip_suffix('/').unwrap_or(text).into())
+            }
             Operator::Assign => {
                 self.assign(
                     name,
@@ -231,13 +247,33 @@ impl Walker<'_> {
 
     pub(super) fn variable(&mut self, name: &str, state: &State) -> Variable {
         match (state.get(name), name) {
-            (Some(known @ (Variable::Text(_) | Variable::Number)), _) => known.clone(),
+            (Some(known @ (Variable::Text(_) | Variable::Number | Variable::Job)), _) => {
+                known.clone()
+            }
             (None, "?" | "#" | "$" | "!" | "RANDOM" | "SECONDS" | "LINENO") => Variable::Number,
+            (None, "TMPDIR") if !self.view.is_remote => {
+                self.found.guesses_tmpdir |= !self.view.world.is_exported("TMPDIR");
+                Variable::from_text(self.view.world.shell_temp.to_str())
+            }
             (None, "PWD") => Variable::from_text(state.dir().and_then(Path::to_str)),
             _ => {
-                self.found.has_read_secret |= is_secret_name(name);
+                self.found.has_read_secret |= is_sensitive_variable(name);
                 Variable::Unknown
             }
+        }
+    }
+
+    /// Walks a substitution, and returns what it yields.
+    fn substitute(&mut self, line: &Line, state: &State, context: &Context) -> Variable {
+        let certain = self.certain_output(line, state);
+        let context = Context {
+            is_captured: true,
+            ..context.shared()
+        };
+        let flow = self.parsed_line(line, state.clone(), &context);
+        match flow.prints {
+            Stdin::Value(value) if certain.is_none() && line.only_command().is_some() => value,
+            _ => Variable::from_text(certain.as_deref()),
         }
     }
 
@@ -289,4 +325,24 @@ fn may_be_many(piece: &Piece) -> bool {
         } => name == "@" || !is_quoted || inner.iter().any(may_be_many),
         _ => false,
     }
+}
+
+fn is_a_plain_path(text: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+}
+
+/// For the word `"${a[@]}"`, if the line has given that array plain elements.
+fn all_elements(word: &Word, state: &State) -> Option<Vec<Arg>> {
+    let array = word.raw.strip_prefix("\"${")?.strip_suffix("[@]}\"")?;
+    let elements = state.get(&elements_of(array))?.text()?;
+    Some(
+        elements
+            .split_whitespace()
+            .map(|text| Arg {
+                is_computed: true,
+                ..Arg::literal(text)
+            })
+            .collect(),
+    )
 }

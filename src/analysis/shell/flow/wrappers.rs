@@ -1,9 +1,10 @@
 //! Walking the commands that another command runs.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::changes::looks_like_a_flag;
-use super::{Context, Flow, Stdin, Walker};
+use super::{Context, Flow, Listed, Stdin, Walker};
 use crate::analysis::catalog::program::{Effect, FlagRole, Trait};
 use crate::analysis::catalog::table::{BUILD_FOLDERS, CACHE_FOLDERS};
 use crate::analysis::command::arg::Arg;
@@ -14,11 +15,12 @@ use crate::analysis::doubt::Doubt;
 use crate::analysis::part::Role;
 use crate::analysis::part::command::Runs;
 use crate::analysis::part::path::PathValue;
+use crate::analysis::search::filter::SearchFilter;
 use crate::analysis::shell::dialect::Dialect;
 use crate::analysis::shell::state::{Change, State, Variable};
 use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
-use crate::world::view::DirEntry;
+use crate::world::walk::DirEntry;
 
 /// A command that runs others.
 pub struct Wrapper<'a> {
@@ -53,6 +55,11 @@ impl Walker<'_> {
         let is_builtin = options.has(Trait::Builtin) && !wrapper.typed.program_path().contains('/');
         if !is_builtin && !inner.is_empty() {
             state = state.for_child(Dialect::of(&options.name));
+            if options.has(Trait::Shell)
+                && (options.has_flag("-x") || args.iter().any(|arg| arg.text == "xtrace"))
+            {
+                state.change(Change::Tracing);
+            }
         }
         let mut all = Followed::default();
         for inner in inner {
@@ -98,6 +105,12 @@ impl Walker<'_> {
             Inner::Line { text, arguments } => {
                 bind(&arguments, &mut state);
                 followed.flow = Some(self.line(&text, state, &context.shared()));
+            }
+            Inner::PowerShell(text) if text.contains(HOLE) || text == "-" => {
+                self.doubt(Doubt::RunTime("the code that PowerShell reads"))
+            }
+            Inner::PowerShell(text) => {
+                self.powershell_line(&text, state, &context.shared());
             }
             Inner::Words {
                 start,
@@ -172,8 +185,10 @@ impl Walker<'_> {
         let reads_stdin_plainly = wrapper.effect == Effect::ReadOnly
             && wrapper.typed.options.flag(FlagRole::Reads).is_none();
         match stdin {
-            Stdin::Listing(folders) if reads_stdin_plainly && !self.may_list_a_flag(state) => {
-                self.with_link_targets(folders.clone(), "…")
+            Stdin::Listing(Listed { folders, filter })
+                if reads_stdin_plainly && !self.may_list_a_flag(state) =>
+            {
+                self.with_link_targets(folders.clone(), Some(filter.clone()), "…")
             }
             _ => Arg::unknown("…"),
         }
@@ -186,7 +201,12 @@ impl Walker<'_> {
     }
 
     /// A listed name may be a link, which the next command follows.
-    fn with_link_targets(&self, folders: Vec<PathBuf>, raw: &str) -> Arg {
+    fn with_link_targets(
+        &self,
+        folders: Vec<PathBuf>,
+        filter: Option<Rc<SearchFilter>>,
+        raw: &str,
+    ) -> Arg {
         let mut reached = folders.clone();
         for folder in &folders {
             match self
@@ -197,16 +217,18 @@ impl Walker<'_> {
                 None => return Arg::unknown(raw),
             }
         }
-        Arg::listed(reached)
+        Arg::listed(reached, filter)
     }
 
     /// The files that the command with that number finds.
     fn searched(&self, command: Option<usize>) -> Arg {
+        let mut filter = None;
         let mut folders = Vec::new();
         for part in self.found.parts.since(command.unwrap_or(0)) {
             if part.parent != command || part.tool != ToolName::Read {
                 continue;
             }
+            filter = filter.or_else(|| part.path()?.filter.clone());
             match part.path().and_then(PathValue::known) {
                 Some(folder) => folders.push(folder.to_owned()),
                 None => return Arg::unknown("{}"),
@@ -215,7 +237,7 @@ impl Walker<'_> {
         if folders.is_empty() {
             Arg::unknown("{}")
         } else {
-            self.with_link_targets(folders, "{}")
+            self.with_link_targets(folders, filter, "{}")
         }
     }
 
@@ -249,7 +271,7 @@ fn is_generated(entry: &DirEntry) -> bool {
 }
 
 /// Sets `$1`, `$2` and so on.
-fn bind(arguments: &[Arg], state: &mut State) {
+pub fn bind(arguments: &[Arg], state: &mut State) {
     for (number, argument) in (1..=9).zip(arguments) {
         // The order of a glob's matches depends on the locale.
         if argument.splits || !argument.under.is_empty() || argument.glob.is_some() {

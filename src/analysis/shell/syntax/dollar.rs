@@ -97,7 +97,11 @@ impl<'a> Reader<'a> {
         let operator = match operator {
             None => return self.opaque(Doubt::Evaluates("this `${...}`"), inner),
             // The values of an array are not followed.
-            Some(Operator::Default) if subscript.is_some() => Operator::Other,
+            Some(Operator::Default | Operator::Required | Operator::WithoutLastSlash)
+                if subscript.is_some() =>
+            {
+                Operator::Other
+            }
             Some(operator) => operator,
         };
         Piece::Operation {
@@ -121,12 +125,20 @@ impl<'a> Reader<'a> {
     }
 
     fn operator(&mut self) -> Option<Operator> {
+        if self.at.rest.starts_with("%/}") {
+            self.at.eat("%/");
+            return Some(Operator::WithoutLastSlash);
+        }
         let mut eats = |marks: &[&str]| marks.iter().any(|mark| self.at.eat(mark));
         if eats(&[":=", "="]) {
             return Some(Operator::Assign);
-        } else if eats(&[":-", ":?"]) {
+        } else if eats(&[":-"]) {
             return Some(Operator::Default);
-        } else if eats(&[":+", "-", "+", "?", "#", "%", "/", "^", ","]) {
+        } else if eats(&[":?"]) {
+            return Some(Operator::Required);
+        } else if eats(&[":+", "+"]) {
+            return Some(Operator::Alternative);
+        } else if eats(&["-", "?", "#", "%", "/", "^", ","]) {
             return Some(Operator::Other);
         }
         // An offset and a length are arithmetic, and a letter there is one of zsh's modifiers.

@@ -69,6 +69,7 @@ impl Reader<'_> {
                 self.not_in_sh();
                 Action::Write(target)
             }
+            ">>" | "&>>" => Action::Append(target),
             _ => Action::Write(target),
         }
     }

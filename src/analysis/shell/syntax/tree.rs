@@ -111,6 +111,7 @@ pub struct Redirect {
 pub enum Action {
     Read(Word),
     Write(Word),
+    Append(Word),
     ReadWrite(Word),
     /// Copies or closes a descriptor.
     Copy,
@@ -157,8 +158,14 @@ pub enum Piece {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
     Length,
-    /// `:-` and `:?`, which leave a value that is not empty as it is.
+    /// `:-`
     Default,
+    /// `:?`, which also leaves a value that is not empty as it is.
+    Required,
+    /// `:+` and `+`, which only tell whether there is a value.
+    Alternative,
+    /// `%/`
+    WithoutLastSlash,
     Assign,
     Other,
 }

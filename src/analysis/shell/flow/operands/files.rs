@@ -4,14 +4,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Lookup;
-use crate::analysis::catalog::program::{FlagRole, Operand, Trait};
+use crate::analysis::catalog::program::{FlagRole, Operand};
 use crate::analysis::command::arg::Arg;
 use crate::analysis::command::files::{By, Named};
-use crate::analysis::command::options::Options;
+use crate::analysis::command::searches;
 use crate::analysis::doubt::Doubt;
-use crate::analysis::part::Role;
 use crate::analysis::part::path::{Opens, PathValue, Reach};
-use crate::analysis::part::search_filter::SearchFilter;
+use crate::analysis::part::{Part, Role};
 use crate::rule::ToolName;
 use crate::rule::words::base_name;
 
@@ -78,8 +77,15 @@ impl Lookup<'_> {
         if reads_only_names {
             read.opens = Opens::Names;
         }
-        if reach == Reach::Search {
-            read.filter = Some(Rc::new(search_filter(self.options)));
+        if !named.arg.under.is_empty() {
+            // Given a listed folder, a recursive command reads what the listing passed over.
+            read.filter = named
+                .arg
+                .listed_by
+                .clone()
+                .filter(|_| reach == Reach::Itself);
+        } else if reach == Reach::Search {
+            read.filter = Some(Rc::new(searches::filter(&self.typed.args, self.options)));
         }
         let role = if named.by == By::Default {
             Role::Background
@@ -88,8 +94,14 @@ impl Lookup<'_> {
         };
         let is_a_tree = path.reach != Reach::Itself;
         self.found.read.push(path.known().map(Path::to_owned));
-        if is_a_tree {
+        if is_a_tree && !reads_only_names {
             self.add_included(path);
+        }
+        if is_a_tree && named.kind == Operand::Read {
+            let shown = searches::shown(&self.typed.args, self.options);
+            self.found
+                .parts
+                .extend(Part::printed_secrets(&read, &shown, self.dir, self.view));
         }
         self.add(ToolName::Read, read.clone(), role);
         if is_a_tree && self.options.follows_links() {
@@ -127,19 +139,4 @@ impl Lookup<'_> {
             self.add(ToolName::Read, target, Role::Background);
         }
     }
-}
-
-fn search_filter(options: &Options) -> SearchFilter {
-    let mut filter = SearchFilter::default();
-    if options.flag(FlagRole::Unhides).is_none() && !options.has_hidden_flags {
-        filter.skips_hidden = options.has(Trait::SkipsHidden);
-        filter.skips_ignored = options.has(Trait::SkipsIgnored);
-    }
-    for glob in options.values(FlagRole::Excludes) {
-        filter.excludes.push(glob.text.clone());
-    }
-    for glob in options.values(FlagRole::Includes) {
-        filter.add_glob(&glob.text);
-    }
-    filter
 }

@@ -7,7 +7,7 @@ use super::Lookup;
 use crate::analysis::command::arg::Arg;
 use crate::analysis::part::Role;
 use crate::analysis::part::path::{Opens, Reach, is_free, may_name_a_file};
-use crate::analysis::part::search_filter::SearchFilter;
+use crate::analysis::search::filter::SearchFilter;
 use crate::limits;
 use crate::rule::ToolName;
 use crate::rule::wildcard::HOLE;
@@ -33,8 +33,17 @@ impl Lookup<'_> {
             _ => None,
         };
         let name = after_colon.unwrap_or(&arg.text);
+        // A file that is gone from the disk is still in the history.
+        let is_after_dashes = self
+            .typed
+            .args
+            .iter()
+            .take_while(|word| word.text != arg.text)
+            .any(|word| word.text == "--");
         let is_a_path = after_colon.is_some()
-            || name.starts_with(['/', '.'])
+            || is_after_dashes
+            || name.contains('/')
+            || name.starts_with('.')
             || self.view.exists_in(self.dir, name);
         let paths = if !arg.under.is_empty() {
             self.paths(arg, Reach::Search)

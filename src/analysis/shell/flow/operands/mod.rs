@@ -3,15 +3,20 @@
 mod destinations;
 mod files;
 mod guesses;
+mod staging;
 mod urls;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use super::Listed;
 use super::changes::FileChanges;
 use crate::analysis::catalog::program::{Listing, Operand, Trait};
 use crate::analysis::command::arg::Arg;
 use crate::analysis::command::files::{By, Named};
+use crate::analysis::command::invocation::Invocation;
 use crate::analysis::command::options::Options;
+use crate::analysis::command::searches;
 use crate::analysis::part::path::{PathValue, Reach, is_free};
 use crate::analysis::part::url::UrlValue;
 use crate::analysis::part::{Part, Role};
@@ -33,6 +38,7 @@ pub struct Operands {
 
 /// Looks up the names of one command on the disk.
 pub struct Lookup<'a> {
+    typed: &'a Invocation,
     options: &'a Options,
     dir: Option<&'a Path>,
     view: &'a CallView,
@@ -46,13 +52,24 @@ impl Operands {
         self.parts.iter().any(|part| part.tool != ToolName::Read)
     }
 
+    pub fn written(&self) -> Vec<Option<PathBuf>> {
+        let writes = self
+            .parts
+            .iter()
+            .filter(|part| part.tool == ToolName::Write);
+        writes
+            .map(|part| part.acts_at().map(Path::to_owned))
+            .collect()
+    }
+
     /// The folders under which lie the files that a listing command prints.
     pub fn listing(
         &self,
-        options: &Options,
+        typed: &Invocation,
         dir: Option<&Path>,
         view: &CallView,
-    ) -> Option<Vec<PathBuf>> {
+    ) -> Option<Listed> {
+        let options = &typed.options;
         let kind = options.form(|form| form.lists).or(options.entry()?.lists)?;
         let mut read: Vec<_> = self.read.iter().cloned().collect::<Option<_>>()?;
         if kind == Listing::Names && (read.is_empty() || read.iter().any(|path| view.is_dir(path)))
@@ -62,20 +79,24 @@ impl Operands {
         if kind == Listing::Text || read.is_empty() {
             None
         } else {
-            Some(read)
+            Some(Listed {
+                folders: read,
+                filter: Rc::new(searches::filter(&typed.args, options)),
+            })
         }
     }
 }
 
 impl<'a> Lookup<'a> {
     pub fn new(
-        options: &'a Options,
+        typed: &'a Invocation,
         dir: Option<&'a Path>,
         view: &'a CallView,
         changes: &'a FileChanges,
     ) -> Self {
         Self {
-            options,
+            typed,
+            options: &typed.options,
             dir,
             view,
             changes,
@@ -97,6 +118,9 @@ impl<'a> Lookup<'a> {
             if named.kind.is_file() || may_be_a_target {
                 sources.push(named);
             }
+        }
+        if self.options.has_in_this_form(Trait::Stages) {
+            self.add_staged_secrets();
         }
         self.found
     }
@@ -139,7 +163,9 @@ impl<'a> Lookup<'a> {
         vec![self.path(&arg.text, reach)]
     }
 
-    fn add(&mut self, tool: ToolName, path: PathValue, role: Role) {
+    fn add(&mut self, tool: ToolName, mut path: PathValue, role: Role) {
+        path.keeps_content =
+            tool == ToolName::Write && self.options.has_in_this_form(Trait::KeepsContent);
         self.found
             .parts
             .push(Part::file(tool, path, role, self.dir));

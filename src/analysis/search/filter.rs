@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::pattern::TextPattern;
 use crate::rule::wildcard;
 use crate::rule::wildcard::HOLE;
 use crate::rule::words::base_name;
@@ -15,7 +16,15 @@ pub struct SearchFilter {
     pub skips_ignored: bool,
     /// Globs for names. With none, every name is searched.
     pub includes: Vec<String>,
+    /// A glob that ends in `/` is only for folders.
     pub excludes: Vec<String>,
+    /// Globs for names that pass over files, and not folders.
+    pub excluded_files: Vec<String>,
+    pub deepest: Option<usize>,
+    /// For a listing such as `grep -l`: only files that hold this come out.
+    pub only_matching: Option<TextPattern>,
+    /// The words that would leave a file out, with `{}` for its name.
+    pub way_to_exclude: Option<String>,
 }
 
 /// A filter at work in one folder.
@@ -60,18 +69,34 @@ impl Search<'_> {
         let Some(name) = path.file_name().and_then(|name| name.to_str()) else {
             return false;
         };
-        // A glob that names a file overrides all the rest.
-        if filter
-            .includes
-            .iter()
-            .any(|glob| wildcard::matches(glob, name))
+        let depth = path
+            .strip_prefix(self.top)
+            .map_or(0, |below| below.iter().count());
+        if filter.deepest.is_some_and(|deepest| depth > deepest)
+            || (!is_dir && matches_any(&filter.excluded_files, name) && filter.includes.is_empty())
         {
+            return true;
+        }
+        // A glob that names a file overrides all the rest.
+        if matches_any(&filter.includes, name) {
             return false;
         }
         (filter.skips_hidden && name.starts_with('.'))
             || (!is_dir && !filter.includes.is_empty())
             || self.excludes(path, name, is_dir)
             || (filter.skips_ignored && self.ignores.skips(path, is_dir))
+    }
+
+    /// True when the search never comes to `path`, or passes over it.
+    pub fn misses(&self, path: &Path, is_dir: bool) -> bool {
+        let mut steps = path.ancestors().take_while(|step| *step != self.top);
+        steps.any(|step| self.skips(step, is_dir || step != path))
+    }
+
+    /// A folder is entered whatever its name, but only listed if its name is wanted.
+    pub fn lists_folder(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        self.filter.includes.is_empty() || matches_any(&self.filter.includes, &name)
     }
 
     fn excludes(&self, path: &Path, name: &str, is_dir: bool) -> bool {
@@ -109,4 +134,8 @@ fn choices(glob: &str) -> Vec<String> {
         }
     }
     globs
+}
+
+fn matches_any(globs: &[String], name: &str) -> bool {
+    globs.iter().any(|glob| wildcard::matches(glob, name))
 }
