@@ -1,7 +1,7 @@
 # What flags mean across the programs that have them. Each word is a glob for one spelling.
 
 # A search's pattern: how it is read, and when every line may be printed. Some of these lists also name programs.
-basic_searches: grep zgrep
+basic_searches: grep zgrep git*grep
 extended_pattern_flags: --extended-regexp --perl-regexp -E
 fixed_pattern_flags: --fixed-strings -F -Q
 any_case_searches: --ignore-case --smart-case -i ag
@@ -45,3 +45,7 @@ prose_flags: -m -am -qm --message -t --title -b --body -n --notes --description 
 overreaching_flags:
   - '-clear- -clean- -clean-* *-empty-* -force-clean-* *-dest-dir- -destination- -site-dir- -overwrite-* *provisioning*'
   - '*tunnel* -inspect* -public- -share* -expose* -listen- -bind-* -address- -lan- -user- -root-'
+
+# They pick files by one of ripgrep's types, or change what a type means.
+file_type_flags: -t --type
+type_changing_flags: --type-add --type-clear --iglob --glob-case-insensitive

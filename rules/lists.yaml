@@ -157,3 +157,6 @@ tags_only_flags: --tags
 
 # Editors that open a line as FILE:LINE and not as +LINE FILE, with the flag that they need for it.
 editors_with_a_line_after_the_name: code=--goto code-insiders=--goto codium=--goto cursor=--goto subl zed hx helix
+
+# `npm:test` is short for a task, among the lines of a program such as `concurrently`.
+task_shorthands: npm pnpm yarn bun

@@ -60,8 +60,11 @@ git grep:
   instead: -e= -f=
   reads: -f=
   risky: -O|--open-files-in-pager=?
+  unhides: --no-index --no-exclude-standard
   operands: text name
-  when: {-l -L: {lists: names}}
+  recursive: always
+  traits: [searches, searches-work-tree, skips-ignored]
+  when: {-l -L: {lists: names, traits: [summarises]}, -c -q: {traits: [summarises]}}
 git ls-files:
   safe: -c|--cached -d|--deleted -m|--modified -s|--stage -u|--unmerged -z -t -v --exclude-standard -x|--exclude= --error-unmatch --full-name --directory --eol
   operands: text

@@ -94,7 +94,7 @@ deno (test, check, lint, fmt, bench, compile, doc): {<<: *builds, safe: --* -A|-
 deno run: {does: builds, safe: -A|--allow-all --allow-net=? --allow-read=? --allow-write=? --allow-env=? --watch, operands: script}
 deno task: {<<: *task, tasks_in: deno.json}
 run-s, run-p, npm-run-all: {does: builds, safe: -s -p -l -c -n --serial --parallel --silent --print-label --continue-on-error, operands: task, offer: task, tasks_in: package.json}
-concurrently: {effect: ordinary, known: -k|--kill-others -n|--names= -c|--prefix-colors= -r|--raw, operands: line}
+concurrently: {effect: ordinary, known: -k|--kill-others -n|--names= -c|--prefix-colors= -r|--raw, operands: line, traits: [many-lines]}
 (nx, lerna) exec: {effect: ordinary, known: --scope= --stream --parallel --projects=, operands: command}
 deno (install, add): *add
 deno (eval, repl): {effect: risky, traits: [evaluates]}

@@ -143,7 +143,7 @@ systemd-run: {does: administers, known: --user --scope --wait -t|--pty -P|--pipe
 valgrind: {does: builds, safe: -q -v --tool= --*, operands: command}
 xvfb-run: {does: builds, safe: -a|--auto-servernum, known: -s|--server-args=, operands: command}
 script: {effect: risky, runs: -c|--command=, known: -q -e -a -f, operands: write command}
-hyperfine: {effect: risky, known: -w|--warmup= -r|--runs= -N, runs: -p|--prepare= -s|--setup=, operands: line}
+hyperfine: {effect: risky, known: -w|--warmup= -r|--runs= -N, runs: -p|--prepare= -s|--setup=, operands: line, traits: [many-lines]}
 (doppler, op, infisical, dotenvx, bws, teller) run, (aws-vault, chamber, berglas) exec:
   effect: ordinary
   runs: --command=

@@ -35,7 +35,7 @@ rg:
     - -.|--hidden -u|--unrestricted --no-ignore --no-ignore-vcs --no-ignore-parent --no-ignore-dot --no-ignore-global --iglob=
     - -t|--type= --type-add= --glob-case-insensitive
   depth: -d|--max-depth=
-  traits: [skips-hidden, skips-ignored, searches]
+  traits: [skips-hidden, skips-ignored, searches, file-types]
   known: -z|--search-zip --pre-glob=
   risky: --pre= --hostname-bin=
   runs: --pre= --hostname-bin=

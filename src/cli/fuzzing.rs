@@ -4,12 +4,22 @@ use std::path::Path;
 
 use crate::agents::hosts::{Host, payload};
 use crate::agents::import::Import;
-use crate::analysis::secret;
+use crate::analysis::search::pattern::{Syntax, TextPattern};
+use crate::analysis::{inline_code, secret};
 use crate::policy::Policy;
 
 /// No parser panics on `text`, and a host's file that takes the hook gives it up again.
 pub fn check_parsers(text: &str) {
     secret::mask(text);
+    inline_code::search(text, text.len().is_multiple_of(2));
+    for syntax in [Syntax::Basic, Syntax::Extended, Syntax::Fixed] {
+        let pattern = TextPattern {
+            patterns: vec![text.to_owned()],
+            syntax,
+            ignores_case: true,
+        };
+        pattern.may_match("NAME=value");
+    }
     if let Ok(mut fields) = serde_json::from_str(text) {
         secret::mask_fields("a", &mut fields);
     }

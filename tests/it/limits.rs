@@ -121,3 +121,39 @@ fn values_may_not_nest_past_their_limit() {
         assert_eq!(Sandbox::new().verdicts_for(&call), [verdict]);
     }
 }
+
+#[test]
+fn a_body_past_a_limit_asks_since_the_rest_may_hold_a_deny() {
+    let sandbox = Sandbox::with_policy(&format!(
+        "use: [coding]\n{}",
+        rules("rules", &["deny git push *"])
+    ));
+    sandbox.write(
+        "large.sh",
+        &format!("{}git push\n", "# filler\n".repeat(200_000)),
+    );
+    for depth in 0..12 {
+        sandbox.write(&format!("s{depth}.sh"), &format!("sh s{}.sh\n", depth + 1));
+    }
+    sandbox.write("s12.sh", "git push\n");
+    for line in ["sh large.sh", "sh s0.sh"] {
+        let decision = sandbox.decide(line);
+        assert_eq!(decision["verdict"], "ask", "{line}");
+        assert_has(decision["message"].as_str().unwrap(), "limit");
+    }
+    assert_eq!(sandbox.decide("sh s9.sh")["verdict"], "deny");
+}
+
+#[test]
+fn a_search_past_its_limit_asks_only_if_a_stop_could_lie_in_the_rest() {
+    let sandbox = Sandbox::with_policy("");
+    for number in 0..51_000 {
+        sandbox.write(&format!("many/{number}"), "");
+    }
+    assert_eq!(sandbox.decide("grep -r x .")["verdict"], "allow");
+    sandbox.write(
+        crate::support::POLICY,
+        "rules:\n  - deny: \"read({'path': '*.csv'})\"\n",
+    );
+    assert_eq!(sandbox.decide("grep -r x .")["verdict"], "ask");
+}

@@ -184,3 +184,25 @@ fn help_explains_only_the_flags_that_have_an_effect() {
             .contains("yolo]\n\nOptions")
     );
 }
+
+#[test]
+fn a_stop_from_a_body_or_a_search_names_where_it_comes_from() {
+    let sandbox = Sandbox::with_policy(&crate::support::rules("rules", &["deny git push *"]));
+    sandbox.write("package.json", r#"{"scripts": {"sync": "git push"}}"#);
+    sandbox.write("end.sh", "cargo test\n\ngit push\n");
+    sandbox.write(".env", "TOKEN=maple\n");
+    for (line, words) in [
+        ("npm run sync", &["git push", "package.json#sync"][..]),
+        ("sh end.sh", &["git push", "end.sh, line 3"]),
+        (
+            "python3 -c 'import os\nos.system(\"git push\")'",
+            &["inline code, line 2"],
+        ),
+        ("grep -r TOKEN .", &[".env", "--exclude"]),
+    ] {
+        let decision = sandbox.decide(line);
+        for word in words {
+            assert_has(decision["message"].as_str().unwrap(), word);
+        }
+    }
+}

@@ -67,6 +67,8 @@ pub enum Trait {
     SkipsIgnored,
     /// Its first operand, or what stands `instead` of it, is a pattern for the lines to print.
     Searches,
+    /// It searches the paths that it names among its revisions, or else the whole folder.
+    SearchesWorkTree,
     /// Of the files that it reads, it prints only names, counts or sums.
     Summarises,
     /// It loses nothing of what the files that it writes hold.
@@ -87,6 +89,10 @@ pub enum Trait {
     FindsProcesses,
     /// It prints the variables that it names.
     PrintsVariables,
+    /// Each of its operands is a line of its own.
+    ManyLines,
+    /// `-t` names one of ripgrep's types of files.
+    FileTypes,
     /// Its line is PowerShell.
     Powershell,
     /// Its operands are code that the gate cannot read.

@@ -5,6 +5,7 @@ use super::options::{Flag, Options};
 use crate::analysis::catalog::program::{FlagRole, Operand, Style, Trait};
 use crate::analysis::catalog::table::{
     ALIAS_SETTINGS, COMMAND_SETTINGS, FILE_PLACEHOLDERS, FREE_PATHS, IN_FOLDER_FLAGS,
+    TASK_SHORTHANDS,
 };
 use crate::analysis::doubt::Doubt;
 use crate::analysis::place::Place;
@@ -69,6 +70,10 @@ pub fn open(args: &[Arg], options: &Options) -> Opened {
     } else if kind == Operand::Line {
         if words.iter().any(|word| word.glob.is_some()) {
             opened.doubt = Some(Doubt::Evaluates("the names of files"));
+        }
+        if options.has(Trait::ManyLines) {
+            opened.inner.extend(words.iter().map(line_of_its_own));
+            return opened;
         }
         let text = texts(words).join(" ");
         opened.inner.push(if options.has(Trait::Powershell) {
@@ -301,5 +306,16 @@ pub fn fill(words: &mut [Arg], placeholder: &str, input: &Arg) {
                 ..Arg::unknown(&raw)
             }
         };
+    }
+}
+
+fn line_of_its_own(word: &Arg) -> Inner {
+    let text = match word.text.split_once(':') {
+        Some((runner, task)) if TASK_SHORTHANDS.contains(runner) => format!("{runner} run {task}"),
+        _ => word.text.clone(),
+    };
+    Inner::Line {
+        text,
+        arguments: Vec::new(),
     }
 }

@@ -5,8 +5,8 @@ use super::options::{Flag, Options};
 use crate::analysis::catalog::program::{FlagRole, Operand, Style, Trait};
 use crate::analysis::catalog::table::{
     ACTING_FLAGS, ANY_CASE_SEARCHES, BASIC_SEARCHES, EVERY_LINE_FLAGS, EXTENDED_PATTERN_FLAGS,
-    FILE_EXCLUDING_FLAGS, FIXED_PATTERN_FLAGS, FOLDER_EXCLUDING_FLAGS, HIDDEN_ONLY_FLAGS,
-    LISTING_MATCHES_FLAGS, UNFOLLOWED_TESTS,
+    FILE_EXCLUDING_FLAGS, FILE_TYPE_FLAGS, FIXED_PATTERN_FLAGS, FOLDER_EXCLUDING_FLAGS,
+    HIDDEN_ONLY_FLAGS, LISTING_MATCHES_FLAGS, TYPE_CHANGING_FLAGS, UNFOLLOWED_TESTS,
 };
 use crate::analysis::search::filter::SearchFilter;
 use crate::analysis::search::pattern::{Shown, Syntax, TextPattern};
@@ -31,6 +31,11 @@ pub fn filter(args: &[Arg], options: &Options) -> SearchFilter {
     }
     for glob in includes(options) {
         filter.add_glob(&glob.text);
+    }
+    if options.has(Trait::FileTypes) {
+        filter
+            .includes
+            .extend(globs_of_types(options).unwrap_or_default());
     }
     if let Some(depth) = options.values(FlagRole::Depth).last() {
         filter.deepest = depth.text.parse().ok();
@@ -82,6 +87,27 @@ fn includes(options: &Options) -> Vec<&Arg> {
         }
     }
     globs
+}
+
+/// `None` when a type is not known, or may have been changed.
+fn globs_of_types(options: &Options) -> Option<Vec<String>> {
+    let mut flags = options
+        .flags
+        .iter()
+        .filter(|flag| flag.is_among(FILE_TYPE_FLAGS))
+        .peekable();
+    if flags.peek().is_none() || options.has_flag_among(TYPE_CHANGING_FLAGS) {
+        return None;
+    }
+    let types = ignore::types::TypesBuilder::new()
+        .add_defaults()
+        .definitions();
+    let mut globs = Vec::new();
+    for flag in flags {
+        let name = &flag.value.as_ref()?.text;
+        globs.extend_from_slice(types.iter().find(|known| known.name() == name)?.globs());
+    }
+    Some(globs)
 }
 
 fn way_to_exclude(options: &Options) -> Option<String> {

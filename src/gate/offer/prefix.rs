@@ -306,9 +306,12 @@ fn unknown_end(command: &Command, catalog: &Catalog) -> Option<usize> {
     if command.is_fed_text || is_handed_a_command(words, catalog) {
         return None;
     }
-    let is_project_script = !is_system_program(&program.text);
+    // A program that is installed elsewhere may have subcommands, although its path names it.
+    let is_a_script = !is_system_program(&program.text)
+        && (command.effects.own_does.intersects(Does::BUILDS)
+            || base_name(&program.text).contains('.'));
     match words.first() {
-        _ if is_project_script => Some(through_the_subcommands(args, 1)),
+        _ if is_a_script => Some(through_the_subcommands(args, 1)),
         Some(first) if first.text.starts_with('-') => end_after_flags(args),
         _ => through_the_verb(args, 1),
     }

@@ -147,7 +147,10 @@ impl Walker<'_> {
                     self.line(line, state, &own_input);
                 }
                 Stdin::Host if !state.has(&Change::Stdin) => followed.runs.reads_code = true,
-                _ => self.doubt(Doubt::RunTime("the code that a shell reads")),
+                _ => {
+                    followed.is_fed_a_download = self.changes.has_fetched();
+                    self.doubt(Doubt::RunTime("the code that a shell reads"));
+                }
             },
             Inner::OtherInput => {
                 followed.runs.reads_code = true;

@@ -70,6 +70,29 @@ impl Lookup<'_> {
         paths
     }
 
+    /// A word that names no file is a revision or a glob. A glob may match in any folder.
+    pub(super) fn add_searched_work_tree(&mut self, all_named: &[Named]) {
+        let mut tops = Vec::new();
+        let mut has_a_glob = false;
+        for named in all_named.iter().filter(|named| named.kind == Operand::Name) {
+            if self.view.exists_in(self.dir, &named.arg.text) {
+                tops.push(named.arg.clone());
+            } else {
+                has_a_glob |= named.arg.text.contains(['*', '?', '[', ':']);
+            }
+        }
+        if tops.is_empty() || has_a_glob {
+            tops.push(Arg::literal("."));
+        }
+        for arg in tops {
+            self.add_file(&Named {
+                arg,
+                kind: Operand::Read,
+                by: By::Default,
+            });
+        }
+    }
+
     fn add_read(&mut self, path: &PathValue, named: &Named, reach: Reach) {
         let reads_only_names = named.kind == Operand::List
             || (named.kind != Operand::Move && self.options.form(|form| form.removes).is_some());

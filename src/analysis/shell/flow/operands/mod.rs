@@ -119,6 +119,9 @@ impl<'a> Lookup<'a> {
                 sources.push(named);
             }
         }
+        if self.options.has(Trait::SearchesWorkTree) {
+            self.add_searched_work_tree(all_named);
+        }
         if self.options.has_in_this_form(Trait::Stages) {
             self.add_staged_secrets();
         }
