@@ -3,6 +3,7 @@
 #[path = "src/analysis/catalog/keys.rs"]
 mod keys;
 #[path = "src/rule/syntax.rs"]
+#[allow(dead_code, reason = "the build reads only the long form")]
 mod syntax;
 
 use std::collections::BTreeMap;

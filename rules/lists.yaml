@@ -160,3 +160,6 @@ editors_with_a_line_after_the_name: code=--goto code-insiders=--goto codium=--go
 
 # `npm:test` is short for a task, among the lines of a program such as `concurrently`.
 task_shorthands: npm pnpm yarn bun
+
+# In Claude Code, a rule such as `Bash(timeout:600)` speaks of one of these fields, and not of a command.
+claudes_shell_fields: run_in_background dangerouslyDisableSandbox timeout description

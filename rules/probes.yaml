@@ -31,3 +31,29 @@ precise:
   wget https://example.com: wget *
   npm publish: npm publish *
   terraform destroy: terraform destroy *
+
+# `callgate diff` tries these when a changed rule names a class or a place, and no command or path.
+samples:
+  - ls
+  - gh pr view 1
+  - touch notes.txt
+  - rm notes.txt
+  - cargo test
+  - git commit -m wip
+  - cargo add serde
+  - git push origin main
+  - npm publish
+  - git reset --hard
+  - env
+  - systemctl stop nginx
+  - frobnicate
+  - kill 1
+  - ssh example.com ls
+  - cat .env
+  - cp -r . /tmp/copy
+  - rm -r .
+  - touch /tmp/notes.txt
+  - touch ~/notes.txt
+  - touch /etc/notes.txt
+  - gzip ~/notes.txt
+  - curl https://example.com/

@@ -1,46 +1,39 @@
-//! The one error type: a cause, and where they are known a place and a fix.
+//! The one error type: one or more diagnostics.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::text::{home_as_tilde, lines_with_ends, visible};
+use crate::diagnostic::{Diagnostic, Fix, Severity, Spot};
+use crate::text::{closest, home_as_tilde, suggestion};
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// Why a policy, rule or call could not be used. It prints with the file, the line, a caret and a
-/// suggested fix.
+/// suggested fix. For a policy, it prints each of the file's errors.
 #[derive(Debug, Clone)]
 pub struct Error(Box<Details>);
 
 /// The content of an [`Error`], boxed so that a `Result` stays small.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 struct Details {
-    message: String,
-    file: Option<PathBuf>,
-    spot: Option<Spot>,
-    help: Option<String>,
+    first: Diagnostic,
+    /// The file's further errors.
+    others: Vec<Diagnostic>,
     /// True when a file could not be read or changed.
     is_io: bool,
 }
 
-/// The place in a text that the caret points at.
-#[derive(Debug, Clone)]
-struct Spot {
-    line: usize,
-    /// In characters, from 0.
-    column: usize,
-    text: String,
-}
-
-/// Characters shown on each side of the caret.
-const CONTEXT: usize = 80;
-
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
-            message: message.into(),
-            ..Details::default()
-        }))
+        Diagnostic::new(None, Severity::Error, "load-failed", message.into()).into()
+    }
+
+    /// `None` when there is none.
+    pub(crate) fn of_all(diagnostics: impl IntoIterator<Item = Diagnostic>) -> Option<Self> {
+        let mut diagnostics = diagnostics.into_iter();
+        let mut error = Self::from(diagnostics.next()?);
+        error.0.others.extend(diagnostics);
+        Some(error)
     }
 
     pub(crate) fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
@@ -63,22 +56,44 @@ impl Error {
     }
 
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
-        self.0.help = Some(help.into());
+        self.0.first.help = Some(help.into());
         self
     }
 
+    pub(crate) fn with_fix(mut self, fix: Fix) -> Self {
+        self.0.first.fixes.push(fix);
+        self
+    }
+
+    pub(crate) fn without_fixes(mut self) -> Self {
+        self.0.first.fixes.clear();
+        self
+    }
+
+    /// The rules that the person may have meant.
+    pub(crate) fn choices(mut self, rules: impl IntoIterator<Item = String>) -> Self {
+        self.0.first.fixes.extend(rules.into_iter().map(Fix::value));
+        self
+    }
+
+    /// For a YAML value that should have been one of `choices`.
+    pub(crate) fn suggesting(self, word: &str, choices: &[&str]) -> Self {
+        self.help(suggestion(word, choices))
+            .choices(closest(word, choices.iter().copied()).map(str::to_owned))
+    }
+
     pub(crate) fn in_file(mut self, file: Option<&Path>) -> Self {
-        self.0.file = file.map(Path::to_path_buf);
+        self.0.first.file = file.map(Path::to_path_buf);
         self
     }
 
     /// Points at a line (from 1) and column (from 0) of `source`.
-    pub(crate) fn at(mut self, source: &str, line: usize, column: usize) -> Self {
-        let text = lines_with_ends(source)
-            .nth(line.saturating_sub(1))
-            .unwrap_or_default();
-        let text = text.trim_end_matches(['\r', '\n']).to_owned();
-        self.0.spot = Some(Spot { line, column, text });
+    pub(crate) fn at(self, source: &str, line: usize, column: usize) -> Self {
+        self.at_spot(Spot::of_word(source, line, column))
+    }
+
+    pub(crate) fn at_spot(mut self, spot: Spot) -> Self {
+        self.0.first.spot = Some(spot);
         self
     }
 
@@ -93,64 +108,56 @@ impl Error {
         self.at(source, before.matches('\n').count() + 1, column)
     }
 
-    pub(crate) fn fix(&self) -> Option<&str> {
-        self.0.help.as_deref()
-    }
-
     pub(crate) fn column(&self) -> Option<usize> {
-        self.0.spot.as_ref().map(|spot| spot.column)
+        self.0.first.spot.as_ref().map(|spot| spot.caret)
     }
 
-    /// The cause alone, without its place or fix.
+    pub(crate) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        [&self.0.first].into_iter().chain(&self.0.others)
+    }
+
+    /// The first cause alone, without its place or fix.
     pub fn message(&self) -> &str {
-        &self.0.message
+        &self.0.first.message
     }
 
     /// The file at fault, if there is one.
     pub fn file(&self) -> Option<&Path> {
-        self.0.file.as_deref()
+        self.0.first.file.as_deref()
     }
 
-    /// The line at fault, counted from 1.
+    /// The first line at fault, counted from 1.
     pub fn line(&self) -> Option<usize> {
-        self.0.spot.as_ref().map(|spot| spot.line)
+        self.0.first.line()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(file) = self.file() {
-            write!(out, "{}", visible(&home_as_tilde(file)))?;
-            if let Some(line) = self.line() {
-                write!(out, ":{line}")?;
-            }
-            write!(out, ": ")?;
+        /// A hook hands this text to an agent at every call. `doctor` lists all.
+        const MOST_PRINTED: usize = 20;
+        write!(out, "{}", self.0.first)?;
+        for other in self.0.others.iter().take(MOST_PRINTED - 1) {
+            write!(out, "\nerror: {other}")?;
         }
-        write!(out, "{}", visible(self.message()))?;
-        if let Some(spot) = &self.0.spot {
-            write!(out, "{spot}")?;
-        }
-        for (index, line) in self.fix().unwrap_or_default().lines().enumerate() {
-            let lead = if index == 0 { "help:" } else { "     " };
-            write!(out, "\n  {lead} {}", visible(line))?;
+        if self.0.others.len() >= MOST_PRINTED {
+            write!(out, "\nand {} more", self.0.others.len() + 1 - MOST_PRINTED)?;
         }
         Ok(())
     }
 }
 
-impl fmt::Display for Spot {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let skipped = self.column.saturating_sub(CONTEXT);
-        let shown: String = self.text.chars().skip(skipped).take(2 * CONTEXT).collect();
-        let before_caret: String = shown.chars().take(self.column - skipped).collect();
-        let indent = visible(&before_caret).chars().count();
-        let gutter = self.line.to_string().len();
-        write!(out, "\n  {} | {}", self.line, visible(&shown))?;
-        write!(out, "\n  {:gutter$} | {:indent$}^", "", "")
+impl std::error::Error for Error {}
+
+impl From<Diagnostic> for Error {
+    fn from(first: Diagnostic) -> Self {
+        Self(Box::new(Details {
+            first,
+            others: Vec::new(),
+            is_io: false,
+        }))
     }
 }
-
-impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {

@@ -6,7 +6,7 @@
 //!
 //! let policy: Policy = r#"
 //! rules:
-//!   - deny: "exec({'command': 'git push --force *'})"
+//!   - deny: git push --force
 //!     reason: Use --force-with-lease.
 //! "#
 //! .parse()?;
@@ -41,6 +41,7 @@ mod analysis;
 mod call;
 #[cfg(feature = "cli")]
 mod cli;
+mod diagnostic;
 mod environment;
 mod error;
 #[deny(clippy::disallowed_methods)]

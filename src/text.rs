@@ -55,6 +55,23 @@ pub fn double_quoted(text: &str) -> String {
     visible(&serde_json::Value::from(text).to_string()).into_owned()
 }
 
+/// A YAML value that reads as `text`, in a list in brackets too. It has quotes only where it needs them.
+pub fn yaml_scalar(text: &str) -> String {
+    const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+    let is_plain = (text.starts_with(|c: char| c.is_ascii_alphabetic()) || text.starts_with("./"))
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || " _-./*~@=+:()".contains(c))
+        && !text.contains(": ")
+        && !text.ends_with([':', ' '])
+        && !KEYWORDS.contains(&text.to_lowercase().as_str());
+    if is_plain {
+        text.to_owned()
+    } else {
+        double_quoted(text)
+    }
+}
+
 /// One word that a POSIX shell reads as `text`.
 pub fn shell_quoted(text: &str) -> Cow<'_, str> {
     let may_hold_tilde = !text.starts_with('~') && !text.contains('=');

@@ -2,17 +2,17 @@
 
 use super::install::examine;
 use crate::call::Location;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::store::service::Service;
 use crate::store::{
     LEDGER_VARIABLE, NamedPaths, RULES_VARIABLE, SYSTEM_VARIABLE, Store, ledger, may_exist,
 };
 use crate::workbench::lint;
-use crate::workbench::lint::{Problem, Severity};
 use crate::world::view::CallView;
 
 /// What a check-up has found.
 pub struct Report {
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     /// How many of the policy's tests were run.
     pub tests: usize,
 }
@@ -25,7 +25,7 @@ impl Report {
                 tests: lint::count_tests(&gate),
             },
             Err(error) => Self {
-                problems: vec![Problem::of_error("load-failed", &error)],
+                problems: error.diagnostics().cloned().collect(),
                 tests: 0,
             },
         };
@@ -46,7 +46,7 @@ impl Report {
 }
 
 /// A missing policy counts as an empty one, and a ledger that fails changes no verdict. So nothing else tells of these.
-fn check_files(store: &Store) -> Vec<Problem> {
+fn check_files(store: &Store) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     let named = NamedPaths::in_the_environment().unwrap_or_default();
     let policy = named
@@ -60,7 +60,7 @@ fn check_files(store: &Store) -> Vec<Problem> {
                 "{variable} names this file, which does not exist, so none of its rules hold"
             );
             problems.push(
-                Problem::new(Some(file), Severity::Warning, "file-missing", message)
+                Diagnostic::new(Some(file), Severity::Warning, "file-missing", message)
                     .help("check the path"),
             );
         }
@@ -68,7 +68,7 @@ fn check_files(store: &Store) -> Vec<Problem> {
     if let Err(cause) = ledger::check_writable(&store.ledger) {
         let message = format!("the ledger cannot be written, so no decision is recorded: {cause}");
         problems.push(
-            Problem::new(
+            Diagnostic::new(
                 Some(&store.ledger),
                 Severity::Warning,
                 "ledger-unwritable",

@@ -7,10 +7,10 @@ use serde_json::json;
 use super::flags::Shared;
 use super::{output, problems};
 use crate::agents::doctor::Report;
+use crate::diagnostic::Severity;
 use crate::error::Result;
 use crate::text::visible;
 use crate::workbench::edits;
-use crate::workbench::lint::Severity;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -42,7 +42,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
         for problem in &removed {
             say!(
                 "removed line {}: {}",
-                problem.line.unwrap_or_default(),
+                problem.line().unwrap_or_default(),
                 visible(&problem.message)
             );
         }

@@ -139,6 +139,16 @@ impl Shared {
             None => Err(Error::new("the working directory is gone")),
         }
     }
+
+    /// The user's file, or this project's, whether or not it exists.
+    pub fn policy_file(&self, of_the_project: bool) -> Result<PathBuf> {
+        let store = self.store()?;
+        if of_the_project {
+            store.project_file_to_write(&CallView::current(&self.location()))
+        } else {
+            Ok(store.rules)
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, Args)]

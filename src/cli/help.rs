@@ -6,7 +6,9 @@ const ALL: &[&str] = &["rules", "approval", "yolo", "audience", "unattended", "c
 
 /// The commands that use only some of the shared flags, with those flags.
 const USED: &[(&str, &[&str])] = &[
-    ("init", &["rules"]),
+    ("init", &["rules", "cwd"]),
+    ("edit", &["rules", "cwd"]),
+    ("lsp", &["rules", "cwd"]),
     ("preset", &[]),
     ("mode", &["rules", "approval", "cwd"]),
     ("trust-project", &["rules", "cwd"]),

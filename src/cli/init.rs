@@ -4,34 +4,38 @@ use super::flags::Shared;
 use super::render;
 use crate::error::{Error, Result};
 use crate::policy::compose;
-use crate::policy::file::File;
-use crate::store::atomic;
+use crate::store::{atomic, starter};
 
-const STARTER: &str = include_str!("../../rules/starter.yaml");
 pub const CODING: &str = "the `coding` preset lets an agent edit, build, test and commit inside \
     the project without asking;\n\
     it stops accidents, but not a hostile agent, which could write code and run it";
-const SCHEMA_FILE: &str = "approvals.schema.json";
 
-pub fn schema() -> Result<String> {
-    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-    let mut schema = generator.into_root_schema_for::<File>();
-    // A file with nothing but comments is null.
-    schema.insert("type".to_owned(), serde_json::json!(["object", "null"]));
-    Ok(serde_json::to_string_pretty(&schema)?)
+#[derive(clap::Args)]
+pub struct Options {
+    /// Start this project's file, which a team shares
+    #[arg(long)]
+    project: bool,
 }
 
-pub fn run(shared: &Shared) -> Result<()> {
-    let file = shared.store()?.rules;
+pub fn run(options: &Options, shared: &Shared) -> Result<()> {
+    let file = shared.policy_file(options.project)?;
     let name = render::path(&file);
-    let starter = format!("# yaml-language-server: $schema=./{SCHEMA_FILE}\n{STARTER}");
-    atomic::update(&file, |text| match text {
+    let text = if options.project {
+        starter::FOR_A_PROJECT.to_owned()
+    } else {
+        starter::for_the_user()
+    };
+    atomic::update(&file, |old| match old {
         Some(_) => Err(Error::new(format!(
             "{name} already exists, and was left as it is"
         ))),
-        None => Ok((Some(starter), ())),
+        None => Ok((Some(text.clone()), ())),
     })?;
-    atomic::write(&file.with_file_name(SCHEMA_FILE), schema()? + "\n")?;
+    starter::write_schema(&file, &text)?;
+    if options.project {
+        say!("wrote {name}\nnext: add rules with `callgate edit --project`, and commit the file");
+        return Ok(());
+    }
     say!("wrote {name}\n{CODING}");
     say!("to take it, remove the # before `use: [coding]`");
     say!("next: try calls with `callgate`, then gate your agents with `callgate setup`");

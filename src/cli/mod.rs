@@ -7,6 +7,7 @@ mod approvals;
 mod check;
 mod diff;
 mod doctor;
+mod edit;
 mod editor;
 mod flags;
 #[cfg(fuzzing)]
@@ -20,6 +21,7 @@ mod inbox;
 mod init;
 mod install;
 mod log;
+mod lsp;
 mod mcp;
 mod mode;
 
@@ -47,6 +49,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use flags::Shared;
 
 use crate::error::Result;
+use crate::store::starter;
 
 /// An approval gate for AI agents' tool calls.
 ///
@@ -70,7 +73,9 @@ enum Command {
     /// Judge a call. Exits 0 for allow, 2 for deny, 3 for ask and 1 for an error
     Check(check::Options),
     /// Write a starter rule file
-    Init,
+    Init(init::Options),
+    /// Edit the rule file in your editor. It is replaced only if your text loads
+    Edit(edit::Options),
     /// Print a preset, or list them
     Preset { name: Option<String> },
     /// Show the mode, or save one
@@ -101,8 +106,10 @@ enum Command {
     Import(import::Options),
     /// Run the policy's tests, and find dead and dangerous rules
     Doctor(doctor::Options),
-    /// Show which past calls two policies judge differently
+    /// Show how two policies differ, with a call for each difference
     Diff(diff::Options),
+    /// Serve an editor as the language server for rule files
+    Lsp,
     /// Print the JSON Schema of approvals.yaml
     Schema,
     /// Print completions for a shell
@@ -156,7 +163,9 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Run(options) => return run::run(&options, &shared),
         Command::Doctor(options) => return doctor::run(&options, &shared),
         Command::Diff(options) => return diff::run(&options, &shared),
-        Command::Init => init::run(&shared)?,
+        Command::Lsp => return lsp::run(&shared),
+        Command::Init(options) => init::run(&options, &shared)?,
+        Command::Edit(options) => edit::run(&options, &shared)?,
         Command::Preset { name } => init::preset(name.as_deref())?,
         Command::Mode(options) => mode::run(&options, &shared)?,
         Command::TrustProject(options) => trust_project::run(&options, &shared)?,
@@ -170,7 +179,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Review(options) => review::run(&options, &shared)?,
         Command::Approvals(options) => approvals::run(options, &shared)?,
         Command::Import(options) => import::run(&options, &shared)?,
-        Command::Schema => say!("{}", init::schema()?),
+        Command::Schema => say!("{}", starter::schema()?),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

@@ -9,11 +9,11 @@ use super::{init, install, output, render};
 use crate::agents::history::{History, Tally};
 use crate::agents::hosts::Host;
 use crate::agents::import::Import;
-use crate::agents::install::examine::is_on_path;
 use crate::agents::install::first_policy::{Draft, HeldBack, NO_PRESET, Trial, why_held_back};
 use crate::agents::install::hooks_file;
 use crate::agents::install::plan::Plan;
 use crate::agents::install::proof::prove;
+use crate::environment::is_on_path;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::policy::{Policy, compose};
@@ -85,7 +85,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         .flat_map(Plan::real_changes)
         .map(|change| change.path.as_path())
         .collect();
-    if edit.has_changed() {
+    if edit.has_changed() || !store.rules.exists() {
         files.insert(0, &store.rules);
     }
     tell_of_other_presets(preset, &edit.after);

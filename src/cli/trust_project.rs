@@ -1,5 +1,6 @@
 //! `callgate trust-project`
 
+use std::collections::HashSet;
 use std::io;
 use std::io::IsTerminal;
 
@@ -7,7 +8,7 @@ use super::flags::Shared;
 use super::{output, render};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
-use crate::text::count;
+use crate::text::{count, visible};
 use crate::verdict::Mode;
 use crate::workbench::lint::breadth::why_too_broad;
 
@@ -54,6 +55,10 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         say!("this content is trusted already");
         return Ok(());
     }
+    let listed = listing(&project.policy);
+    if let Some(before) = service.store().last_trusted(file) {
+        say!("{}", changes(&before, &listed));
+    }
     if !options.yes && !is_confirmed()? {
         return Err(Error::new("not trusted").help("answer y, or pass --yes"));
     }
@@ -61,6 +66,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     service
         .store()
         .set_trust(file, Some(&project.policy.content()))?;
+    service.store().keep_as_trusted(file, listed)?;
     say!("trusted: they count as grants while the content stays the same");
     Ok(())
 }
@@ -87,6 +93,45 @@ fn rows(policy: &Policy) -> Vec<Vec<String>> {
         rows.push(row);
     }
     rows
+}
+
+/// A line for each rule.
+fn listing(policy: &Policy) -> String {
+    let lines = policy.entries().map(|entry| {
+        let limits = render::limits_of(entry);
+        format!(
+            "{}: {} {}",
+            entry.verdict,
+            entry.rule,
+            visible(limits.trim_start_matches("anywhere"))
+        )
+        .trim_end()
+        .to_owned()
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn changes(before: &str, now: &str) -> String {
+    let mut lines = vec!["since you last trusted it:".to_owned()];
+    for (mark, own, other) in [('+', now, before), ('-', before, now)] {
+        let others: HashSet<_> = other.lines().collect();
+        lines.extend(
+            own.lines()
+                .filter(|line| !others.contains(line))
+                .map(|line| format!("  {mark} {}", visible(line))),
+        );
+    }
+    if lines.len() == 1 {
+        lines.push(
+            if before == now {
+                "  no rule has changed"
+            } else {
+                "  the order of its rules has changed"
+            }
+            .to_owned(),
+        );
+    }
+    lines.join("\n")
 }
 
 fn is_confirmed() -> Result<bool> {

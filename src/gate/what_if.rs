@@ -61,11 +61,6 @@ impl WhatIf {
         }
         self
     }
-
-    pub fn without_the_project(mut self) -> Self {
-        self.0.project = None;
-        self
-    }
 }
 
 impl Deref for WhatIf {

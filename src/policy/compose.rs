@@ -9,7 +9,7 @@ use super::source::Source;
 use crate::error::{Error, Result};
 use crate::input::read_existing;
 use crate::limits;
-use crate::text::{home_as_tilde, suggestion};
+use crate::text::home_as_tilde;
 use crate::world::from_home;
 
 pub const PRESETS: [(&str, &str); 2] = [
@@ -25,7 +25,7 @@ pub fn preset(name: &str) -> Result<&'static str> {
         return Ok(text);
     }
     let error = Error::new(format!("there is no preset `{name}`"));
-    Err(error.help(suggestion(name, &PRESETS.map(|(name, _)| name))))
+    Err(error.suggesting(name, &PRESETS.map(|(name, _)| name)))
 }
 
 /// Any other item of `use` is a file.
@@ -39,14 +39,11 @@ pub struct Parsed {
     pub file: File,
 }
 
-pub fn parse(source: Source, role: FileRole<'_>) -> Result<Parsed> {
+pub fn parse(source: Arc<Source>, role: FileRole<'_>) -> Result<Parsed> {
     let in_file = |error: Error| error.in_file(source.path.as_deref());
     let file = File::parse(&source.text).map_err(in_file)?;
     role.check(&file, &source).map_err(in_file)?;
-    Ok(Parsed {
-        source: Arc::new(source),
-        file,
-    })
+    Ok(Parsed { source, file })
 }
 
 /// All that `top` uses, each once: the files, each before those that it uses, and then the presets.
@@ -99,7 +96,7 @@ impl Walk<'_> {
             self.bytes += expanded_size(&source.text)
                 .map_err(|error| error.in_file(source.path.as_deref()))?;
             self.check_limits().map_err(blame)?;
-            let parsed = parse(source, self.role.for_used_file())?;
+            let parsed = parse(Arc::new(source), self.role.for_used_file())?;
             self.entries += parsed.file.count_entries();
             self.check_limits().map_err(blame)?;
             let place = self.found.len();

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::file::Section;
+use super::file::{Section, Slot};
 use super::scope::Scope;
 use super::source::Source;
 use crate::analysis::catalog::Catalog;
+use crate::diagnostic::Span;
 use crate::rule::pattern::{Pattern, Side};
 use crate::rule::{Rule, ToolName};
 use crate::verdict::{Audience, Verdict};
@@ -35,11 +36,7 @@ pub struct Entry {
 /// Where an entry comes from. A packaged one has its id.
 #[derive(Debug, Clone)]
 pub enum Origin {
-    File {
-        source: Arc<Source>,
-        section: Section,
-        index: usize,
-    },
+    File { source: Arc<Source>, slot: Slot },
     Default(&'static str),
     Guard(&'static str),
     Caution(&'static str),
@@ -105,27 +102,31 @@ impl Entry {
     }
 
     pub fn line(&self) -> Option<usize> {
-        let Origin::File {
-            source,
-            section,
-            index,
-        } = &self.origin
-        else {
-            return None;
-        };
-        source.line_of(section.key(), *index)
+        self.span().map(|span| span.start.line)
+    }
+
+    /// Where its rule stands in its file.
+    pub fn span(&self) -> Option<Span> {
+        match &self.origin {
+            Origin::File { source, slot } => source.span_of(*slot),
+            _ => None,
+        }
     }
 
     /// Its place in its file.
-    pub fn slot(&self) -> Option<(Section, usize)> {
+    pub fn slot(&self) -> Option<Slot> {
         match self.origin {
-            Origin::File { section, index, .. } => Some((section, index)),
+            Origin::File { slot, .. } => Some(slot),
             _ => None,
         }
     }
 
     pub fn is_in(&self, wanted: Section) -> bool {
-        self.slot().is_some_and(|(section, _)| section == wanted)
+        self.slot().is_some_and(|slot| slot.section == wanted)
+    }
+
+    pub fn is_from(&self, file: &Arc<Source>) -> bool {
+        matches!(&self.origin, Origin::File { source, .. } if Arc::ptr_eq(source, file))
     }
 
     /// The id of a packaged entry.
@@ -143,6 +144,13 @@ impl Entry {
 
     pub fn is_of_a_preset(&self) -> bool {
         matches!(&self.origin, Origin::File { source, .. } if source.preset.is_some())
+    }
+
+    /// Claude Code's `Read(x)` as a deny becomes two entries, which stand and go together.
+    pub fn is_half_of_a_pasted_rule(&self) -> bool {
+        let is_a_pasted_read =
+            |text: &str| !text.starts_with("read(") && text.to_lowercase().starts_with("read(");
+        self.verdict == Verdict::Deny && self.rule.short.as_deref().is_some_and(is_a_pasted_read)
     }
 
     /// The pattern for the shell line of an `exec` rule.

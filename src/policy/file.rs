@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::layout::Layout;
+use super::texts::Texts;
 use super::yaml_errors;
 use crate::analysis::catalog::raw_program::RawProgram;
 use crate::analysis::catalog::tool::Tool;
@@ -56,7 +57,7 @@ pub struct File {
 }
 
 /// The lists of entries.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
     Rules,
     Grants,
@@ -71,6 +72,16 @@ impl Section {
             Self::Tests => "tests",
         }
     }
+}
+
+/// Where a rule stands in its file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot {
+    pub section: Section,
+    /// Of its entry in the section.
+    pub index: usize,
+    /// Of the rule in the entry's list, and 0 where there is no list.
+    pub item: usize,
 }
 
 /// The value of `use`.
@@ -105,17 +116,19 @@ impl Uses {
 #[serde(
     default,
     deny_unknown_fields,
-    expecting = "an entry such as `- allow: \"read({})\"`"
+    expecting = "an entry such as `- deny: git push`"
 )]
 pub struct RawEntry {
-    /// A rule, such as exec({'command': 'npm test *'}).
-    pub allow: Option<Box<str>>,
-    pub ask: Option<Box<str>>,
-    pub deny: Option<Box<str>>,
+    /// What may run, such as `npm test *` or `write(docs/)`. A list shares the other keys.
+    pub allow: Option<Texts>,
+    /// What a person must approve, such as `docker` or `write(migrations/)`.
+    pub ask: Option<Texts>,
+    /// What must not run, such as `git push --force`, `read(secrets/)` or `http(example.com)`.
+    pub deny: Option<Texts>,
     /// Shown to the person and to the agent.
     pub reason: Option<Box<str>>,
     /// For an ask or deny: rules for the calls that it leaves to the rules after it.
-    pub except: Option<Vec<Box<str>>>,
+    pub except: Option<Texts>,
     /// For an ask: what the rules after it deny stays denied.
     pub keep_denies: bool,
     /// A folder and all under it. In a test, the working directory.
@@ -138,11 +151,11 @@ fn folder<'de, D: serde::Deserializer<'de>>(
 }
 
 impl RawEntry {
-    pub fn verdict(&self) -> Result<(Verdict, &str)> {
+    pub fn verdict(&self) -> Result<(Verdict, &[Box<str>])> {
         match (&self.allow, &self.ask, &self.deny) {
-            (Some(text), None, None) => Ok((Verdict::Allow, text)),
-            (None, Some(text), None) => Ok((Verdict::Ask, text)),
-            (None, None, Some(text)) => Ok((Verdict::Deny, text)),
+            (Some(text), None, None) => Ok((Verdict::Allow, text.items())),
+            (None, Some(text), None) => Ok((Verdict::Ask, text.items())),
+            (None, None, Some(text)) => Ok((Verdict::Deny, text.items())),
             _ => {
                 let error = Error::new("an entry needs exactly one of `allow`, `ask` and `deny`");
                 let help =
@@ -178,7 +191,10 @@ impl File {
     }
 
     pub fn count_entries(&self) -> usize {
-        self.rules.iter().chain(&self.grants).map(Vec::len).sum()
+        let entries = self.rules.iter().chain(&self.grants).flatten();
+        entries
+            .map(|entry| entry.verdict().map_or(1, |(_, texts)| texts.len()))
+            .sum()
     }
 }
 

@@ -5,17 +5,9 @@ use std::collections::HashMap;
 
 use saphyr_parser::{Event, Marker, Parser};
 
+use crate::diagnostic::{Position, Span};
 use crate::error::{Error, Result};
 use crate::limits;
-
-/// A place in a file.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Position {
-    /// From 1.
-    pub line: usize,
-    /// From 0.
-    pub column: usize,
-}
 
 /// The top-level keys of a file, in order.
 #[derive(Debug, Default)]
@@ -39,8 +31,24 @@ pub struct TopKey {
 pub struct Item {
     pub at: Position,
     pub last_line: usize,
-    /// Its keys and values in turn, each with where it starts.
-    scalars: Vec<(String, Position)>,
+    /// If it is only a word, as in `use`.
+    pub word: Option<Scalar>,
+    pub keys: Vec<Key>,
+    awaits_a_value: bool,
+}
+
+/// One key of an entry, with its one value or its list.
+#[derive(Debug)]
+pub struct Key {
+    pub name: Scalar,
+    pub values: Vec<Scalar>,
+}
+
+/// A text, and where it stands with its quotes.
+#[derive(Debug, Clone)]
+pub struct Scalar {
+    pub text: String,
+    pub span: Span,
 }
 
 /// How large the file would be with its aliases expanded.
@@ -52,32 +60,54 @@ struct Size {
     by_anchor: HashMap<usize, usize>,
 }
 
-impl From<Marker> for Position {
-    fn from(marker: Marker) -> Self {
-        Self {
-            line: marker.line(),
-            column: marker.col(),
-        }
+fn position(marker: Marker) -> Position {
+    Position {
+        line: marker.line(),
+        column: marker.col(),
     }
 }
 
 impl Item {
-    pub fn value_of(&self, key: &str) -> Option<Position> {
-        for pair in self.scalars.chunks(2) {
-            if let [(name, _), (_, at)] = pair
-                && name == key
-            {
-                return Some(*at);
-            }
+    pub fn values_of(&self, key: &str) -> &[Scalar] {
+        match self.keys.iter().find(|own| own.name.text == key) {
+            Some(key) => &key.values,
+            None => &[],
         }
-        None
     }
 
-    fn add_scalar(&mut self, text: &str, start: Position, end: Position) {
-        // A block scalar ends at the start of a later line, and an empty one has no place of its
-        // own.
+    /// The texts under its `allow`, `ask` or `deny`.
+    pub fn rules(&self) -> &[Scalar] {
+        let mut lists = ["allow", "ask", "deny"]
+            .into_iter()
+            .map(|key| self.values_of(key));
+        lists.find(|list| !list.is_empty()).unwrap_or_default()
+    }
+
+    /// `scalar` is `None` for the start of a list or a mapping.
+    fn add(&mut self, scalar: Option<Scalar>, is_nested: bool) {
+        if let Some(scalar) = &scalar {
+            self.reach(scalar);
+        }
+        if is_nested || self.awaits_a_value {
+            if let Some(key) = self.keys.last_mut() {
+                key.values.extend(scalar);
+            }
+        } else if let Some(name) = scalar {
+            self.keys.push(Key {
+                name,
+                values: Vec::new(),
+            });
+        }
+        if !is_nested {
+            self.awaits_a_value = !self.awaits_a_value;
+        }
+    }
+
+    /// A block scalar ends at the start of a later line, and an empty one has no place of its own.
+    fn reach(&mut self, scalar: &Scalar) {
+        let Span { start, end } = scalar.span;
         let ends_on_its_line = end.column > self.at.column || end.line == start.line;
-        if !text.is_empty() || start != end {
+        if !scalar.text.is_empty() || start != end {
             let last_line = if ends_on_its_line {
                 end.line
             } else {
@@ -85,7 +115,6 @@ impl Item {
             };
             self.last_line = self.last_line.max(last_line);
         }
-        self.scalars.push((text.to_owned(), start));
     }
 }
 
@@ -125,60 +154,84 @@ impl Layout {
         let mut size = Size::default();
         let mut is_key = true;
         for step in Parser::new_from_str(text) {
-            let (event, span) = match step {
+            let (event, marks) = match step {
                 Ok(step) => step,
                 Err(cause) if cause.info().contains("recursion") => {
-                    return Err(too_large(text, (*cause.marker()).into()));
+                    return Err(too_large(text, position(*cause.marker())));
                 }
                 Err(_) => break,
             };
             let depth = size.open.len();
             size.count(&event);
+            let span = Span {
+                start: position(marks.start),
+                end: position(marks.end),
+            };
             let scalar = match &event {
-                Event::Scalar(value, ..) => Some(value.as_ref()),
-                Event::Alias(_) => Some(""),
+                Event::Scalar(value, ..) => Some(Scalar {
+                    text: value.to_string(),
+                    span,
+                }),
+                Event::Alias(_) => Some(Scalar {
+                    text: String::new(),
+                    span,
+                }),
                 Event::SequenceStart(..) | Event::MappingStart(..) => None,
+                Event::SequenceEnd if depth > 3 => {
+                    layout.close_list(span);
+                    continue;
+                }
                 _ => continue,
             };
-            let start = span.start.into();
             layout.bytes = size.total;
             if size.total > limits::FILE_BYTES || depth > limits::NESTING {
-                return Err(too_large(text, start));
+                return Err(too_large(text, span.start));
             }
-            match (depth, scalar) {
-                (1, _) => {
+            match depth {
+                0 => {}
+                1 => {
                     if is_key {
-                        layout.add_section(scalar.unwrap_or_default(), start);
+                        layout.add_section(scalar, span.start);
                     }
                     is_key = !is_key;
                 }
-                (2, _) => layout.add_item(start),
-                (3.., Some(scalar)) => {
+                2 => layout.add_item(scalar, span.start),
+                _ => {
                     if let Some(item) = layout.last_item() {
-                        item.add_scalar(scalar, start, span.end.into());
+                        item.add(scalar, depth > 3);
                     }
                 }
-                _ => {}
             }
         }
         Ok(layout)
     }
 
-    fn add_section(&mut self, key: &str, at: Position) {
+    fn add_section(&mut self, key: Option<Scalar>, at: Position) {
         self.sections.push(TopKey {
-            key: key.to_owned(),
+            key: key.map(|key| key.text).unwrap_or_default(),
             at,
             items: Vec::new(),
         });
     }
 
-    fn add_item(&mut self, at: Position) {
+    fn add_item(&mut self, word: Option<Scalar>, at: Position) {
         if let Some(section) = self.sections.last_mut() {
             section.items.push(Item {
                 at,
                 last_line: at.line,
-                scalars: Vec::new(),
+                word,
+                keys: Vec::new(),
+                awaits_a_value: false,
             });
+        }
+    }
+
+    /// A closing bracket may stand on a line of its own. A list with dashes ends with no text.
+    fn close_list(&mut self, end: Span) {
+        if let Some(item) = self.last_item()
+            && end.start != end.end
+        {
+            item.last_line = item.last_line.max(end.start.line);
         }
     }
 

@@ -11,12 +11,15 @@ pub(crate) mod list;
 pub(crate) mod packaged;
 pub(crate) mod phrase;
 
-mod roles;
+mod recovery;
+pub(crate) mod roles;
 pub(crate) mod scope;
-mod slot;
+pub(crate) mod short;
 pub(crate) mod source;
+mod texts;
 pub(crate) mod time;
 pub(crate) mod typos;
+mod written;
 mod yaml_errors;
 
 use std::path::Path;
@@ -25,10 +28,11 @@ use std::sync::Arc;
 
 use compose::Parsed;
 use entry::{Entry, Origin};
-use file::Section;
+use file::{Section, Slot};
 use list::List;
 use roles::FileRole;
 use source::Source;
+use written::Reader;
 
 use crate::analysis::catalog::Catalog;
 use crate::call::Call;
@@ -60,7 +64,7 @@ pub(crate) struct Test {
     pub wanted: Verdict,
     pub call: Call,
     pub source: Arc<Source>,
-    pub index: usize,
+    pub slot: Slot,
 }
 
 impl Policy {
@@ -96,20 +100,22 @@ impl Policy {
         Self::build(Source::new(text, Some(path)), FileRole::System, None)
     }
 
+    /// As `read`, for a file that another one uses.
+    pub(crate) fn read_used(text: &str, path: &Path) -> Result<Self> {
+        Self::build(Source::new(text, Some(path)), FileRole::Used, None)
+    }
+
     /// Compiles every regex now, so that a broken one is an error with its line.
     pub(crate) fn compiled(self) -> Result<Self> {
+        let mut errors = Vec::new();
         for entry in self.entries().chain(&self.used_rules.entries) {
             if let Err(error) = entry.rule.compile()
-                && let Origin::File {
-                    source,
-                    section,
-                    index,
-                } = &entry.origin
+                && let Origin::File { source, slot } = &entry.origin
             {
-                return Err(source.blame(error, section.key(), *index, entry.verdict.as_str()));
+                errors.extend(source.blame_rule(error, *slot).diagnostics().cloned());
             }
         }
-        Ok(self)
+        Error::of_all(errors).map_or(Ok(self), Err)
     }
 
     /// The rules, and then the grants.
@@ -150,21 +156,46 @@ impl Policy {
 
     /// Without a `catalog`, its own files describe tools and programs.
     fn build(source: Source, role: FileRole<'_>, catalog: Option<Arc<Catalog>>) -> Result<Self> {
+        let source = Arc::new(source);
+        Self::build_once(source.clone(), role, catalog.clone()).map_err(|error| {
+            if error.file() != source.path.as_deref() {
+                return error;
+            }
+            recovery::all_errors(error, &source.text, |text| {
+                let rest = Arc::new(Source::new(text, source.path.as_deref()));
+                Self::build_once(rest, role, catalog.clone())
+                    .and_then(Self::compiled)
+                    .err()
+            })
+        })
+    }
+
+    fn build_once(
+        source: Arc<Source>,
+        role: FileRole<'_>,
+        catalog: Option<Arc<Catalog>>,
+    ) -> Result<Self> {
         let mut top = compose::parse(source, role)?;
         let mut used = compose::used_by(&top, role)?;
         let catalog = catalog.unwrap_or_else(|| catalog_of(&mut top, &mut used));
+        let mut reader = Reader {
+            catalog: &catalog,
+            errors: Vec::new(),
+        };
+        let rules = reader.entries(&top, Section::Rules);
+        let grants = reader.entries(&top, Section::Grants);
+        let mut tests = reader.tests(&top);
         let mut used_rules = Vec::new();
         for parsed in &used {
-            used_rules.extend(slot::entries(parsed, Section::Rules, &catalog)?);
+            used_rules.extend(reader.entries(parsed, Section::Rules));
+            // A preset's tests are for the preset alone, and a person's rules may well change their verdicts.
+            if parsed.source.preset.is_none() {
+                tests.extend(reader.tests(parsed));
+            }
         }
-        let mut tests = slot::tests(&top)?;
-        // A preset's tests are for the preset alone, and a person's rules may well change their
-        // verdicts.
-        for parsed in used.iter().filter(|used| used.source.preset.is_none()) {
-            tests.extend(slot::tests(parsed)?);
+        if let Some(error) = Error::of_all(reader.errors) {
+            return Err(error);
         }
-        let rules = slot::entries(&top, Section::Rules, &catalog)?;
-        let grants = slot::entries(&top, Section::Grants, &catalog)?;
         Ok(Self {
             rules: Arc::new(List::new(rules, &catalog)),
             grants: Arc::new(List::new(grants, &catalog)),

@@ -8,7 +8,6 @@ use super::source::Source;
 use crate::analysis::catalog::raw_program::RawProgram;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::text::suggestion;
 use crate::verdict::Mode;
 
 /// Whose file it is, which decides the keys that it may have.
@@ -33,7 +32,7 @@ impl<'a> FileRole<'a> {
         self.project().map_or(Self::Used, Self::Project)
     }
 
-    fn keys(self) -> (&'static str, &'static [&'static str]) {
+    pub fn keys(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::User => (
                 "the user's file",
@@ -121,7 +120,7 @@ fn check_guard_ids(file: &File, source: &Source) -> Result<()> {
     for (index, id) in file.disable_guards.iter().flatten().enumerate() {
         let ids = packaged::guard_ids();
         if !ids.contains(&id.as_str()) {
-            let error = Error::new(format!("there is no guard `{id}`")).help(suggestion(id, &ids));
+            let error = Error::new(format!("there is no guard `{id}`")).suggesting(id, &ids);
             return Err(source.blame(error, "disable_guards", index, ""));
         }
     }

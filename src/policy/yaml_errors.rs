@@ -2,8 +2,9 @@
 //!
 //! The YAML library gives its errors only as text, so that text is what is looked at here.
 
+use crate::diagnostic::{Fix, Span};
 use crate::error::Error;
-use crate::text::{double_quoted, suggestion};
+use crate::text::{closest, double_quoted, suggestion};
 
 pub fn explain(cause: &serde_yaml::Error, text: &str) -> Error {
     let whole = cause.to_string();
@@ -22,7 +23,11 @@ pub fn explain(cause: &serde_yaml::Error, text: &str) -> Error {
     let value = source
         .split_once(": ")
         .map_or("", |(_, value)| value.trim_start());
-    in_other_words(said, value).at(text, line, column)
+    if let Some(error) = needs_quotes(said, source, line) {
+        return error.at(text, line, column);
+    }
+    let error = in_other_words(said, value).at(text, line, column);
+    with_the_closest_word(error, said, source, line)
 }
 
 fn without_its_place(said: &str) -> &str {
@@ -100,10 +105,6 @@ fn in_other_words(said: &str, value: &str) -> Error {
         return error.help("write it twice: \\\\");
     }
     let is_quoted = value.starts_with(['"', '\'']);
-    if !is_quoted && value.contains('(') && said.contains("mapping values") {
-        let help = format!("write {}", double_quoted(value.trim_end()));
-        return Error::new("a rule must be in quotes").help(help);
-    }
     if is_quoted && said.contains("expected key") {
         let error = Error::new("the quotes around this value close too early");
         return error.help("use double quotes around the rule and single quotes inside it");
@@ -117,6 +118,65 @@ fn in_other_words(said: &str, value: &str) -> Error {
         return error.help("merge the two, or start a new entry with a dash");
     }
     let help = "the form is `rules:` and under it, indented alike, \
-        lines such as `- allow: \"read({})\"`";
+        lines such as `- deny: git push`";
     Error::new(said).help(help)
+}
+
+/// YAML takes `: `, a brace in a list, and a leading `*`, `!` or `@` for its own.
+fn needs_quotes(said: &str, source: &str, line: usize) -> Option<Error> {
+    let entry = source.trim_start_matches([' ', '-']);
+    let key = ["allow:", "ask:", "deny:", "except:"]
+        .into_iter()
+        .find(|key| entry.starts_with(key));
+    let is_an_item = source.trim_start().starts_with("- ")
+        && said.contains("invalid type: map, expected a string");
+    let value = entry.strip_prefix(key.unwrap_or_default())?.trim();
+    let is_misread = [
+        "mapping values",
+        "alphabetic or numeric",
+        "unknown anchor",
+        "cannot start any token",
+        "invalid type",
+        "expected ',' or ']'",
+        "tag",
+    ]
+    .iter()
+    .any(|words| said.contains(words));
+    if !is_misread
+        || (key.is_none() && !is_an_item)
+        || value.is_empty()
+        || value.starts_with(['"', '\'', '“', '‘'])
+    {
+        return None;
+    }
+    if value.starts_with('[') {
+        let error = Error::new("YAML cannot read this list");
+        return Some(error.help("close its bracket, and put quotes around a rule that holds a brace, a comma or `: `, or that starts with `*`"));
+    }
+    let (before, _) = source.rsplit_once(value)?;
+    let start = before.chars().count();
+    let quoted = double_quoted(value);
+    let span = Span::on_line(line, start, start + value.chars().count());
+    Some(Error::new("this rule must be in quotes").with_fix(Fix {
+        title: quoted.clone(),
+        text: quoted,
+        span: Some(span),
+    }))
+}
+
+/// For an unknown key or value that looks like a typo.
+fn with_the_closest_word(error: Error, said: &str, source: &str, line: usize) -> Error {
+    if (said.contains("unknown field") || said.contains("unknown variant"))
+        && let [word, choices @ ..] = quoted(said).as_slice()
+        && let Some(meant) = closest(word, choices.iter().copied())
+        && let Some((before, _)) = source.split_once(word)
+    {
+        let start = before.chars().count();
+        let span = Span::on_line(line, start, start + word.chars().count());
+        return error.with_fix(Fix {
+            span: Some(span),
+            ..Fix::value(meant)
+        });
+    }
+    error
 }

@@ -189,7 +189,36 @@ fn rule() -> impl Strategy<Value = Rule> {
     ]
 }
 
-fn entries(verdicts: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
+/// A rule's text in one of the short forms.
+pub fn short_rule() -> impl Strategy<Value = String> {
+    let paths = &[
+        "src",
+        "src/",
+        "src/a",
+        "*.env",
+        "**/a*",
+        "~/c",
+        "/tmp/",
+        "{src,b}",
+        "src/*.env",
+        "b",
+    ][..];
+    let hosts = &[
+        "example.com",
+        "a.example.com",
+        "example.com/a",
+        "https://example.com/*",
+    ][..];
+    prop_oneof![
+        3 => (select(STARTS), select(&["", " *", " x"][..])).prop_map(|(start, end)| format!("exec({start}{end})")),
+        1 => select(STARTS).prop_map(|start| format!("Bash({start}:*)")),
+        2 => (select(&["read", "write"][..]), select(paths)).prop_map(|(tool, path)| format!("{tool}({path})")),
+        1 => select(hosts).prop_map(|host| format!("http({host})")),
+        1 => select(&["mcp__b__get", "mcp__a", "Read(src/**)"][..]).prop_map(str::to_owned),
+    ]
+}
+
+fn entry(verdicts: &'static [&'static str]) -> impl Strategy<Value = String> {
     let scopes = &[
         "",
         "",
@@ -200,14 +229,58 @@ fn entries(verdicts: &'static [&'static str], most: usize) -> impl Strategy<Valu
         "    in: /nowhere/me/app/src\n",
         "    audience: team\n",
     ];
-    let entry =
-        (select(verdicts), rule(), select(&scopes[..])).prop_map(|(verdict, rule, scope)| {
-            format!(
-                "  - {verdict}: {}\n{scope}",
-                double_quoted(&rule.to_string())
-            )
-        });
-    vec(entry, 0..most).prop_map(|entries| entries.concat())
+    let text = prop_oneof![3 => rule().prop_map(|rule| rule.to_string()), 1 => short_rule()];
+    (select(verdicts), text, select(&scopes[..])).prop_map(|(verdict, text, scope)| {
+        format!("  - {verdict}: {}\n{scope}", double_quoted(&text))
+    })
+}
+
+fn entries(verdicts: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
+    vec(entry(verdicts), 0..most).prop_map(|entries| entries.concat())
+}
+
+/// A policy, and the same after one or two edits: an entry is added, removed, replaced or moved, or a setting changes.
+pub fn edited_policy() -> impl Strategy<Value = [String; 2]> {
+    const VERDICTS: &[&str] = &["allow", "ask", "deny"];
+    const SETTINGS: &[&str] = &[
+        "",
+        "",
+        "mode: permissive\n",
+        "use: [coding]\n",
+        "disable_guards: [secret-files]\n",
+        "commands: {acme: reads}\n",
+    ];
+    let edit = (
+        0..6,
+        0..60_usize,
+        0..60_usize,
+        entry(VERDICTS),
+        select(SETTINGS),
+    );
+    (
+        select(SETTINGS),
+        vec(entry(VERDICTS), 1..7),
+        entries(&["allow"], 3),
+        vec(edit, 1..3),
+    )
+        .prop_map(|(mut setting, mut rules, grants, edits)| {
+            let text = |setting: &str, rules: &[String]| {
+                format!("{setting}rules:\n{}grants:\n{grants}", rules.concat())
+            };
+            let before = text(setting, &rules);
+            for (kind, one, other, new, new_setting) in edits {
+                let (one, other) = (one % rules.len(), other % rules.len());
+                match kind {
+                    0 => rules.insert(one, new),
+                    1 => rules[one].clear(),
+                    2 => rules[one] = new,
+                    3 => rules.swap(one, other),
+                    4 => rules[one] = rules[one].replacen("- deny", "- ask", 1),
+                    _ => setting = new_setting,
+                }
+            }
+            [before, text(setting, &rules)]
+        })
 }
 
 pub fn policy(most_rules: usize) -> impl Strategy<Value = String> {
@@ -232,6 +305,8 @@ pub fn untidy_file() -> impl Strategy<Value = String> {
         "§- reason: |\n§    - one\n§    # two\n§  allow: e()\n",
         "§- allow: >-\n§    f()\n",
         "§- allow: g()\n§  reason:\n",
+        "§- allow: [make a, \"make b\"] # two\n",
+        "§- allow:\n§    - make c\n§    - make d\n",
     ];
     let list = || {
         (

@@ -13,11 +13,12 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use crate::call::Location;
 use crate::policy::file::Section;
 use crate::policy::list::List;
+use crate::policy::short;
 use crate::rule::notation;
 use crate::store::edit_check::check_edits;
 use crate::store::save::rehearse;
-use crate::workbench::lint;
-use crate::{Call, Gate, Rule, Verdict};
+use crate::workbench::{diff, lint};
+use crate::{Audience, Call, Gate, Rule, Verdict};
 
 const HOME: &str = "/nowhere/me";
 
@@ -70,6 +71,111 @@ fn a_printed_rule_parses_to_itself() {
         assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
         1
     });
+}
+
+#[test]
+fn a_short_rule_is_an_ordinary_rule_and_a_saved_one_keeps_its_meaning() {
+    let wrapped = (
+        prop::sample::select(
+            &[
+                "§",
+                "exec(§)",
+                "read(§)",
+                "write(§)",
+                "http(§)",
+                "Bash(§)",
+                "exec({'command': '§'})",
+                "write({'path': '§'})",
+            ][..],
+        ),
+        generate::awkward_text(),
+    );
+    let texts = prop_oneof![
+        generate::short_rule(),
+        wrapped.prop_map(|(shape, text)| shape.replace('§', &text))
+    ];
+    let verdicts = prop::sample::select(&[Verdict::Allow, Verdict::Ask, Verdict::Deny][..]);
+    check_property(1500, (texts, verdicts), |(text, verdict)| {
+        let rules = Rule::read(&text, verdict).unwrap_or_default();
+        for rule in &rules {
+            let long: Rule = rule.long().parse().unwrap();
+            assert_eq!(&long, rule, "{text}");
+            for own in [rule, &long] {
+                assert_eq!(
+                    Rule::read(&short::text_of(own, verdict), verdict).unwrap(),
+                    std::slice::from_ref(rule),
+                    "{text}"
+                );
+            }
+        }
+        rules.len()
+    });
+}
+
+#[test]
+fn text_in_the_long_form_means_the_same_under_every_verdict() {
+    let fields = prop::collection::btree_map("[a-z_. ]{1,5}", generate::awkward_text(), 0..3);
+    let shapes = prop::sample::select(&[("({", "})"), (" ( { ", " } ) "), ("(<", ">)")][..]);
+    check_property(
+        500,
+        ("[a-zA-Z][a-z_*/-]{0,8}", fields, shapes),
+        |(tool, fields, (open, close))| {
+            let rule = Rule::new(&tool, fields).unwrap();
+            let long = rule.long();
+            let inside = long
+                .strip_prefix(&format!("{tool}({{"))
+                .unwrap()
+                .strip_suffix("})")
+                .unwrap();
+            for verdict in [Verdict::Allow, Verdict::Deny] {
+                assert_eq!(
+                    Rule::read(&format!("{tool}{open}{inside}{close}"), verdict).unwrap(),
+                    std::slice::from_ref(&rule)
+                );
+            }
+            1
+        },
+    );
+}
+
+#[test]
+fn diff_reports_every_edit_that_loosens_a_call() {
+    let cases = (
+        generate::edited_policy(),
+        prop::collection::vec(generate::call(), 60),
+    );
+    let here = Location::in_folder(Some(Path::new("/nowhere/me/app")));
+    let found_harmless = Cell::new(0);
+    check_property(150, cases, |(texts, calls)| {
+        let [old, new] = texts.each_ref().map(|text| gate(text));
+        let found = diff::loosenings(&old, &new, &here);
+        for proof in found
+            .iter()
+            .filter_map(|difference| difference.proof.as_ref())
+        {
+            let call = proof.call.clone().standing_in(&here);
+            assert!(new.decide(&call).verdict() < old.decide(&call).verdict());
+        }
+        if found.is_empty() {
+            found_harmless.set(found_harmless.get() + 1);
+            for call in calls
+                .iter()
+                .flat_map(|call| [call.clone(), call.clone().with_audience(Audience::Team)])
+            {
+                assert!(
+                    new.decide(&call).verdict() >= old.decide(&call).verdict(),
+                    "{call}\n{}",
+                    texts.join("---\n")
+                );
+            }
+        }
+        1
+    });
+    assert!(
+        found_harmless.get() > 25,
+        "only {} edits were found harmless",
+        found_harmless.get()
+    );
 }
 
 #[test]
@@ -146,12 +252,9 @@ fn deleting_a_dead_rule_changes_no_verdict_and_examples_are_true() {
             .iter()
             .filter_map(|problem| problem.example.as_ref())
         {
-            let printed: Call = serde_json::to_string(&example.call)
-                .unwrap()
-                .parse()
-                .unwrap();
+            let printed: Call = example.call.to_string().parse().unwrap();
             assert_eq!(
-                whole.decide(&printed).verdict(),
+                whole.decide(&printed).verdict().as_str(),
                 example.verdict,
                 "{printed}"
             );
@@ -161,10 +264,16 @@ fn deleting_a_dead_rule_changes_no_verdict_and_examples_are_true() {
             .iter()
             .map(|call| whole.decide(call).verdict())
             .collect();
-        problems.retain(|it| it.is_fixable || matches!(it.code, "dead-rule" | "covered-grant"));
+        problems.retain(|it| it.is_removable || matches!(it.code, "dead-rule" | "covered-grant"));
         for problem in &problems {
-            let (section, index) = problem.slot.unwrap();
-            let without = edited(&text, |document| document.remove(section, &[index]));
+            let slot = whole
+                .policy()
+                .entries()
+                .find(|entry| entry.span() == problem.span())
+                .unwrap()
+                .slot()
+                .unwrap();
+            let without = edited(&text, |document| document.remove(&[slot]));
             for (call, verdict) in calls.iter().zip(&verdicts) {
                 assert_eq!(
                     without.decide(call).verdict(),

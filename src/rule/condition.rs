@@ -24,7 +24,7 @@ pub enum Condition {
     Writes,
 }
 impl Condition {
-    const ALL: [Self; 13] = [
+    pub const ALL: [Self; 13] = [
         Self::Effect,
         Self::Does,
         Self::Branch,
@@ -70,9 +70,14 @@ impl Condition {
         Error::new(format!("unknown field '{name}'")).help(suggestion(name, &names))
     }
 
-    /// Refuses a pattern that no value could match, since that would disarm its rule.
-    pub fn check(self, pattern: &Pattern) -> Result<()> {
-        let (noun, values): (&str, &[&str]) = match self {
+    /// All that it can be, where that is known. In `ssh:HOST`, the capitals stand for any name.
+    pub fn values(self) -> &'static [&'static str] {
+        self.vocabulary().map_or(&[], |(_, values)| values)
+    }
+
+    /// What its values are called, and what they are.
+    fn vocabulary(self) -> Option<(&'static str, &'static [&'static str])> {
+        Some(match self {
             Self::Effect => ("an effect", &["read-only", "ordinary", "risky"]),
             Self::Does => ("a class", &Does::NAMES),
             Self::On => (
@@ -94,7 +99,14 @@ impl Condition {
             | Self::Inside
             | Self::Replaces
             | Self::To
-            | Self::Writes => return Ok(()),
+            | Self::Writes => return None,
+        })
+    }
+
+    /// Refuses a pattern that no value could match, since that would disarm its rule.
+    pub fn check(self, pattern: &Pattern) -> Result<()> {
+        let Some((noun, values)) = self.vocabulary() else {
+            return Ok(());
         };
         for glob in pattern.globs() {
             if !values.iter().any(|value| could_match(glob, value)) {

@@ -4,7 +4,7 @@ pub(crate) mod condition;
 pub(crate) mod does;
 pub(crate) mod notation;
 pub(crate) mod pattern;
-mod syntax;
+pub(crate) mod syntax;
 mod tool_name;
 pub(crate) mod wildcard;
 pub(crate) mod words;
@@ -18,14 +18,15 @@ use serde_json::{Map, Value};
 pub(crate) use tool_name::ToolName;
 
 use crate::error::{Error, Result};
-use crate::text::is_hidden;
+use crate::text::{is_hidden, visible};
 
-/// A pattern for calls, such as `exec({'command': 'npm test *'})`. It parses from that notation and
-/// prints as it.
+/// A pattern for calls, such as `exec({'command': 'npm test *'})`. It parses from that long form, and [`Rule::read`] takes the short forms too. It prints as it was written.
 #[derive(Debug, Clone)]
 pub struct Rule {
     pub(crate) tool: String,
     pub(crate) fields: Vec<(Field, Pattern)>,
+    /// The text of a rule that was written in a short form. It has this meaning only under its verdict.
+    pub(crate) short: Option<Box<str>>,
 }
 
 /// What one pattern of a rule is tested against.
@@ -70,6 +71,7 @@ impl Rule {
         Self {
             tool: tool.to_owned(),
             fields: Vec::new(),
+            short: None,
         }
     }
 
@@ -139,6 +141,30 @@ impl Rule {
         Ok(())
     }
 
+    /// The long form, which means the same under every verdict.
+    pub fn long(&self) -> String {
+        let values: Vec<_> = self.patterns().map(Pattern::written).collect();
+        let names = self.fields.iter().map(|(field, _)| field.name());
+        notation::print(&self.tool, names.zip(&values))
+    }
+
+    /// The same rule with another pattern for one field, or with one more field.
+    pub(crate) fn with_field(&self, name: &str, pattern: Pattern) -> Self {
+        let mut rule = Self {
+            short: None,
+            ..self.clone()
+        };
+        match rule
+            .fields
+            .iter_mut()
+            .find(|(field, _)| field.name() == name)
+        {
+            Some((_, old)) => *old = pattern,
+            None => rule.fields.push((Field::named(name), pattern)),
+        }
+        rule
+    }
+
     pub(crate) fn has_the_fields_of(&self, other: &Self) -> bool {
         self.fields.len() == other.fields.len()
             && self.fields.iter().all(|(field, pattern)| {
@@ -154,6 +180,7 @@ impl Rule {
 
     pub(crate) fn with(mut self, condition: Condition, pattern: Pattern) -> Self {
         self.fields.push((Field::Condition(condition), pattern));
+        self.short = None;
         self
     }
 
@@ -227,9 +254,10 @@ impl FromStr for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values: Vec<_> = self.patterns().map(Pattern::written).collect();
-        let names = self.fields.iter().map(|(field, _)| field.name());
-        out.pad(&notation::print(&self.tool, names.zip(&values)))
+        match &self.short {
+            Some(text) => out.pad(&visible(text)),
+            None => out.pad(&self.long()),
+        }
     }
 }
 

@@ -187,6 +187,17 @@ impl Pattern {
         }
     }
 
+    /// The pattern text for a format in which only `*` is a wildcard.
+    pub fn starred(text: &str) -> String {
+        let mut pieces = text.split('*');
+        let mut pattern = Self::escape(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            pattern.push('*');
+            pattern += &wildcard::escape(piece);
+        }
+        pattern
+    }
+
     pub fn as_str(&self) -> &str {
         match self {
             Self::Glob(glob) => glob.as_str(),

@@ -34,6 +34,37 @@ pub fn parse(text: &str) -> Result<(String, Map<String, Value>), Fault> {
     Ok((tool, fields))
 }
 
+/// How a rule is written.
+#[derive(Debug, PartialEq)]
+pub enum Form<'a> {
+    Long,
+    /// `tool(argument)`
+    Bracketed {
+        tool: &'a str,
+        argument: &'a str,
+    },
+    Bare(&'a str),
+}
+
+pub fn form(text: &str) -> Form<'_> {
+    let Some(pair) = Grammar::parse(Rule::written, text)
+        .ok()
+        .and_then(|mut pairs| pairs.next())
+    else {
+        return Form::Bare(text.trim());
+    };
+    let kind = pair.as_rule();
+    let pieces: Vec<_> = pair.into_inner().map(|piece| piece.as_str()).collect();
+    match (kind, pieces.as_slice()) {
+        (Rule::long_start, _) => Form::Long,
+        (Rule::bracketed, [tool, argument, ..]) => Form::Bracketed {
+            tool,
+            argument: argument.trim(),
+        },
+        _ => Form::Bare(text.trim()),
+    }
+}
+
 fn check_depth(text: &str) -> Result<(), Fault> {
     let mut depth = 0_usize;
     let mut quote = None;

@@ -7,6 +7,12 @@ use crate::text::up_to;
 
 /// Stands for text that is only known at run time. No argument or path can hold it.
 pub const HOLE: char = '\0';
+/// At the start of a path in an ask or deny: any folders, or none.
+pub const ANY_DEPTH: &str = ".../";
+
+/// In a path in an allow: a star that does not cross `/`.
+pub const STAR_IN_A_NAME: &str = "{*}";
+
 const SPECIAL: [char; 3] = ['*', '?', '['];
 
 /// One step of a glob.
@@ -221,6 +227,40 @@ pub fn is_literal(glob: &str) -> bool {
 pub fn literal(glob: &str) -> Option<Cow<'_, str>> {
     let (start, rest) = literal_start(glob);
     rest.is_empty().then_some(start)
+}
+
+/// A regex for the texts that the glob matches, once `.` matches a line feed too.
+pub fn as_regex(glob: &str) -> String {
+    let mut regex = String::new();
+    for token in tokens(glob) {
+        match token {
+            Token::Char(c) => regex += &escaped_for_a_regex(c),
+            Token::Star => regex += ".*",
+            Token::Any => regex += ".",
+            Token::Class(class) => regex += &class_as_regex(class),
+        }
+    }
+    regex
+}
+
+fn class_as_regex(class: &str) -> String {
+    let mut regex = if class.starts_with('!') {
+        "[^".to_owned()
+    } else {
+        "[".to_owned()
+    };
+    for c in class.strip_prefix('!').unwrap_or(class).chars() {
+        if c == '-' {
+            regex.push('-');
+        } else {
+            regex += &escaped_for_a_regex(c);
+        }
+    }
+    regex + "]"
+}
+
+fn escaped_for_a_regex(c: char) -> String {
+    format!("\\x{{{:x}}}", u32::from(c))
 }
 
 #[cfg(test)]

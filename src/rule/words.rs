@@ -56,3 +56,27 @@ pub fn assignment(word: &str) -> Option<(&str, &str)> {
 pub fn base_name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
+
+/// True when the pattern holds an operator or a redirect outside quotes.
+pub fn is_compound(glob: &str) -> bool {
+    unquoted(glob).contains([';', '|', '&', '<', '>'])
+}
+
+/// The text that is neither quoted nor escaped.
+pub fn unquoted(glob: &str) -> String {
+    let mut plain = String::new();
+    let mut quote = None;
+    let mut chars = glob.chars();
+    while let Some(c) = chars.next() {
+        match (quote, c) {
+            (None | Some('"'), '\\') => {
+                chars.next();
+            }
+            (None, '\'' | '"') => quote = Some(c),
+            (Some(open), _) if open == c => quote = None,
+            (None, _) => plain.push(c),
+            _ => {}
+        }
+    }
+    plain
+}

@@ -50,14 +50,18 @@ pub fn check_edits(text: &str) -> usize {
         file.append(Section::Grants, &new)
     });
     made += check_edit(text, &[&before], |file| file.set_mode(Mode::Strict));
-    if let Some(last) = policy.rules.entries.len().checked_sub(1) {
-        let (earlier, rest) = before.split_at(last);
-        let (moved, grants) = rest.split_at(1);
-        made += check_edit(text, &[earlier, grants], |file| {
-            file.remove(Section::Rules, &[last])
-        });
+    let slots: Vec<_> = policy
+        .rules
+        .entries
+        .iter()
+        .filter_map(|entry| entry.slot())
+        .collect();
+    if let (Some(first), Some(last)) = (slots.first(), slots.last()) {
+        let (rules, grants) = before.split_at(slots.len());
+        let (earlier, moved) = rules.split_at(slots.partition_point(|slot| slot < last));
+        made += check_edit(text, &[earlier, grants], |file| file.remove(&[*last]));
         made += check_edit(text, &[moved, earlier, grants], |file| {
-            file.shift(Section::Rules, last, 0)
+            file.shift(*last, *first)
         });
     }
     made

@@ -1,5 +1,18 @@
 //! How a saved grant is named, and found again by its name.
 
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::policy::entry::Entry;
+use crate::policy::phrase;
+use crate::policy::phrase::Shell;
+use crate::policy::scope::Scope;
+use crate::rule::Rule;
+use crate::text::{shell_quoted, visible};
+use crate::verdict::{Audience, Verdict};
+use crate::world::from_home;
+
 const MOST_SUGGESTED: usize = 20;
 
 pub fn audience(grant: &Entry) -> Audience {
@@ -74,7 +87,9 @@ impl ShortLabel {
     fn read(given: &str) -> Self {
         let mut label = Self {
             text: given.to_owned(),
-            rule: given.parse().ok(),
+            rule: Rule::read(given, Verdict::Allow)
+                .ok()
+                .and_then(|mut rules| rules.pop()),
             shell: None,
         };
         // netclaw writes `Bash token-prefix "git push" anywhere`.
@@ -112,7 +127,7 @@ impl ShortLabel {
 }
 
 fn short_names(grant: &Entry) -> Vec<String> {
-    let mut names = vec![subject(grant), grant.rule.to_string()];
+    let mut names = vec![subject(grant), grant.rule.to_string(), grant.rule.long()];
     names.extend(grant.command().and_then(phrase::of));
     if grant.rule.fields.is_empty() {
         let with_underscores = grant.tool.replace('/', "__");
@@ -161,16 +176,3 @@ pub fn ways_to_revoke(grants: &[Arc<Entry>]) -> String {
     }
     lines.join("\n")
 }
-
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use crate::error::{Error, Result};
-use crate::policy::entry::Entry;
-use crate::policy::phrase;
-use crate::policy::phrase::Shell;
-use crate::policy::scope::Scope;
-use crate::rule::Rule;
-use crate::text::{shell_quoted, visible};
-use crate::verdict::Audience;
-use crate::world::from_home;

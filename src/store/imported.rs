@@ -47,7 +47,7 @@ fn key(allow: &Entry, store: &Store) -> String {
     digest(&format!(
         "{}\n{}\n{}",
         store.rules.display(),
-        allow.rule,
+        allow.rule.long(),
         allow.scope
     ))
 }

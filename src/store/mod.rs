@@ -11,6 +11,8 @@ pub mod ledger;
 pub mod save;
 pub mod service;
 pub mod sessions;
+#[cfg(feature = "cli")]
+pub mod starter;
 pub mod trust;
 pub mod watched;
 
@@ -140,8 +142,32 @@ impl Store {
         }
     }
 
+    /// Where the project's file is, or would be.
+    pub fn project_file_to_write(&self, view: &CallView) -> Result<PathBuf> {
+        let Some(root) = view.root() else {
+            return Err(Error::new("the working directory is gone"));
+        };
+        let file = self
+            .project_file(view)
+            .unwrap_or(root.join(FOLDER).join(FILE));
+        if Some(root) == view.home() || file == self.rules || root.parent().is_none() {
+            return Err(
+                Error::new("this folder is no project").help("go to a project's folder first")
+            );
+        }
+        // A cloned link must not lead a save to some other file.
+        if view.real(&file).as_ref() != Some(&file) {
+            return Err(Error::io(
+                "change",
+                &file,
+                "it is a link, or lies behind one",
+            ));
+        }
+        Ok(file)
+    }
+
     /// In the home folder, the file that looks like a project's is the user's own.
-    fn is_the_users(&self, file: &Path) -> bool {
+    pub fn is_the_users(&self, file: &Path) -> bool {
         let Ok(real) = file.canonicalize() else {
             return false;
         };

@@ -57,6 +57,20 @@ impl Store {
             .any(|key| records.projects.get(key) == Some(&digest))
     }
 
+    /// What the person was shown when they last trusted this file, unless an earlier release took that trust.
+    pub fn last_trusted(&self, project_file: &Path) -> Option<String> {
+        read_text(&self.copy_of(project_file)).ok()?
+    }
+
+    pub fn keep_as_trusted(&self, project_file: &Path, shown: String) -> Result<()> {
+        super::atomic::write(&self.copy_of(project_file), shown)
+    }
+
+    fn copy_of(&self, project_file: &Path) -> PathBuf {
+        let [shared, _] = keys(project_file);
+        self.folder.join("trusted").join(digest(&shared))
+    }
+
     /// Trusts `content` for this file, or with `None` withdraws the trust.
     pub fn set_trust(&self, project_file: &Path, content: Option<&str>) -> Result<()> {
         let path = self.trust_file();

@@ -1,6 +1,31 @@
 //! Changes to a policy file that need to know what its rules mean: where a new rule goes, what
 //! hides it, and how wide it is.
 
+use std::cmp::Ordering;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::lint;
+use super::lint::breadth::why_too_broad;
+use super::lint::cover::{Comparer, may_overlap};
+use crate::analysis::catalog::Catalog;
+use crate::analysis::secret::{holds_secret, is_secret_name};
+use crate::call::Location;
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::gate::Gate;
+use crate::policy::Policy;
+use crate::policy::entry::{Entry, Origin};
+use crate::policy::file::{Section, Slot};
+use crate::policy::scope::Scope;
+use crate::rule::condition::Condition;
+use crate::rule::{Field, Rule};
+use crate::store::save::Edit;
+use crate::store::{atomic, save};
+use crate::verdict::{Audience, Mode, Verdict};
+
 /// Where a written rule stands after an edit.
 #[derive(Clone, Copy)]
 pub struct Placed {
@@ -34,7 +59,10 @@ pub fn write_rule(
             .iter()
             .position(|known| must_precede(&new, known, &comparer))
             .unwrap_or(rules.len());
-        document.insert(Section::Rules, index, &[new])?;
+        match rules.get(index).and_then(|next| next.slot()) {
+            Some(next) => document.insert_before(next, &[new])?,
+            None => document.append(Section::Rules, &[new])?,
+        }
         Ok(Placed {
             index,
             is_new: true,
@@ -57,7 +85,10 @@ fn must_precede(new: &Entry, known: &Entry, comparer: &Comparer<'_>) -> bool {
 /// Denies what an offer's rule would allow. Whoever denies the ordinary form means the risky ones
 /// too.
 pub fn deny_offered(offered: &Rule, file: &Path) -> Result<Edit<Placed>> {
-    let mut rule = offered.clone();
+    let mut rule = Rule {
+        short: None,
+        ..offered.clone()
+    };
     rule.fields.retain(|(field, _)| {
         !matches!(field, Field::Condition(Condition::Effect | Condition::Does))
     });
@@ -88,21 +119,19 @@ pub fn add_grant(grant: &Entry, file: &Path) -> Result<Edit<Option<Arc<Entry>>>>
 
 pub fn remove(entry: &Entry, file: &Path) -> Result<Edit<()>> {
     save::edit(file, |policy, document| {
-        let (section, index) = current_slot(entry, policy)?;
-        document.remove(section, &[index])
+        document.remove(&[current_slot(entry, policy)?])
     })
 }
 
-/// Moves a written rule so that it has the index `to`.
-pub fn shift(entry: &Entry, to: usize, file: &Path) -> Result<Edit<()>> {
+/// Moves a written rule so that it has the place of `target`.
+pub fn shift(entry: &Entry, target: &Entry, file: &Path) -> Result<Edit<()>> {
     save::edit(file, |policy, document| {
-        let (section, from) = current_slot(entry, policy)?;
-        document.shift(section, from, to)
+        document.shift(current_slot(entry, policy)?, current_slot(target, policy)?)
     })
 }
 
 /// Another process may have edited the file between the look-up and the lock.
-fn current_slot(entry: &Entry, policy: &Policy) -> Result<(Section, usize)> {
+fn current_slot(entry: &Entry, policy: &Policy) -> Result<Slot> {
     match entry.slot() {
         Some(slot)
             if policy
@@ -128,21 +157,23 @@ pub fn undo(old_text: String, new_text: &str, file: &Path) -> Result<()> {
 
 /// Removes the entries that change no verdict. The analysis runs under the file's lock, on the very
 /// text that is edited.
-pub fn fix(file: &Path) -> Result<Vec<Problem>> {
+pub fn fix(file: &Path) -> Result<Vec<Diagnostic>> {
     let edit = save::edit(file, |policy, document| {
         let gate = Gate::new(policy.clone()).what_if().mode(Mode::Normal);
         let mut removable = lint::examine(&gate, &Location::default());
-        removable.retain(|problem| problem.is_fixable);
-        removable.dedup_by_key(|problem| problem.slot);
-        for section in [Section::Rules, Section::Grants] {
-            let mut indexes = Vec::new();
-            for (own, index) in removable.iter().filter_map(|problem| problem.slot) {
-                if own == section {
-                    indexes.push(index);
-                }
-            }
-            document.remove(section, &indexes)?;
-        }
+        removable.retain(|problem| problem.is_removable);
+        removable.dedup_by_key(|problem| problem.span());
+        let is_removable = |entry: &Entry| {
+            removable
+                .iter()
+                .any(|problem| problem.span() == entry.span())
+        };
+        let slots: Vec<_> = policy
+            .entries()
+            .filter(|entry| is_removable(entry))
+            .filter_map(|entry| entry.slot())
+            .collect();
+        document.remove(&slots)?;
         Ok(removable)
     })?;
     Ok(edit.outcome)
@@ -200,28 +231,3 @@ pub fn hidden_by(entry: &Entry, gate: &Gate) -> Option<Arc<Entry>> {
         None
     }
 }
-
-use std::cmp::Ordering;
-use std::path::Path;
-use std::sync::Arc;
-
-use jiff::Timestamp;
-
-use super::lint;
-use super::lint::Problem;
-use super::lint::breadth::why_too_broad;
-use super::lint::cover::{Comparer, may_overlap};
-use crate::analysis::catalog::Catalog;
-use crate::analysis::secret::{holds_secret, is_secret_name};
-use crate::call::Location;
-use crate::error::{Error, Result};
-use crate::gate::Gate;
-use crate::policy::Policy;
-use crate::policy::entry::{Entry, Origin};
-use crate::policy::file::Section;
-use crate::policy::scope::Scope;
-use crate::rule::condition::Condition;
-use crate::rule::{Field, Rule};
-use crate::store::save::Edit;
-use crate::store::{atomic, save};
-use crate::verdict::{Audience, Mode, Verdict};

@@ -1,15 +1,18 @@
 //! Which calls two policies judge differently, for `diff` and the REPL.
 
 use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use indexmap::IndexMap;
 
-use crate::call::Call;
-use crate::error::Result;
+use super::diff;
+use super::diff::Difference;
+use super::draft::{Draft, Owner};
+use crate::call::{Call, Location};
+use crate::error::{Error, Result};
 use crate::gate::decision::Decision;
 use crate::gate::{Gate, describe};
-use crate::policy::Policy;
+use crate::input::read_existing;
 use crate::policy::entry::Entry;
 use crate::store::service::Service;
 use crate::verdict::{Audience, Mode, Verdict};
@@ -130,45 +133,56 @@ impl Impact {
 
 /// Compares two policy files on one call after another.
 pub struct Diff {
-    old: Service,
-    new: Service,
-    compared: Vec<PathBuf>,
+    old: Draft,
+    new: Draft,
+    /// For past calls, which also meet their projects' files and their sessions' grants.
+    services: [Service; 2],
+    owner: Owner,
     pub impact: Impact,
 }
 
 impl Diff {
-    pub fn new(service: &Service, old: &Path, new: &Path) -> Result<Self> {
-        let with = |file: &Path| -> Result<Service> {
-            Ok(service.with_policy(Policy::load(std::path::absolute(file)?)?))
-        };
-        let compared = [old, new]
+    /// If one of them lies where a project's file does, both are read as that.
+    pub fn new(service: &mut Service, old: &Path, new: &Path, here: &Location) -> Result<Self> {
+        let (old, new) = (std::path::absolute(old)?, std::path::absolute(new)?);
+        let is_a_projects = [&old, &new]
             .iter()
-            .filter_map(|file| file.canonicalize().ok())
-            .collect();
+            .any(|file| Owner::of(file, service) == Owner::Project);
+        let load_as = |owner| {
+            let load = |file: &Path| Draft::load(&read_existing(file)?, file, owner, service, here);
+            Ok::<_, Error>((load(&old)?, load(&new)?, owner))
+        };
+        // A copy of a user's file may lie in a folder of that name too.
+        let (old, new, owner) = if is_a_projects {
+            load_as(Owner::Project).or_else(|_| load_as(Owner::User))
+        } else {
+            load_as(Owner::User)
+        }?;
+        let services = [&old, &new].map(|draft| service.with_policy(draft.gate.policy().clone()));
         Ok(Self {
-            old: with(old)?,
-            new: with(new)?,
-            compared,
+            old,
+            new,
+            services,
+            owner,
             impact: Impact::default(),
         })
     }
 
+    pub fn differences(&self) -> Vec<Difference> {
+        diff::compare(&self.old.gate, &self.new.gate, &self.new.here)
+    }
+
     pub fn add(&mut self, call: &Call) -> Result<()> {
-        let old = self.old.gate_at(&call.location)?;
-        let new = self.new.gate_at(&call.location)?;
-        // A project's own file must not count twice when it is the file that is being compared.
-        let projects_file = old
-            .project()
-            .and_then(|project| project.policy.source.path.as_ref());
-        if projects_file.is_some_and(|file| self.compared.contains(file)) {
-            self.impact.add(
-                call,
-                &old.what_if().without_the_project(),
-                &new.what_if().without_the_project(),
-            );
-        } else {
-            self.impact.add(call, &old, &new);
+        if self.owner == Owner::Project {
+            self.impact.add(call, &self.old.gate, &self.new.gate);
+            return Ok(());
         }
+        let [old, new] = &mut self.services;
+        self.impact.add(
+            call,
+            &old.gate_at(&call.location)?,
+            &new.gate_at(&call.location)?,
+        );
         Ok(())
     }
 }

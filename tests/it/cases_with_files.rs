@@ -1,7 +1,7 @@
 //! The `.jsonl` files under `tests/cases/`, whose cases each have a home of their own.
 //!
 //! A case has a `call`, the verdicts to `expect`, and `why`. It may have a `policy`, a `mode`,
-//! `flags`, `files`, a class that it `does`, and a line to `approve` with its first offer beforehand.
+//! `flags`, `files`, `links`, a class that it `does`, and a line to `approve` with its first offer beforehand.
 
 use serde_json::Value;
 
@@ -20,6 +20,9 @@ fn decide(case: &Value) -> Value {
     let sandbox = Sandbox::with_policy(&policy).autonomous();
     for (name, text) in case["files"].as_object().into_iter().flatten() {
         sandbox.write(name, text.as_str().unwrap());
+    }
+    for (name, target) in case["links"].as_object().into_iter().flatten() {
+        sandbox.link(name, &sandbox.fill(target.as_str().unwrap()));
     }
     if let Some(line) = case["approve"].as_str() {
         policy += "\ngrants:\n";
@@ -80,4 +83,9 @@ fn bodies_searches_and_offers() {
 #[test]
 fn everyday_work() {
     check(include_str!("../cases/everyday.jsonl"));
+}
+
+#[test]
+fn short_rules() {
+    check(include_str!("../cases/short-rules.jsonl"));
 }

@@ -144,7 +144,8 @@ fn review_ranks_by_yeses_and_proposes_nothing_that_covers_a_refusal() {
             .ok();
         let proposed: Vec<_> = printed
             .lines()
-            .filter_map(|line| line.split("'command': '").nth(1)?.split('\'').next())
+            .filter_map(|line| line.strip_prefix("  - allow: "))
+            .filter_map(|rule| rule.rsplit("'command': '").next()?.split('\'').next())
             .collect();
         assert_eq!(
             proposed,

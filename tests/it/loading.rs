@@ -41,6 +41,7 @@ fn an_error_has_the_file_the_line_a_caret_and_a_fix() {
   2 |   - alow: \"read({})\"
     |     ^
   help: did you mean `allow`?
+  write: allow
 ";
     assert_eq!(
         Sandbox::with_policy("rules:\n  - alow: \"read({})\"\n")

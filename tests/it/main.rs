@@ -27,6 +27,7 @@ mod hosts_tools;
 mod import;
 mod inbox;
 mod install;
+mod language_server;
 mod learning;
 mod ledger;
 mod limits;
@@ -42,6 +43,7 @@ mod repl;
 mod support;
 mod surroundings;
 mod who_sets_the_policy;
+mod writing;
 
 mod saving;
 mod secrets;

@@ -27,7 +27,7 @@ fn other_bytes_the_mode_and_a_link_are_kept() {
     let after = sandbox.read("~/dotfiles/policy.yaml");
     assert!(
         after.starts_with(&format!(
-            "{before}  - allow: \"exec({{'command': 'npm test *'}})\"\r\n"
+            "{before}  - allow: npm test *\r\n"
         )),
         "{after:?}"
     );

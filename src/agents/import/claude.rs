@@ -6,18 +6,20 @@ use serde_json::Value;
 
 use super::Import;
 use super::collected::{SourceEntry, Translated, Translation};
-use super::origin::{RuleFields, SourceFile, fetch, no_fields, one_field, starred};
+use super::origin::{RuleFields, SourceFile, fetch, no_fields, one_field};
 use super::paths::paths;
 use super::reach::StopReach;
 use crate::agents::hosts::Host;
+use crate::analysis::catalog::table::CLAUDES_SHELL_FIELDS;
 use crate::analysis::part::Part;
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::gate::Gate;
+use crate::rule::pattern::Pattern;
+use crate::rule::words::is_compound;
 use crate::rule::{ToolName, tool_name, wildcard};
 use crate::text::{cut_at, json_as_text, up_to};
 use crate::verdict::{Reason, Verdict};
-use crate::workbench::lint::breadth::is_compound;
 
 /// One entry of a list: `Tool`, or `Tool(argument)`.
 pub struct Listed<'a> {
@@ -26,16 +28,7 @@ pub struct Listed<'a> {
     pub argument: Option<&'a str>,
 }
 
-/// A rule such as `Bash(run_in_background:true)` speaks of one of these fields, and not of a
-/// command.
-const SHELL_FIELDS: [&str; 4] = [
-    "run_in_background",
-    "dangerouslyDisableSandbox",
-    "timeout",
-    "description",
-];
-
-/// As those, for `Agent(model:opus)`.
+/// A rule such as `Agent(model:opus)` speaks of one of these fields.
 const AGENT_FIELDS: [&str; 7] = [
     "model",
     "isolation",
@@ -230,7 +223,11 @@ fn shell_fields(
     verdict: Verdict,
     import: &mut Import,
 ) -> Translated<Vec<RuleFields>> {
-    match by_a_field(argument, &SHELL_FIELDS, verdict)? {
+    match by_a_field(
+        argument,
+        &Vec::from_iter(CLAUDES_SHELL_FIELDS.iter()),
+        verdict,
+    )? {
         Some(fields) => Ok(fields),
         None => Ok(one_field(
             "command",
@@ -250,7 +247,7 @@ fn by_a_field(
     };
     match fields.iter().find(|field| **field == name.trim()) {
         Some(_) if verdict == Verdict::Allow => Err(BY_A_FIELD.to_owned()),
-        Some(field) => Ok(Some(one_field(field, starred(value.trim())))),
+        Some(field) => Ok(Some(one_field(field, Pattern::starred(value.trim())))),
         None => Ok(None),
     }
 }
@@ -258,8 +255,8 @@ fn by_a_field(
 /// In Claude Code only `*` is a wildcard, and `:*` at the end of a word is a prefix.
 fn glob(text: &str) -> String {
     match text.strip_suffix(":*") {
-        Some(start) if !start.ends_with(' ') => starred(start) + " *",
-        _ => starred(text),
+        Some(start) if !start.ends_with(' ') => Pattern::starred(start) + " *",
+        _ => Pattern::starred(text),
     }
 }
 

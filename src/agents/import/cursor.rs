@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use super::claude::Listed;
 use super::collected::Translation;
-use super::origin::{SourceFile, fetch, no_fields, one_field, starred};
+use super::origin::{SourceFile, fetch, no_fields, one_field};
 use super::paths::paths;
 use super::{Import, claude};
 use crate::agents::hosts::Host;
 use crate::error::{Error, Result};
+use crate::rule::pattern::Pattern;
 use crate::text::json_items;
 use crate::verdict::Verdict;
 
@@ -58,7 +59,7 @@ fn translate(listed: &Listed<'_>, origin: &SourceFile, import: &mut Import) -> T
                 "exec".to_owned(),
                 one_field(
                     "command",
-                    claude::command(&line, starred(&line), verdict, import)?,
+                    claude::command(&line, Pattern::starred(&line), verdict, import)?,
                 ),
             )
         }
@@ -75,7 +76,7 @@ fn translate(listed: &Listed<'_>, origin: &SourceFile, import: &mut Import) -> T
         }
         ("WebFetch", host) => ("http".to_owned(), vec![fetch(host, verdict)]),
         ("Mcp", tool) => (
-            starred(&tool.unwrap_or("*:*").replacen(':', "/", 1)),
+            Pattern::starred(&tool.unwrap_or("*:*").replacen(':', "/", 1)),
             no_fields(),
         ),
         (tool, _) => return Err(format!("callgate does not know Cursor's {tool}")),

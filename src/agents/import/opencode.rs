@@ -5,12 +5,13 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::collected::{SourceEntry, Translated, Translation};
-use super::origin::{RuleFields, SourceFile, no_fields, one_field, starred};
+use super::origin::{RuleFields, SourceFile, no_fields, one_field};
 use super::reach::StopReach;
 use super::{Import, claude};
 use crate::agents::hosts::Host;
 use crate::error::Result;
 use crate::rule::Rule;
+use crate::rule::pattern::Pattern;
 use crate::verdict::Verdict;
 use crate::world::view::CallView;
 
@@ -157,7 +158,7 @@ fn path_glob(pattern: &str) -> String {
     let pieces: Vec<_> = pattern
         .replace("$HOME/", "~/")
         .split('?')
-        .map(starred)
+        .map(Pattern::starred)
         .collect();
     pieces.join("?")
 }
@@ -204,9 +205,9 @@ fn fields(
     import: &mut Import,
 ) -> Translated<Vec<RuleFields>> {
     let glob = if verdict == Verdict::Allow {
-        starred(pattern)
+        Pattern::starred(pattern)
     } else {
-        starred(&pattern.replace('?', "*"))
+        Pattern::starred(&pattern.replace('?', "*"))
     };
     match (tool, pattern, verdict) {
         ("bash" | "edit" | "*", "*", Verdict::Ask) => {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::collected::{Carried, Import, Translation};
 use crate::agents::hosts::Host;
 use crate::policy::scope::Scope;
+use crate::rule::Rule;
 use crate::rule::pattern::Pattern;
-use crate::rule::{Rule, wildcard};
 use crate::text::shell_line;
 use crate::verdict::Verdict;
 use crate::world::view::CallView;
@@ -104,17 +104,6 @@ pub fn one_field(name: &'static str, pattern: String) -> Vec<RuleFields> {
 /// One rule, for every call to the tool.
 pub fn no_fields() -> Vec<RuleFields> {
     vec![Vec::new()]
-}
-
-/// For a format in which only `*` is a wildcard.
-pub fn starred(text: &str) -> String {
-    let mut pieces = text.split('*');
-    let mut pattern = Pattern::escape(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        pattern.push('*');
-        pattern += &wildcard::escape(piece);
-    }
-    pattern
 }
 
 /// The pattern for a command that starts with these words.

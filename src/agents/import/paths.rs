@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::collected::Translated;
 use super::origin::{RuleFields, SourceFile};
+use crate::policy::short::path::as_imported;
 use crate::rule::wildcard;
 use crate::verdict::Verdict;
 
@@ -20,7 +21,7 @@ pub fn paths(pattern: &str, verdict: Verdict, origin: &SourceFile) -> Translated
     let globs = if verdict == Verdict::Allow {
         vec![read.for_an_allow(origin)?]
     } else {
-        read.for_a_deny_or_ask(pattern)
+        as_imported(pattern, &read.start, &read.rest)
     };
     Ok(globs.into_iter().map(|glob| vec![("path", glob)]).collect())
 }
@@ -57,28 +58,6 @@ impl PathPattern {
                 rest.to_owned()
             },
         }
-    }
-
-    /// Wider is the safe side here. Any name may be a folder's, and one name before `/**` counts at
-    /// any depth.
-    fn for_a_deny_or_ask(&self, written: &str) -> Vec<String> {
-        let is_one_folder = self.rest == written
-            && written
-                .strip_suffix("/**")
-                .is_some_and(|folder| !folder.contains('/'));
-        let mut rest = self
-            .rest
-            .trim_start_matches("**/")
-            .replace("/**/", "*/")
-            .replace("**", "*");
-        if !rest.ends_with('*') {
-            rest += "/*";
-        }
-        let mut globs = vec![format!("{}{rest}", self.start)];
-        if (self.is_at_any_depth || is_one_folder) && !rest.starts_with('*') {
-            globs.push(format!("{}*/{rest}", self.start));
-        }
-        globs
     }
 
     fn for_an_allow(&self, origin: &SourceFile) -> Translated<String> {

@@ -8,17 +8,18 @@ use super::variables;
 use crate::agents::hosts::protocol::{HooksFormat, Obstacle, TIMEOUT_SECONDS, TrustMark};
 use crate::agents::hosts::settings::Installed;
 use crate::agents::hosts::{Host, jsonc};
+use crate::diagnostic::{Diagnostic, Severity, Spot};
+use crate::environment::{is_a_program, is_on_path};
 use crate::input::read_existing;
 use crate::policy::time::parse_wait;
 use crate::store::{Store, may_exist};
 use crate::text::{home_as_tilde, json_items, up_to};
-use crate::workbench::lint::{Problem, Severity};
 use crate::world::from_home;
 
 /// Seconds that a hook's wait must leave before the host's time-out.
 const MARGIN: u64 = 5;
 
-pub fn check(project: Option<&Path>, store: &Store) -> Vec<Problem> {
+pub fn check(project: Option<&Path>, store: &Store) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for host in Host::ALL {
         let files = host.settings_files(project);
@@ -28,7 +29,7 @@ pub fn check(project: Option<&Path>, store: &Store) -> Vec<Problem> {
         if host.is_in_use() && !host.has_main_hook(project) {
             let name = host.name();
             let message = format!("{name} is in use, but its callgate hook is missing");
-            let problem = Problem::new(
+            let problem = Diagnostic::new(
                 files.first().map(PathBuf::as_path),
                 Severity::Warning,
                 "hook-missing",
@@ -40,7 +41,7 @@ pub fn check(project: Option<&Path>, store: &Store) -> Vec<Problem> {
     problems
 }
 
-fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) -> Vec<Problem> {
+fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) -> Vec<Diagnostic> {
     let name = host.name();
     let hooks = match host.installed_in(file) {
         Ok(hooks) => hooks,
@@ -49,13 +50,13 @@ fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) ->
                 "cannot tell whether {name} has the hook: {}",
                 error.message()
             );
-            return vec![Problem {
-                line: error.line(),
-                ..Problem::new(Some(file), Severity::Warning, "hook-unknown", message)
+            return vec![Diagnostic {
+                spot: error.diagnostics().find_map(|cause| cause.spot.clone()),
+                ..Diagnostic::new(Some(file), Severity::Warning, "hook-unknown", message)
             }];
         }
     };
-    let mut problems = Vec::<Problem>::new();
+    let mut problems = Vec::<Diagnostic>::new();
     for problem in hooks.iter().flat_map(|hook| faults_of(hook, host, file)) {
         if problems
             .iter()
@@ -84,8 +85,8 @@ fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) ->
     problems
 }
 
-fn as_problem(obstacle: Obstacle) -> Problem {
-    Problem::new(
+fn as_problem(obstacle: Obstacle) -> Diagnostic {
+    Diagnostic::new(
         Some(&obstacle.file),
         Severity::Warning,
         "hook-off",
@@ -150,13 +151,13 @@ fn is_edited_since(mark: &TrustMark, file: &Path, receipts: &Receipts) -> bool {
 }
 
 /// For a hook of the user's that does not go by the files which this command sees.
-fn other_files(hook: &Installed, host: Host, file: &Path, store: &Store) -> Option<Problem> {
+fn other_files(hook: &Installed, host: Host, file: &Path, store: &Store) -> Option<Diagnostic> {
     let name = host.name();
     let problem = |code, message| {
         let help = format!(
             "run `callgate setup` or `callgate install {name}` again, with your variables set"
         );
-        Some(Problem::new(Some(file), Severity::Warning, code, message).help(help))
+        Some(Diagnostic::new(Some(file), Severity::Warning, code, message).help(help))
     };
     let Some(named) = variables::named_by(hook) else {
         return problem(
@@ -204,19 +205,19 @@ fn other_files(hook: &Installed, host: Host, file: &Path, store: &Store) -> Opti
     )
 }
 
-fn at_the_line_with(needle: &str, file: &Path, problem: Problem) -> Problem {
+fn at_the_line_with(needle: &str, file: &Path, problem: Diagnostic) -> Diagnostic {
     let text = read_existing(file).unwrap_or_default();
     let index = text.lines().position(|line| line.contains(needle));
-    Problem {
-        line: index.map(|index| index + 1),
+    Diagnostic {
+        spot: index.map(|index| Spot::of_word(&text, index + 1, 0)),
         ..problem
     }
 }
 
-fn faults_of(hook: &Installed, host: Host, file: &Path) -> Vec<Problem> {
+fn faults_of(hook: &Installed, host: Host, file: &Path) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     let mut add = |severity, code, needle: &str, what: String| {
-        let problem = Problem::new(
+        let problem = Diagnostic::new(
             Some(file),
             severity,
             code,
@@ -270,13 +271,4 @@ fn can_run(program: &str) -> bool {
     }
     // A path with a variable in it is the host's to expand.
     is_a_program(&program) || program.to_string_lossy().contains('$')
-}
-
-pub fn is_on_path(program: impl AsRef<Path>) -> bool {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&folders).any(|folder| is_a_program(&folder.join(&program)))
-}
-
-fn is_a_program(file: &Path) -> bool {
-    file.is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok()
 }

@@ -13,7 +13,7 @@ use crate::store::document::Document;
 use crate::store::imported::KnownAllows;
 use crate::store::save::Edit;
 use crate::store::service::Service;
-use crate::store::{Store, save};
+use crate::store::{Store, atomic, save, starter};
 use crate::verdict::Verdict;
 use crate::workbench::lint::breadth::why_too_broad;
 
@@ -32,7 +32,7 @@ impl Draft {
         Ok(Self {
             imports,
             file: store.rules.clone(),
-            text: read_verbatim(&store.rules)?.unwrap_or_default(),
+            text: read_verbatim(&store.rules)?.unwrap_or_else(starter::for_the_user),
         })
     }
 
@@ -43,9 +43,13 @@ impl Draft {
     }
 
     pub fn save(&self, preset: Option<&str>, store: &Store) -> Result<Edit<()>> {
+        atomic::update(&self.file, |text| {
+            Ok((text.is_none().then(starter::for_the_user), ()))
+        })?;
         let edit = save::edit(&self.file, |policy, document| {
             self.write(preset, policy, document)
         })?;
+        starter::write_schema(&self.file, &edit.new_text)?;
         store.remember_allows(self.imports.iter().flat_map(|import| &import.entries))?;
         Ok(edit)
     }

@@ -13,7 +13,7 @@ pub mod table;
 pub mod tool;
 mod traits;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
@@ -156,6 +156,20 @@ impl Catalog {
         let prefix = format!("{name} ");
         let next_added = self.programs.added.range(prefix.clone()..).next();
         COMMANDS.has_prefix(&prefix) || next_added.is_some_and(|(key, _)| key.starts_with(&prefix))
+    }
+
+    /// The words that may follow `start`, which is empty for the programs themselves.
+    pub fn commands_under(&self, start: &str) -> BTreeSet<&str> {
+        let prefix = if start.is_empty() {
+            String::new()
+        } else {
+            format!("{start} ")
+        };
+        let added = self.programs.added.keys().map(String::as_str);
+        let names = added.chain(COMMANDS.names_from(&prefix).map(|name| name as &str));
+        names
+            .filter_map(|name| name.strip_prefix(&prefix)?.split(' ').next())
+            .collect()
     }
 
     /// The entry for a tool under any of its names. An unknown tool gets an empty one.

@@ -61,6 +61,9 @@ pub fn open(args: &[Arg], options: &Options) -> Opened {
         inner: in_flags(args, options),
         ..Opened::default()
     };
+    if options.has_hidden_flags && options.entry().is_some_and(|entry| !entry.execs.is_empty()) {
+        opened.doubt = Some(Doubt::RunTime("a word that may start a command"));
+    }
     let (at, kind) = options.rest().unwrap_or((args.len(), Operand::Script));
     let words = args.get(at..).unwrap_or_default();
     if options.has(Trait::Shell) {

@@ -9,18 +9,20 @@ use crate::error::{Error, Result};
 use crate::gate::Gate;
 use crate::policy::entry::Entry;
 use crate::policy::scope::Scope;
+use crate::policy::short;
 use crate::policy::time::parse_length;
 use crate::rule::Rule;
 use crate::store::grants;
 use crate::text::visible;
-use crate::workbench::edits;
+use crate::verdict::Verdict;
 use crate::workbench::lint::breadth::why_too_broad;
+use crate::workbench::{description, edits};
 use crate::world::from_home;
 use crate::world::view::CallView;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A rule, such as "exec({'command': 'npm test *'})"
+    /// A rule, such as "npm test *" or "write(docs/)"
     rule: String,
     #[command(flatten)]
     limits: Limits,
@@ -44,7 +46,14 @@ pub struct Limits {
 }
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
-    save(options.rule.parse()?, &options.limits, shared)
+    for rule in short::read_and_compile(
+        &options.rule,
+        Verdict::Allow,
+        &shared.store()?.policy()?.catalog,
+    )? {
+        save(rule, &options.limits, shared)?;
+    }
+    Ok(())
 }
 
 pub fn save(rule: Rule, limits: &Limits, shared: &Shared) -> Result<()> {
@@ -75,6 +84,7 @@ pub fn save(rule: Rule, limits: &Limits, shared: &Shared) -> Result<()> {
     let gate = Gate::new(policy)
         .what_if()
         .grants(std::slice::from_ref(&grant));
+    say!("it {}", description::of(&grant, &gate));
     if let Some(complaint) = why_too_broad(&grant, gate.catalog()) {
         warn!("warning: this grant {}", visible(&complaint.message));
     }

@@ -11,8 +11,6 @@ use crate::gate::Gate;
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
 use crate::policy::scope::Scope;
-use crate::rule::Rule;
-use crate::rule::notation::looks_like_notation;
 use crate::store::save::Edit;
 use crate::store::service::Service;
 use crate::store::service::saving::Saved;
@@ -109,10 +107,9 @@ impl Repl {
                 "as in /{verdict} exec({{'command': 'npm test *'}})"
             )));
         }
-        let rule: Rule = if looks_like_notation(text) {
-            text.parse()?
-        } else {
-            Rule::command(text)?.to_string().parse()?
+        let rules = crate::policy::short::read_and_compile(text, verdict, &self.service.catalog())?;
+        let Some(rule) = rules.into_iter().next() else {
+            return Ok(String::new());
         };
         let scope = match verdict {
             Verdict::Allow => Scope::of_grant_for(self.service.settings().audience),
@@ -163,14 +160,24 @@ impl Repl {
         };
         let entry = self.numbered(from)?;
         let target = self.numbered(to.trim())?;
-        let (Some((Section::Rules, from)), Some((Section::Rules, to))) =
-            (entry.slot(), target.slot())
+        let (
+            Some(crate::policy::file::Slot {
+                section: Section::Rules,
+                index: from,
+                ..
+            }),
+            Some(crate::policy::file::Slot {
+                section: Section::Rules,
+                index: to,
+                ..
+            }),
+        ) = (entry.slot(), target.slot())
         else {
             return Err(Error::new("only written rules have an order")
                 .help("a grant comes after every rule, wherever it stands"));
         };
         self.with_impact(|repl| {
-            let edit = edits::shift(&entry, to, repl.file())?;
+            let edit = edits::shift(&entry, &target, repl.file())?;
             repl.remember(&edit);
             let mut lines = vec![format!(
                 "moved the {} {} to place {}",
@@ -256,7 +263,7 @@ fn about_a_written_rule(edit: &Edit<Placed>, gate: &Gate) -> Vec<String> {
         lines.extend(
             found
                 .iter()
-                .filter(|problem| problem.slot == entry.slot())
+                .filter(|problem| problem.span() == entry.span())
                 .map(problems::problem),
         );
     }

@@ -16,11 +16,19 @@ pub struct Anchored {
     pub start: Option<PathBuf>,
     /// The glob after `start`.
     pub tail: String,
+    /// For a glob at any depth: the project's root, whose own names do not count.
+    passed_over: Option<PathBuf>,
 }
 
 impl Anchored {
     /// A relative glob starts at `base`, or else at the project's root.
     pub fn new(glob: &str, base: Option<&Path>, view: &CallView) -> Self {
+        if let Some(rest) = glob.strip_prefix(wildcard::ANY_DEPTH) {
+            return Self {
+                passed_over: view.root().map(Path::to_owned),
+                ..Self::anywhere(format!("*/{rest}"))
+            };
+        }
         if glob.starts_with('*') {
             return Self::anywhere(glob.to_owned());
         }
@@ -39,6 +47,7 @@ impl Anchored {
             globs,
             start: Some(start),
             tail,
+            passed_over: None,
         }
     }
 
@@ -47,6 +56,7 @@ impl Anchored {
             globs: vec![Glob::new(&glob)],
             start: None,
             tail: glob,
+            passed_over: None,
         }
     }
 
@@ -57,11 +67,16 @@ impl Anchored {
             && self
                 .globs
                 .first()
-                .is_some_and(|glob| glob.matches(resolved))
+                .is_some_and(|glob| matches_with_stars_in_names(glob, resolved))
     }
 
     /// For a deny or ask, where `dir/*` also matches `dir`.
     pub fn stops(&self, spelling: &str, case: NameCase) -> bool {
+        let below = self
+            .passed_over
+            .as_deref()
+            .map(|root| below_shared_folders(spelling, root));
+        let spelling = below.as_deref().unwrap_or(spelling);
         let path = without_firmlink(spelling);
         let folded = case.fold(path);
         self.globs.iter().any(|glob| {
@@ -109,6 +124,28 @@ fn joined(start: &Path, tail: &str) -> Glob {
     } else {
         Glob::new(format!("{}/{tail}", start.trim_end_matches('/')))
     }
+}
+
+/// What is left of `path` without the folders that it shares with `root`, from a slash on.
+fn below_shared_folders(path: &str, root: &Path) -> String {
+    let shared = root
+        .ancestors()
+        .find_map(|folder| Path::new(path).strip_prefix(folder).ok());
+    format!("/{}", shared.unwrap_or(Path::new(path)).to_string_lossy())
+}
+
+fn matches_with_stars_in_names(glob: &Glob, path: &str) -> bool {
+    if !glob.as_str().contains(wildcard::STAR_IN_A_NAME) {
+        return glob.matches(path);
+    }
+    let pieces: Vec<_> = glob
+        .as_str()
+        .split(wildcard::STAR_IN_A_NAME)
+        .map(wildcard::as_regex)
+        .collect();
+    let regex = format!("(?s)^{}$", pieces.join("[^/]*"));
+    !path.contains(wildcard::HOLE)
+        && fancy_regex::Regex::new(&regex).is_ok_and(|regex| regex.is_match(path).unwrap_or(false))
 }
 
 fn matches_or_is_its_folder(glob: &Glob, path: &str) -> bool {

@@ -76,6 +76,10 @@ impl Matcher<'_> {
         let Some(glob) = pattern.glob() else {
             return self.regex_stops_path(pattern, path);
         };
+        // A path that ends in a slash includes what the folder holds.
+        if glob.ends_with('/') {
+            return self.stops_path(&Pattern::from_glob(format!("{glob}*")), path, entry);
+        }
         if self.stops_a_spelling(glob, path, case_for(entry)) {
             return Fit::Yes;
         }

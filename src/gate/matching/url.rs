@@ -70,7 +70,9 @@ pub fn fit(pattern: &Pattern, url: &UrlValue, side: Side, budget: &RegexBudget) 
         (Side::DenyOrAsk, Some(glob)) if glob.contains("://") && url.doubt.is_none() => {
             glob_stops(glob, url).into()
         }
-        (Side::DenyOrAsk, Some(glob)) if glob_stops(glob, url) => Fit::Yes,
+        (Side::DenyOrAsk, Some(glob)) if glob_stops(glob, url) || stops_its_host(glob, url) => {
+            Fit::Yes
+        }
         (Side::DenyOrAsk, Some(glob)) => {
             stops_as_text(pattern, url, budget).max(Fit::maybe(may_lead_there(glob, url)))
         }
@@ -88,7 +90,10 @@ fn glob_allows(glob: &str, url: &UrlValue) -> bool {
 }
 
 fn glob_stops(glob: &str, url: &UrlValue) -> bool {
-    let pieces = Pieces::new(glob);
+    glob_stops_pieces(&Pieces::new(glob), url)
+}
+
+fn glob_stops_pieces(pieces: &Pieces<'_>, url: &UrlValue) -> bool {
     let decoded = url.decoded_rest();
     let path = up_to(&decoded, &['?']);
     let spellings = [&url.rest, &decoded, path, &format!("{path}/")];
@@ -96,6 +101,27 @@ fn glob_stops(glob: &str, url: &UrlValue) -> bool {
         && spellings
             .iter()
             .any(|rest| wildcard::matches(&pieces.rest, rest))
+}
+
+/// A glob that starts with a host's name holds for any port, and with no path for all of the host.
+fn stops_its_host(glob: &str, url: &UrlValue) -> bool {
+    if glob.contains("://") || !glob.starts_with(char::is_alphanumeric) {
+        return false;
+    }
+    let pieces = Pieces::new(glob);
+    let rest = if pieces.rest == "/" {
+        "*".to_owned()
+    } else {
+        pieces.rest
+    };
+    glob_stops_pieces(
+        &Pieces {
+            port: pieces.port.or(Some("*")),
+            rest,
+            ..pieces
+        },
+        url,
+    )
 }
 
 fn stops_as_text(pattern: &Pattern, url: &UrlValue, budget: &RegexBudget) -> Fit {

@@ -6,7 +6,6 @@ use super::Service;
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::policy::entry::Entry;
-use crate::policy::file::Section;
 use crate::rule::wildcard;
 use crate::store::{grants, save};
 use crate::verdict::Audience;
@@ -81,12 +80,8 @@ impl Service {
         let file = self.store.clone().of_session(session).rules;
         let edit = save::edit(&file, |policy, document| {
             let picked = pick(policy)?;
-            let indexes: Vec<_> = picked
-                .iter()
-                .filter_map(|grant| grant.slot())
-                .map(|(_, index)| index)
-                .collect();
-            document.remove(Section::Grants, &indexes)?;
+            let slots: Vec<_> = picked.iter().filter_map(|grant| grant.slot()).collect();
+            document.remove(&slots)?;
             Ok(picked)
         })?;
         if session.is_none() {

@@ -11,8 +11,7 @@ use regex_automata::util::start;
 
 use crate::analysis::catalog::tool::FieldKind;
 use crate::rule::pattern::Pattern;
-use crate::rule::wildcard;
-use crate::rule::wildcard::Token;
+use crate::rule::wildcard::as_regex;
 
 const AUTOMATON_BYTES: usize = 1 << 20;
 const PAIRS_IN_ONE_SEARCH: usize = 20_000;
@@ -74,39 +73,6 @@ pub fn language(pattern: &Pattern, kind: FieldKind) -> String {
             _ => format!("(?s:{})", as_regex(glob.as_str())),
         },
     }
-}
-
-fn as_regex(glob: &str) -> String {
-    let mut regex = String::new();
-    for token in wildcard::tokens(glob) {
-        match token {
-            Token::Char(c) => regex += &escaped(c),
-            Token::Star => regex += ".*",
-            Token::Any => regex += ".",
-            Token::Class(class) => regex += &class_as_regex(class),
-        }
-    }
-    regex
-}
-
-fn class_as_regex(class: &str) -> String {
-    let mut regex = if class.starts_with('!') {
-        "[^".to_owned()
-    } else {
-        "[".to_owned()
-    };
-    for c in class.strip_prefix('!').unwrap_or(class).chars() {
-        if c == '-' {
-            regex.push('-');
-        } else {
-            regex += &escaped(c);
-        }
-    }
-    regex + "]"
-}
-
-fn escaped(c: char) -> String {
-    format!("\\x{{{:x}}}", u32::from(c))
 }
 
 impl Automata {

@@ -164,21 +164,3 @@ fn takes_any_code(options: &Options, entry: &Program, catalog: &Catalog) -> bool
         || (is_run && entry.operand_kinds() == [Operand::Script]);
     is_an_interpreter || runs_anything || (takes_code && !runs_tasks)
 }
-
-/// True when the pattern holds an operator or a redirect outside quotes.
-pub fn is_compound(glob: &str) -> bool {
-    let mut quote = None;
-    let mut chars = glob.chars();
-    while let Some(c) = chars.next() {
-        match (quote, c) {
-            (None | Some('"'), '\\') => {
-                chars.next();
-            }
-            (None, '\'' | '"') => quote = Some(c),
-            (Some(open), _) if open == c => quote = None,
-            (None, ';' | '|' | '&' | '<' | '>') => return true,
-            _ => {}
-        }
-    }
-    false
-}

@@ -343,6 +343,13 @@ fn has_no_wild_operand(glob: &str) -> bool {
 fn path_text_decides(outer: &Pattern, inner: &Pattern, inner_verdict: Verdict) -> bool {
     match (outer.glob(), inner.glob()) {
         (Some("*"), _) | (None, None) => true,
+        // These two marks mean more than their text.
+        (Some(outer), Some(inner))
+            if outer.contains('{')
+                || inner.contains(wildcard::ANY_DEPTH) != outer.contains(wildcard::ANY_DEPTH) =>
+        {
+            false
+        }
         (Some(outer), Some(inner)) => {
             // A deny on a folder also stops a search above it, which a pattern for names does not.
             let is_folder = outer.strip_suffix("/*").is_some_and(wildcard::is_literal);

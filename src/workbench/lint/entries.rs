@@ -2,38 +2,27 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use serde::Deserialize;
-
-use super::breadth::{Complaint, is_compound, why_too_broad};
-use super::{Problem, Severity};
-use crate::analysis::catalog::Catalog;
+use super::breadth::{Complaint, why_too_broad};
+use super::{Probes, about, with_example};
 use crate::call::{Call, Location};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::gate::Gate;
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
 use crate::policy::{Policy, packaged};
 use crate::rule::pattern::Fit;
+use crate::rule::words::is_compound;
 use crate::rule::{Rule, ToolName, wildcard};
-use crate::text::{closest, home_as_tilde};
+use crate::text::home_as_tilde;
 use crate::verdict::Verdict;
 
-/// The content of `rules/probes.yaml`: commands on which a regex is tried.
-#[derive(Default, Deserialize)]
-struct Probes {
-    harmless: Vec<String>,
-    precise: IndexMap<String, String>,
-}
-
-pub fn check(policy: &Policy, gate: &Gate) -> Vec<Problem> {
-    let probes: Probes =
-        serde_yaml::from_str(include_str!("../../../rules/probes.yaml")).unwrap_or_default();
+pub fn check(policy: &Policy, gate: &Gate) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for entry in policy.entries() {
         if entry.scope.has_expired() {
             let expired = warning(entry, "expired", Complaint::new("has expired", "remove it"));
-            problems.push(Problem {
-                is_fixable: true,
+            problems.push(Diagnostic {
+                is_removable: true,
                 ..expired
             });
             continue;
@@ -42,24 +31,22 @@ pub fn check(policy: &Policy, gate: &Gate) -> Vec<Problem> {
         if let Some(complaint) = why_too_broad(entry, &policy.catalog) {
             problems.push(warning(entry, "no-gate", complaint));
         }
-        if let Some(complaint) = misspelling(entry, gate.catalog()) {
-            problems.push(warning(entry, "misspelt", complaint));
-        }
+
         problems.extend(compound_allow(entry));
         if Arc::ptr_eq(&policy.source, &gate.policy().source) {
             problems.extend(copied_default(entry, policy));
         }
-        problems.extend(false_alarm(entry, gate, &probes));
+        problems.extend(false_alarm(entry, gate, Probes::get()));
     }
     problems
 }
 
-fn warning(entry: &Entry, code: &'static str, complaint: Complaint) -> Problem {
+fn warning(entry: &Entry, code: &'static str, complaint: Complaint) -> Diagnostic {
     let message = format!("{} {}", entry.rule, complaint.message);
-    Problem::about(entry, Severity::Warning, code, message).help(complaint.help)
+    about(entry, Severity::Warning, code, message).help(complaint.help)
 }
 
-fn folders_that_are_gone(entry: &Entry, gate: &Gate) -> Vec<Problem> {
+fn folders_that_are_gone(entry: &Entry, gate: &Gate) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for written in entry.scope.folder.iter().chain(&entry.scope.repo) {
         if let Some(folder) = gate.view(&Location::default()).anchor(written)
@@ -73,7 +60,7 @@ fn folders_that_are_gone(entry: &Entry, gate: &Gate) -> Vec<Problem> {
     problems
 }
 
-fn compound_allow(entry: &Entry) -> Option<Problem> {
+fn compound_allow(entry: &Entry) -> Option<Diagnostic> {
     let glob = entry.command()?.glob()?;
     if !entry.allows() || wildcard::is_literal(glob) || !is_compound(glob) {
         return None;
@@ -86,62 +73,33 @@ fn compound_allow(entry: &Entry) -> Option<Problem> {
 }
 
 /// For a written rule of the user's that repeats a default.
-fn copied_default(entry: &Entry, policy: &Policy) -> Option<Problem> {
-    let (Section::Rules, index) = entry.slot()? else {
-        return None;
-    };
+fn copied_default(entry: &Entry, policy: &Policy) -> Option<Diagnostic> {
+    let slot = entry.slot().filter(|slot| slot.section == Section::Rules)?;
     let default = packaged::all_defaults().find(|default| default.says_the_same(entry))?;
-    let mut later = policy.rules.entries.iter().skip(index + 1);
+    let mut later = policy
+        .rules
+        .entries
+        .iter()
+        .filter(|later| later.slot() > Some(slot));
     let comes_before_another = later
         .any(|later| later.verdict != entry.verdict && wildcard::matches(&later.tool, &entry.tool));
     // A written deny also reads lines that do not parse, which the packaged one leaves to ask. A
     // written allow for reading also overrides the caution on secret files.
-    let is_fixable = entry.allows() && !comes_before_another && entry.tool != ToolName::Read;
+    let is_removable = entry.allows() && !comes_before_another && entry.tool != ToolName::Read;
     let source = default.source();
     let complaint = Complaint::new(
         format!("is a copy of the packaged {source}, and hides later updates to it"),
         "remove it, unless it must come before another rule",
     );
-    Some(Problem {
-        is_fixable,
+    Some(Diagnostic {
+        is_removable,
         ..warning(entry, "copied-default", complaint)
     })
 }
 
-fn misspelling(entry: &Entry, catalog: &Catalog) -> Option<Complaint> {
-    let Some(tool) = catalog.tool(&entry.tool) else {
-        let defaults = packaged::all_defaults().map(|default| default.tool.as_str());
-        let meant = closest(&entry.tool, catalog.tool_spellings().chain(defaults))?;
-        if meant == entry.tool.as_str() || entry.tool.is_mcp() || entry.tool.is_glob() {
-            return None;
-        }
-        return Some(looks_misspelt("tool", &entry.rule.tool, meant));
-    };
-    let mut known: Vec<_> = tool.breadth.iter().map(String::as_str).collect();
-    for (name, field) in &tool.fields {
-        known.push(name);
-        known.extend(field.aliases.iter().map(String::as_str));
-    }
-    for (name, _) in entry.rule.inputs() {
-        if !known.iter().any(|own| own.eq_ignore_ascii_case(name))
-            && let Some(meant) = closest(name, known.iter().copied())
-        {
-            return Some(looks_misspelt("field", name, meant));
-        }
-    }
-    None
-}
-
-fn looks_misspelt(noun: &str, word: &str, meant: &str) -> Complaint {
-    Complaint::new(
-        format!("names the {noun} `{word}`, which looks misspelt"),
-        format!("did you mean `{meant}`?"),
-    )
-}
-
 /// For a deny or ask regex that stops a harmless command. It suggests the rule that was probably
 /// meant.
-fn false_alarm(entry: &Entry, gate: &Gate, probes: &Probes) -> Option<Problem> {
+fn false_alarm(entry: &Entry, gate: &Gate, probes: &Probes) -> Option<Diagnostic> {
     if entry.allows() || entry.command()?.glob().is_some() {
         return None;
     }
@@ -162,7 +120,11 @@ fn false_alarm(entry: &Entry, gate: &Gate, probes: &Probes) -> Option<Problem> {
         "is a text regex that also stops harmless commands",
         format!("use {rules}, which sees every spelling of the command and none of the text"),
     );
-    Some(warning(entry, "text-regex", complaint).example(stopped, gate))
+    Some(with_example(
+        warning(entry, "text-regex", complaint),
+        &stopped,
+        gate,
+    ))
 }
 
 fn matches(entry: &Entry, call: &Call, gate: &Gate) -> bool {
@@ -173,23 +135,4 @@ fn matches(entry: &Entry, call: &Call, gate: &Gate) -> bool {
             .iter()
             .any(|part| matcher.fit(entry, part) == Fit::Yes)
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_harmless_probes_are_allowed_by_default() {
-        let probes: Probes =
-            serde_yaml::from_str(include_str!("../../../rules/probes.yaml")).unwrap();
-        let gate = Gate::new(Policy::default()).with_home("/nowhere");
-        for line in probes.harmless {
-            assert_eq!(
-                gate.decide(&Call::shell(&line)).verdict,
-                Verdict::Allow,
-                "{line}"
-            );
-        }
-    }
 }

@@ -1,5 +1,17 @@
 //! Making up a call that two rules both match.
 
+use serde_json::Map;
+
+use super::automata::language;
+use super::cover::{Comparer, TypedField, sample};
+use crate::analysis::catalog::tool::FieldKind;
+use crate::call::{Call, Location};
+use crate::gate::matching::Matcher;
+use crate::policy::entry::Entry;
+use crate::rule::condition::Condition;
+use crate::rule::pattern::{Fit, Pattern};
+use crate::rule::{Field, ToolName, wildcard};
+
 /// How the value of each field is chosen.
 #[derive(Clone, Copy)]
 enum Recipe {
@@ -76,9 +88,13 @@ impl Comparer<'_> {
 
     fn value(&self, own: &TypedField, other: &Pattern, recipe: Recipe) -> Option<String> {
         match recipe {
-            Recipe::WithAnOperand if own.kind == FieldKind::Shell => sample(own.pattern.glob()?),
-            Recipe::Natural | Recipe::WithAnOperand => natural(own.pattern.glob()?, own.kind),
-            Recipe::NaturalForTheFirst => natural(other.glob()?, own.kind),
+            Recipe::WithAnOperand if own.kind == FieldKind::Shell => {
+                sample(own.pattern.globs().next()?)
+            }
+            Recipe::Natural | Recipe::WithAnOperand => {
+                natural(own.pattern.globs().next()?, own.kind)
+            }
+            Recipe::NaturalForTheFirst => natural(other.globs().next()?, own.kind),
             Recipe::Searched => self.automata.example(
                 &language(&own.pattern, own.kind),
                 &language(other, own.kind),
@@ -86,7 +102,7 @@ impl Comparer<'_> {
         }
     }
 
-    fn both_match(&self, first: &Entry, second: &Entry, call: &Call) -> bool {
+    pub fn both_match(&self, first: &Entry, second: &Entry, call: &Call) -> bool {
         self.gate.matching(call, |matcher| {
             matches(first, matcher) && matches(second, matcher)
         })
@@ -109,9 +125,21 @@ fn natural(glob: &str, kind: FieldKind) -> Option<String> {
             let with_scheme = glob
                 .replace("*://", "https://")
                 .replace("httphttps", "https");
-            sample(&with_scheme.replace(":*", ":8080"))
+            sample(&with_scheme.replace(
+                ":*",
+                if glob.starts_with("*://") {
+                    ""
+                } else {
+                    ":8080"
+                },
+            ))
         }
         FieldKind::Shell => sample(glob.strip_suffix(" *").unwrap_or(glob)),
+        FieldKind::Path => sample(
+            &glob
+                .trim_start_matches(wildcard::ANY_DEPTH)
+                .replace(wildcard::STAR_IN_A_NAME, "*"),
+        ),
         _ => sample(glob),
     }
 }
@@ -123,15 +151,3 @@ fn command_with(effect: Option<&Pattern>) -> &'static str {
         _ => "make",
     }
 }
-
-use serde_json::Map;
-
-use super::automata::language;
-use super::cover::{Comparer, TypedField, sample};
-use crate::analysis::catalog::tool::FieldKind;
-use crate::call::{Call, Location};
-use crate::gate::matching::Matcher;
-use crate::policy::entry::Entry;
-use crate::rule::condition::Condition;
-use crate::rule::pattern::{Fit, Pattern};
-use crate::rule::{Field, ToolName, wildcard};

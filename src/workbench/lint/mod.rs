@@ -5,122 +5,88 @@ pub mod breadth;
 pub mod cover;
 mod entries;
 mod examples;
+mod probes;
+pub mod surroundings;
+pub mod traps;
 
 pub mod order;
 
-use std::path::Path;
-
 use cover::Comparer;
-use serde::Serialize;
+pub use probes::Probes;
 
 use crate::call::{Call, Location};
-use crate::error::Error;
-use crate::gate::Gate;
+use crate::diagnostic::{Diagnostic, Example, Severity};
 use crate::gate::decision::Decision;
+use crate::gate::{Gate, describe};
 use crate::policy::Policy;
 use crate::policy::entry::{Entry, Origin};
-use crate::policy::file::Section;
-use crate::verdict::Verdict;
+use crate::text::{home_as_tilde, visible};
+use crate::verdict::Audience;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
+/// A diagnostic that points at an entry's rule.
+fn about(entry: &Entry, severity: Severity, code: &'static str, message: String) -> Diagnostic {
+    let mut diagnostic = Diagnostic::new(None, severity, code, message);
+    if let Origin::File { source, slot } = &entry.origin {
+        diagnostic.file.clone_from(&source.path);
+        diagnostic.spot = source.spot_of(*slot);
+    }
+    diagnostic
 }
 
-/// One thing that `doctor` reports. It serializes as a finding of `doctor --json`.
-#[derive(Debug, Serialize)]
-pub struct Problem {
-    pub severity: Severity,
-    pub code: &'static str,
-    pub file: Option<String>,
-    pub line: Option<usize>,
-    pub message: String,
-    pub help: Option<String>,
-    pub example: Option<Example>,
-    /// True when removing the entry is sure to change no verdict.
-    #[serde(rename = "fixable")]
-    pub is_fixable: bool,
-    #[serde(skip)]
-    pub slot: Option<(Section, usize)>,
+fn with_example(diagnostic: Diagnostic, call: &Call, gate: &Gate) -> Diagnostic {
+    let verdict = gate.decide(call).verdict.as_str();
+    let shown = format!(
+        "{}  gets {verdict}{}",
+        in_one_line(call),
+        circumstances(call)
+    );
+    let example = Example {
+        call: serde_json::to_value(call).unwrap_or_default(),
+        verdict,
+        shown,
+    };
+    Diagnostic {
+        example: Some(example),
+        ..diagnostic
+    }
 }
 
-/// A call, and the verdict that the gate gives it.
-#[derive(Debug, Serialize)]
-pub struct Example {
-    /// In the JSON form that `check` reads.
-    pub call: Call,
-    pub verdict: Verdict,
+/// A made-up call, as a person would type it.
+pub fn in_one_line(call: &Call) -> String {
+    if call.input.len() == 1 && call.tool == "exec" {
+        describe::in_short(call)
+    } else {
+        call.to_string()
+    }
 }
 
-impl Problem {
-    pub fn new(
-        file: Option<&Path>,
-        severity: Severity,
-        code: &'static str,
-        message: String,
-    ) -> Self {
-        let file = file.map(|file| file.to_string_lossy().into_owned());
-        Self {
-            severity,
-            code,
-            file,
-            line: None,
-            message,
-            help: None,
-            example: None,
-            is_fixable: false,
-            slot: None,
-        }
+/// Its folder and its audience, where it names them.
+pub fn circumstances(call: &Call) -> String {
+    let mut text = String::new();
+    if let Some(cwd) = &call.location.cwd {
+        text += &format!(" in {}", visible(&home_as_tilde(cwd)));
     }
+    if call.audience != Audience::Personal {
+        text += &format!(" for {}", call.audience);
+    }
+    text
+}
 
-    pub fn of_error(code: &'static str, error: &Error) -> Self {
-        Self {
-            line: error.line(),
-            help: error.fix().map(str::to_owned),
-            ..Self::new(
-                error.file(),
-                Severity::Error,
-                code,
-                error.message().to_owned(),
-            )
-        }
+/// The asks and denies that cannot do what they seem to. It is quick enough for the start of a session.
+pub fn broken_rules(gate: &Gate) -> Vec<Diagnostic> {
+    let mut policies = vec![gate.policy()];
+    policies.extend(gate.project().map(|project| &project.policy));
+    policies.extend(gate.system());
+    let mut broken = Vec::new();
+    for policy in policies {
+        broken.extend(traps::check(policy));
     }
-
-    fn about(entry: &Entry, severity: Severity, code: &'static str, message: String) -> Self {
-        let file = match &entry.origin {
-            Origin::File { source, .. } => source.path.as_deref(),
-            _ => None,
-        };
-        Self {
-            line: entry.line(),
-            slot: entry.slot(),
-            ..Self::new(file, severity, code, message)
-        }
-    }
-
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: Some(help.into()),
-            ..self
-        }
-    }
-
-    fn example(self, call: Call, gate: &Gate) -> Self {
-        Self {
-            example: Some(Example {
-                verdict: gate.decide(&call).verdict,
-                call,
-            }),
-            ..self
-        }
-    }
+    broken.retain(|problem| problem.severity == Severity::Error);
+    broken
 }
 
 /// Runs the tests of the user's and the project's file, and examines their rules.
-pub fn examine(gate: &Gate, here: &Location) -> Vec<Problem> {
+pub fn examine(gate: &Gate, here: &Location) -> Vec<Diagnostic> {
     let comparer = Comparer::new(gate);
     let mut problems = examine_file(gate.policy(), gate, &comparer, here);
     if let Some(project) = gate.project() {
@@ -129,13 +95,14 @@ pub fn examine(gate: &Gate, here: &Location) -> Vec<Problem> {
     }
     for file in gate.system() {
         problems.extend(run_tests(file, gate, here));
+        problems.extend(traps::check(file));
     }
     if let Some(project) = gate.project()
         && !project.is_trusted
         && let Some(allow) = project.policy.entries().find(|entry| entry.allows())
     {
         let message = "the project's allows do not count yet".to_owned();
-        let note = Problem::about(allow, Severity::Note, "untrusted", message);
+        let note = about(allow, Severity::Note, "untrusted", message);
         problems.push(note.help("read and trust them with `callgate trust-project`"));
     }
     problems
@@ -147,11 +114,13 @@ fn examine_file(
     tested: &Gate,
     comparer: &Comparer<'_>,
     here: &Location,
-) -> Vec<Problem> {
+) -> Vec<Diagnostic> {
     let mut problems = run_tests(policy, tested, here);
     problems.extend(order::check(policy, comparer));
     problems.extend(entries::check(policy, comparer.gate));
-    problems.sort_by_key(|problem| problem.line);
+    problems.extend(traps::check(policy));
+    problems.extend(surroundings::check(policy, &tested.view(here)));
+    problems.sort_by_key(Diagnostic::line);
     problems
 }
 
@@ -162,7 +131,7 @@ pub fn count_tests(gate: &Gate) -> usize {
     policies.iter().map(|policy| policy.tests.len()).sum()
 }
 
-fn run_tests(policy: &Policy, gate: &Gate, here: &Location) -> Vec<Problem> {
+pub fn run_tests(policy: &Policy, gate: &Gate, here: &Location) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for test in policy.tests.iter() {
         let call = test.call.clone().standing_in(here);
@@ -174,16 +143,20 @@ fn run_tests(policy: &Policy, gate: &Gate, here: &Location) -> Vec<Problem> {
                 "test failed: wanted {}, got {verdict}: {message}",
                 test.wanted
             );
-            problems.push(Problem {
-                line: test.source.line_of(Section::Tests.key(), test.index),
-                example: Some(Example { call, verdict }),
-                ..Problem::new(
-                    test.source.path.as_deref(),
-                    Severity::Error,
-                    "test-failed",
-                    message,
-                )
-            });
+            let failed = Diagnostic::new(
+                test.source.path.as_deref(),
+                Severity::Error,
+                "test-failed",
+                message,
+            );
+            problems.push(with_example(
+                Diagnostic {
+                    spot: test.source.spot_of(test.slot),
+                    ..failed
+                },
+                &call,
+                gate,
+            ));
         }
     }
     problems

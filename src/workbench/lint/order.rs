@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::cover::{Comparer, may_overlap};
-use super::{Problem, Severity};
+use super::{about, with_example};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
 use crate::policy::{Policy, packaged};
@@ -13,7 +14,7 @@ use crate::verdict::{Mode, Verdict};
 /// Overlapping pairs that are tried for one rule. It keeps a file of a thousand wide rules quick.
 const MOST_TRIED: usize = 8;
 
-pub fn check(policy: &Policy, comparer: &Comparer<'_>) -> Vec<Problem> {
+pub fn check(policy: &Policy, comparer: &Comparer<'_>) -> Vec<Diagnostic> {
     let rules = &policy.rules.entries;
     let mut problems = Vec::new();
     for (index, rule) in rules.iter().enumerate() {
@@ -49,7 +50,7 @@ fn dead<'e>(
     entry: &Entry,
     earlier: impl Iterator<Item = &'e Arc<Entry>>,
     comparer: &Comparer<'_>,
-) -> Option<Problem> {
+) -> Option<Diagnostic> {
     for outer in earlier.filter(|outer| may_overlap(outer, entry)) {
         let Some(call) = comparer.covers(outer, entry) else {
             continue;
@@ -65,17 +66,17 @@ fn dead<'e>(
         } else {
             "put it above that rule, or remove it"
         };
-        let mut problem = Problem::about(entry, Severity::Warning, code, message).help(help);
+        let mut problem = about(entry, Severity::Warning, code, message).help(help);
         // Whoever wrote a deny under an allow meant it to count. Removing it would hide the
         // mistake.
-        problem.is_fixable = entry.verdict <= outer.verdict;
-        return Some(problem.example(call, comparer.gate));
+        problem.is_removable = entry.verdict <= outer.verdict && !entry.is_half_of_a_pasted_rule();
+        return Some(with_example(problem, &call, comparer.gate));
     }
     None
 }
 
 /// A deny or ask whose calls an earlier allow lets through.
-fn defeated(entry: &Entry, earlier: &[Arc<Entry>], comparer: &Comparer<'_>) -> Option<Problem> {
+fn defeated(entry: &Entry, earlier: &[Arc<Entry>], comparer: &Comparer<'_>) -> Option<Diagnostic> {
     if entry.allows() {
         return None;
     }
@@ -88,35 +89,35 @@ fn defeated(entry: &Entry, earlier: &[Arc<Entry>], comparer: &Comparer<'_>) -> O
     problems.min_by_key(|problem| Reverse(problem.severity))
 }
 
-fn defeated_by(allow: &Entry, entry: &Entry, comparer: &Comparer<'_>) -> Option<Problem> {
+fn defeated_by(allow: &Entry, entry: &Entry, comparer: &Comparer<'_>) -> Option<Diagnostic> {
     let normal = comparer.gate.what_if().mode(Mode::Normal);
     let mut examples = comparer.examples(allow, entry).into_iter();
     let call = examples.find(|call| normal.decide(call).verdict == Verdict::Allow)?;
     // The deny is also for other audiences, but that is not what its author has in mind.
     let mut as_meant = entry.clone();
     as_meant.scope.audience = Some(allow.scope.audience.unwrap_or_default());
-    let about = |severity, code, what: &str| {
+    let found = |severity, code, what: &str| {
         let message = format!(
             "the {} {} {what} {}",
             entry.verdict,
             entry.rule,
             allow.cited()
         );
-        Problem::about(entry, severity, code, message)
+        about(entry, severity, code, message)
     };
     let problem = if comparer.includes_as_text(allow, &as_meant) {
         let what = "can never fire on what it spells: it is shadowed by";
-        about(Severity::Warning, "shadowed-rule", what).help("move it above that allow")
+        found(Severity::Warning, "shadowed-rule", what).help("move it above that allow")
     } else if comparer.includes_as_text(entry, allow) {
-        about(
+        found(
             Severity::Note,
             "exception",
             "is partly defeated by an exception,",
         )
         .help("nothing to do if the exception is meant")
     } else {
-        about(Severity::Warning, "defeated-rule", "is partly defeated by")
+        found(Severity::Warning, "defeated-rule", "is partly defeated by")
             .help("move it above that allow, or narrow the allow")
     };
-    Some(problem.example(call, comparer.gate))
+    Some(with_example(problem, &call, comparer.gate))
 }

@@ -107,6 +107,9 @@ impl Walker<'_> {
             "exec" if words.is_empty() => state.change(Change::Stdin),
             "trap" => match operands {
                 [code, signals @ ..] if !signals.is_empty() => {
+                    if code.glob.is_some() {
+                        self.doubt(Doubt::Evaluates("the names of files"));
+                    }
                     self.later.trap(&code.text, signals, before)
                 }
                 _ => return None,

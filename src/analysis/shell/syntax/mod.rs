@@ -20,12 +20,18 @@ use tree::Line;
 
 use super::dialect::Dialect;
 use crate::analysis::doubt::{Doubt, Doubts};
+use crate::rule::wildcard::HOLE;
 
 /// For plain `sh`, syntax that dash lacks is doubt too: to dash, `((rm x))` is a command and `a &>f
 /// b` is two.
 pub fn parse(source: &str, dialect: Dialect) -> (Line, Doubts) {
     let mut reader = Reader::new(source, dialect);
-    (reader.whole_line(), reader.doubts)
+    let line = reader.whole_line();
+    // What fills a hole may end the quote, the comment or the heredoc that it stands in.
+    if source.contains(HOLE) {
+        reader.doubts.add(Doubt::RunTime("some of the code"));
+    }
+    (line, reader.doubts)
 }
 
 /// True when `line` stops inside a quote, a compound command or a heredoc, or after an operator.

@@ -1,6 +1,9 @@
 //! Editing a policy's text by splicing lines, so that every other byte stays. Each edit is read
 //! back and checked.
 
+mod lists;
+mod settings;
+
 use std::collections::HashSet;
 use std::mem;
 use std::ops::Range;
@@ -13,9 +16,9 @@ use crate::input::split_bom;
 use crate::policy::entry::Entry;
 use crate::policy::file::Section;
 use crate::policy::layout::Layout;
-use crate::policy::{compose, layout};
-use crate::text::{double_quoted, home_as_tilde, lines_with_ends};
-use crate::verdict::Mode;
+use crate::policy::{layout, short};
+use crate::text::{double_quoted, home_as_tilde, lines_with_ends, yaml_scalar};
+use crate::verdict::Verdict;
 
 /// A policy file that is being edited, as lines with their ends.
 #[derive(Debug, Clone)]
@@ -44,7 +47,7 @@ pub fn entry_lines(entry: &Entry) -> Vec<String> {
     let mut lines = vec![format!(
         "- {}: {}",
         entry.verdict,
-        double_quoted(&entry.rule.to_string())
+        yaml_scalar(&short::text_of(&entry.rule, entry.verdict))
     )];
     for (key, value) in keys {
         if let Some(value) = value {
@@ -57,7 +60,7 @@ pub fn entry_lines(entry: &Entry) -> Vec<String> {
     for exception in &entry.except {
         lines.push(format!(
             "    - {}",
-            double_quoted(&exception.rule.to_string())
+            yaml_scalar(&short::text_of(&exception.rule, Verdict::Allow))
         ));
     }
     lines
@@ -94,8 +97,23 @@ impl Document {
         if entries.is_empty() {
             return Ok(());
         }
+        let mut entries: Vec<_> = entries.iter().map(entry_lines).collect();
+        entries.dedup();
+        self.insert_lines(section, index, &entries.concat())
+    }
+
+    /// Adds a call under `tests`, as it is typed there.
+    pub fn add_test(&mut self, wanted: Verdict, call: &str, keys: &[(&str, String)]) -> Result<()> {
+        let mut lines = vec![format!("- {wanted}: {}", yaml_scalar(call))];
+        lines.extend(
+            keys.iter()
+                .map(|(key, value)| format!("  {key}: {}", yaml_scalar(value))),
+        );
+        self.insert_lines(Section::Tests, usize::MAX, &lines)
+    }
+
+    fn insert_lines(&mut self, section: Section, index: usize, new: &[String]) -> Result<()> {
         let key = section.key();
-        let new: Vec<_> = entries.iter().flat_map(entry_lines).collect();
         let values: Vec<Value> = serde_yaml::from_str(&new.join("\n")).map_err(|_| refusal(key))?;
         let intended = self.with_list(section, |list| {
             let at = index.min(list.len());
@@ -129,7 +147,7 @@ impl Document {
     }
 
     /// Comments on lines of their own stay.
-    pub fn remove(&mut self, section: Section, indexes: &[usize]) -> Result<()> {
+    fn remove_entries(&mut self, section: Section, indexes: &[usize]) -> Result<()> {
         let intended = self.with_list(section, |list| {
             for (index, value) in mem::take(list).into_iter().enumerate() {
                 if !indexes.contains(&index) {
@@ -153,7 +171,7 @@ impl Document {
     }
 
     /// Moves an entry so that it has the place `to`.
-    pub fn shift(&mut self, section: Section, from: usize, to: usize) -> Result<()> {
+    fn shift_entry(&mut self, section: Section, from: usize, to: usize) -> Result<()> {
         let key = section.key();
         let layout = self.layout()?;
         let (Some(moved), Some(target)) = (layout.item(key, from), layout.item(key, to)) else {
@@ -176,101 +194,6 @@ impl Document {
         };
         self.put(at, lines);
         self.check(key, &intended)
-    }
-
-    pub fn set_mode(&mut self, mode: Mode) -> Result<()> {
-        let mut intended = self.value("mode")?;
-        intended.insert("mode".into(), mode.as_str().into());
-        let layout = self.ensure("mode")?;
-        self.set_value(
-            layout.section("mode").ok_or_else(|| refusal("mode"))?,
-            &format!(" {mode}"),
-        );
-        self.check("mode", &intended)
-    }
-
-    /// Makes `preset` the only one in `use`, and its first item. The files stay.
-    pub fn set_preset(&mut self, preset: Option<&str>) -> Result<()> {
-        let mut intended = self.value("use")?;
-        let old: Vec<String> = match intended.get("use") {
-            Some(Value::Sequence(items)) => items
-                .iter()
-                .filter_map(Value::as_str)
-                .map(str::to_owned)
-                .collect(),
-            other => Vec::from_iter(other.and_then(Value::as_str).map(str::to_owned)),
-        };
-        let files = old
-            .iter()
-            .map(String::as_str)
-            .filter(|item| !compose::names_a_preset(item));
-        let new: Vec<_> = preset.into_iter().chain(files).collect();
-        if new == old {
-            return Ok(());
-        }
-        intended.insert("use".into(), new.as_slice().into());
-        let words: Vec<_> = new
-            .iter()
-            .map(|item| {
-                if Some(*item) == preset {
-                    (*item).to_owned()
-                } else {
-                    double_quoted(item)
-                }
-            })
-            .collect();
-        let list = format!(" [{}]", words.join(", "));
-        let layout = self.layout()?;
-        match layout.section("use") {
-            None => self.put_at_the_top(&format!("use:{list}"), &layout),
-            Some(section)
-                if section
-                    .items
-                    .iter()
-                    .any(|item| item.at.line > section.at.line) =>
-            {
-                self.set_preset_in_lines(section, &old, preset)
-            }
-            Some(section) => self.set_value(section, &list),
-        }
-        self.check("use", &without_empty(intended))
-    }
-
-    /// For a `use` with one item to a line. `old` holds those items.
-    fn set_preset_in_lines(
-        &mut self,
-        section: &layout::TopKey,
-        old: &[String],
-        preset: Option<&str>,
-    ) {
-        let Some(first) = section.items.first() else {
-            return;
-        };
-        let indent = self.indent_of(first.at.line - 1);
-        for (item, name) in section.items.iter().zip(old).rev() {
-            if compose::names_a_preset(name) && item.at.line <= self.lines.len() {
-                self.lines.remove(item.at.line - 1);
-            }
-        }
-        if let Some(preset) = preset {
-            self.put(section.at.line, vec![format!("{indent}- {preset}")]);
-        }
-    }
-
-    /// Before the first key and the comments that belong to it.
-    fn put_at_the_top(&mut self, text: &str, layout: &Layout) {
-        let first = layout
-            .sections
-            .first()
-            .map_or(self.lines.len(), |first| first.at.line - 1);
-        let above = self.lines.iter().take(first).rev();
-        let comments = above
-            .take_while(|line| line.starts_with("# ") && !line.contains("$schema"))
-            .count();
-        self.put(
-            first - comments,
-            vec![format!("{}{text}", self.indent_of(first))],
-        );
     }
 
     fn layout(&self) -> Result<Layout> {
@@ -397,99 +320,4 @@ fn without_empty(mut mapping: serde_yaml::Mapping) -> serde_yaml::Mapping {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::analysis::catalog::Catalog;
-    use crate::{Scope, Verdict};
-
-    const NEW: &str = "- allow: \"new({})\"";
-
-    fn with_new(text: &str, index: usize) -> Result<String> {
-        let entry = Entry::new(
-            Verdict::Allow,
-            "new()".parse()?,
-            Scope::default(),
-            &Catalog::default(),
-        );
-        let mut document = Document::new(text);
-        document
-            .insert(Section::Rules, index, &[entry])
-            .map(|()| document.text())
-    }
-
-    #[test]
-    fn an_entry_is_added_in_the_style_of_the_file() {
-        for (before, after) in [
-            ("", "rules:\n  §\n"),
-            ("{}\n", "rules:\n  §\n"),
-            ("# only a comment", "# only a comment\nrules:\n  §\n"),
-            (
-                "rules: []  # none\nmode: strict\n",
-                "rules:  # none\n  §\nmode: strict\n",
-            ),
-            ("rules: null", "rules:\n  §\n"),
-            (
-                "rules:\n  # - deny: x\n\n# next\n",
-                "rules:\n  # - deny: x\n  §\n\n# next\n",
-            ),
-            (
-                "rules:\n- deny: a()\n  reason: b\ntests: []\n",
-                "rules:\n- deny: a()\n  reason: b\n§\ntests: []\n",
-            ),
-            (
-                "\u{feff}rules:\r\n    - deny: a() # é\r\n",
-                "\u{feff}rules:\r\n    - deny: a() # é\r\n    §\r\n",
-            ),
-            (
-                "rules:\n  - deny: a()\n    reason: |\n      b\n      c\nmode: strict\n",
-                "rules:\n  - deny: a()\n    reason: |\n      b\n      c\n  §\nmode: strict\n",
-            ),
-            (
-                "rules:\n  - deny: a()\n    reason:\n# end\nmode: strict\n",
-                "rules:\n  - deny: a()\n    reason:\n  §\n# end\nmode: strict\n",
-            ),
-            (
-                "---\nmode: strict\n...\n",
-                "---\nmode: strict\nrules:\n  §\n...\n",
-            ),
-            (
-                "rules:\n  - {deny: a()}\n",
-                "rules:\n  - {deny: a()}\n  §\n",
-            ),
-        ] {
-            assert_eq!(
-                with_new(before, usize::MAX).unwrap(),
-                after.replace('§', NEW),
-                "{before:?}"
-            );
-        }
-    }
-
-    #[test]
-    fn a_list_in_brackets_is_refused() {
-        assert!(
-            with_new("rules: [{deny: a()}]\n", 0)
-                .unwrap_err()
-                .message()
-                .starts_with("cannot edit `rules`")
-        );
-    }
-
-    #[test]
-    fn moving_and_removing_keep_comments() {
-        let mut document = Document::new(
-            "rules:\n  # one\n  - deny: a()\n    reason: r\n  - ask: b() # two\n  - allow: c()",
-        );
-        document.shift(Section::Rules, 0, 2).unwrap();
-        assert_eq!(
-            document.text(),
-            "rules:\n  - ask: b() # two\n  - allow: c()\n  # one\n  - deny: a()\n    reason: r\n"
-        );
-        document.remove(Section::Rules, &[1, 2]).unwrap();
-        document.set_mode(Mode::Strict).unwrap();
-        assert_eq!(
-            document.text(),
-            "rules:\n  - ask: b() # two\n  # one\nmode: strict\n"
-        );
-    }
-}
+mod tests;
