@@ -132,7 +132,7 @@ fn tools() -> Result<String> {
 
 fn lists() -> Result<String> {
     let mut code = secret_files()?;
-    for name in ["lists", "verbs", "flags", "code"] {
+    for name in ["lists", "verbs", "flags", "code", "sandbox"] {
         code += &word_lists(&read(format!("rules/{name}.yaml"))?)?;
     }
     Ok(code)

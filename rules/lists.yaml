@@ -163,3 +163,8 @@ task_shorthands: npm pnpm yarn bun
 
 # In Claude Code, a rule such as `Bash(timeout:600)` speaks of one of these fields, and not of a command.
 claudes_shell_fields: run_in_background dangerouslyDisableSandbox timeout description
+
+# With one of these on its command line, the agent approves calls by itself.
+geminis_approving_words: --yolo -y yolo --approval-mode=yolo --yolo=true
+geminis_editing_words: auto_edit --approval-mode=auto_edit
+copilots_approving_words: --allow-all --allow-all-tools --yolo --autopilot --mode=autopilot autopilot

@@ -25,7 +25,7 @@ pub struct Call {
 }
 
 /// Where an agent stands. It decides which project's file and which session's grants count.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Location {
     /// `None` is the working directory of this process.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -49,13 +49,17 @@ class BaseGate:
         cwd: Path | None = None,
         session: str | None = None,
         audience: Literal["personal", "team", "public"] | None = None,
+        confined: bool = False,
         on_ask: Approver | None = None,
         wait: float = 0,
         record: bool = True,
         timeout: float = 10,
         binary: Path | None = None,
     ) -> None:
-        """An ask goes to the inbox for `wait` seconds, and then to `on_ask`. `record` writes the ledger."""
+        """An ask goes to the inbox for `wait` seconds, and then to `on_ask`. `record` writes the ledger.
+
+        `confined` states that shell commands run inside a sandbox that follows the policy.
+        """
         if rules and not os.path.exists(rules):
             raise GateError(f"there is no rule file {os.path.abspath(rules)}")
         self.on_ask = on_ask
@@ -68,6 +72,8 @@ class BaseGate:
             *(f"{flag}={value}" for flag, value in settings.items() if value),
         ]
         command += ["check", "--batch", "--can-save", f"--wait={math.ceil(wait)}"]
+        if confined:
+            command.append("--confined")
         if record:
             command.append("--record")
         self._pool = Pool(command, self._seconds)

@@ -160,13 +160,14 @@ callgate:
   safe: --rules= --approval= --audience= --unattended --cwd= --yolo
   about: --help --version -h -V
   traits: [shares-flags]
-callgate check: {effect: read-only, safe: --json --batch --session=, risky: --prompt --record --can-save --wait=, operands: text}
+callgate check: {effect: read-only, safe: --json --batch --session= --why --confined, risky: --prompt --record --can-save --wait=, operands: text}
 callgate doctor: {effect: read-only, safe: --json, risky: --fix, operands: none}
 callgate mode: {effect: read-only, safe: --session=, operands: none, risky_operands: '*'}
 callgate review: {effect: risky, safe: --print --last, reads: --history=, operands: text, when: {--print: {effect: read-only}}}
 callgate log: {safe: --verdict= --tool= --since= -f|--follow --json --stats, operands: none}
 callgate diff: {safe: --json --fail-on=, reads: --history=, operands: read}
-callgate schema, callgate preset, callgate completions, callgate man, callgate help: {operands: text}
+callgate status: {safe: --json --line, operands: none}
+callgate rules, callgate schema, callgate preset, callgate completions, callgate man, callgate help: {operands: text}
 callgate approvals: {effect: risky}
 callgate approvals list: {safe: --tool= --json, operands: none}
 callgate run, callgate proxy: {effect: ordinary, known: --name= --wait=, operands: command}

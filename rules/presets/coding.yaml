@@ -3,6 +3,8 @@
 rules:
   # An allow without a `command` vouches for no file, so each write still needs the rule below.
   - allow: "exec({'@does': ['reads', 'queries', 'edits', 'builds', 'commits'], '@in': ['project', 'temp']})"
+  # A sandbox that follows the policy contains the code that the gate cannot read.
+  - allow: "exec({'@confined': true, '@code': ['inline', 'script', 'build', 'unknown'], '@does': ['reads', 'queries', 'edits', 'builds', 'commits', 'unknown'], '@in': ['project', 'temp']})"
   - allow: "write({'@in': ['project', 'temp']})"
   # Claude Code keeps its plans there.
   - allow: "write({'path': '~/.claude/plans/*.md'})"

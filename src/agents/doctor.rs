@@ -1,5 +1,7 @@
 //! All that `doctor` checks: the policy, and whether the hosts call the gate.
 
+use super::confinement::{self, State};
+use super::hosts::Host;
 use super::install::examine;
 use crate::call::Location;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -30,10 +32,29 @@ impl Report {
             },
         };
         report.problems.extend(check_files(service.store()));
-        report.problems.extend(examine::check(
-            CallView::current(here).root(),
-            service.store(),
-        ));
+        let gate = service.gate_at(here).ok();
+        for host in Host::ALL {
+            report.problems.extend(examine::check_host(
+                host,
+                CallView::current(here).root(),
+                service.store(),
+            ));
+            if let (Some(sandbox), Some(gate)) = (host.sandbox(), &gate)
+                && let State::Looser(why) = confinement::state(sandbox, gate, here, service.store())
+            {
+                let message = format!(
+                    "{}'s sandbox is out of date or overridden: {why}",
+                    host.name()
+                );
+                let problem = Diagnostic::new(
+                    sandbox.file().as_deref(),
+                    Severity::Warning,
+                    "sandbox-looser",
+                    message,
+                );
+                report.problems.push(problem.help("run `callgate setup --sandbox` here; until it follows the policy, no call counts as confined"));
+            }
+        }
         report
     }
 
@@ -46,7 +67,7 @@ impl Report {
 }
 
 /// A missing policy counts as an empty one, and a ledger that fails changes no verdict. So nothing else tells of these.
-fn check_files(store: &Store) -> Vec<Diagnostic> {
+pub fn check_files(store: &Store) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     let named = NamedPaths::in_the_environment().unwrap_or_default();
     let policy = named

@@ -9,6 +9,7 @@ use crate::call::Location;
 use crate::diagnostic::Severity;
 use crate::error::{Error, Result};
 use crate::input::read_verbatim;
+use crate::policy::Policy;
 use crate::store::service::Service;
 use crate::store::{atomic, starter};
 use crate::workbench::diff::loosenings;
@@ -29,14 +30,8 @@ pub struct Editing<'a> {
     pub here: &'a Location,
 }
 
-/// The file's text before and after a saved edit.
-pub struct Edited {
-    pub old_text: String,
-    pub new_text: String,
-}
-
 enum Next {
-    Save,
+    Save(Box<Policy>),
     /// At this line.
     EditAgain(Option<usize>),
     Stop(&'static str),
@@ -64,7 +59,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
 
 impl Editing<'_> {
     /// `None` when the person changed nothing.
-    pub fn run(&self, line: Option<usize>) -> Result<Option<Edited>> {
+    pub fn run(&self, line: Option<usize>) -> Result<Option<Policy>> {
         let old = read_verbatim(self.file)?;
         let start = old.clone().unwrap_or_else(|| {
             if self.owner == Owner::Project {
@@ -112,7 +107,7 @@ impl Editing<'_> {
         old: Option<&str>,
         start: &str,
         mut line: Option<usize>,
-    ) -> Result<Option<Edited>> {
+    ) -> Result<Option<Policy>> {
         loop {
             editor::open(copy, line)?;
             let Some(text) = read_verbatim(copy)?.filter(|text| text != start) else {
@@ -121,7 +116,7 @@ impl Editing<'_> {
             match self.review(old.unwrap_or_default(), &text)? {
                 Next::EditAgain(at) => line = at,
                 Next::Stop(cause) => return Err(Error::new(cause)),
-                Next::Save => {
+                Next::Save(policy) => {
                     atomic::update(self.file, |now| {
                         if now == old {
                             Ok((Some(text.clone()), ()))
@@ -130,10 +125,11 @@ impl Editing<'_> {
                         }
                     })?;
                     starter::write_schema(self.file, &text).ok();
-                    return Ok(Some(Edited {
-                        old_text: old.unwrap_or_default().to_owned(),
-                        new_text: text,
-                    }));
+                    if self.owner == Owner::Project && policy.entries().any(|entry| entry.allows())
+                    {
+                        say!("its allows count once you have run `callgate trust-project`");
+                    }
+                    return Ok(Some(*policy));
                 }
             }
         }
@@ -169,11 +165,11 @@ impl Editing<'_> {
             .iter()
             .find(|problem| problem.severity == Severity::Error);
         if !output::is_on_a_terminal() || (first_error.is_none() && looser.is_empty()) {
-            return Ok(Next::Save);
+            return Ok(Next::Save(Box::new(draft.policy)));
         }
         Ok(
             match choose("[s]ave, [e]dit again, or [q]uit and keep the copy?", "seq")? {
-                's' => Next::Save,
+                's' => Next::Save(Box::new(draft.policy)),
                 'e' => Next::EditAgain(first_error.and_then(|error| error.line())),
                 _ => Next::Stop("not saved"),
             },

@@ -27,7 +27,7 @@ pub struct Wait {
 // What `hook` takes, and `install` hands on to it.
 #[derive(Debug, Default, Args)]
 pub struct HookBehaviour {
-    /// What to do with a call that no rule matches [default: host]
+    /// What to do with a call that no rule matches [default: auto]
     #[arg(long, value_enum)]
     pub unmatched: Option<Unmatched>,
     /// Give no opinion, and only record what the verdict would have been

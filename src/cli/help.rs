@@ -8,6 +8,9 @@ const ALL: &[&str] = &["rules", "approval", "yolo", "audience", "unattended", "c
 const USED: &[(&str, &[&str])] = &[
     ("init", &["rules", "cwd"]),
     ("edit", &["rules", "cwd"]),
+    ("allow", &["rules"]),
+    ("rules", &["rules", "cwd"]),
+    ("status", &["rules", "approval", "cwd"]),
     ("lsp", &["rules", "cwd"]),
     ("preset", &[]),
     ("mode", &["rules", "approval", "cwd"]),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::flags::Shared;
 use super::{output, render};
 use crate::agents::import::Import;
+use crate::agents::own_allows;
 use crate::error::Result;
 use crate::gate::Gate;
 use crate::input::read_verbatim;
@@ -29,7 +30,11 @@ const MOST_EXAMINED: usize = 200;
 
 pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let store = shared.store()?;
-    let import = Import::from_file(&std::path::absolute(&options.file)?, &store.policy()?)?;
+    let import = own_allows::import(
+        &std::path::absolute(&options.file)?,
+        &store.policy()?,
+        &store,
+    )?;
     let merge = |policy: &Policy, document: &mut Document| import.merge(policy, document);
     let edit = if options.dry_run {
         save::rehearse(

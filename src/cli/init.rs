@@ -43,13 +43,23 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
 }
 
 pub fn preset(name: Option<&str>) -> Result<()> {
-    if let Some(name) = name {
-        say!("{}", compose::preset(name)?.trim_end());
-        return Ok(());
-    }
-    for (name, text) in compose::PRESETS {
-        let first_line = text.lines().next().unwrap_or_default();
-        say!("{name:10} {}", first_line.trim_start_matches("# "));
+    match name {
+        Some(name) => say!("{}", compose::preset(name)?.trim_end()),
+        None => say!("{}", presets()),
     }
     Ok(())
+}
+
+/// A line for each.
+pub fn presets() -> String {
+    let lines = compose::PRESETS.map(|(name, text)| {
+        format!(
+            "{name:10} {}",
+            text.lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("# ")
+        )
+    });
+    lines.join("\n")
 }

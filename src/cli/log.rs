@@ -120,6 +120,7 @@ fn row(record: &Record, zone: &TimeZone) -> String {
             format!("  (answered in {} by {})", clip(place, 16), clip(by, 40))
         }
         (Some(place), None) => format!("  (answered in {})", clip(place, 16)),
+        (None, _) if record.left_to_host => "  (left to the host)".to_owned(),
         (None, _) => String::new(),
     };
     format!(

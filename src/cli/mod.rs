@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 
+mod allow;
 mod approvals;
 mod check;
 mod diff;
@@ -20,10 +21,14 @@ mod import;
 mod inbox;
 mod init;
 mod install;
+mod listing;
 mod log;
 mod lsp;
 mod mcp;
 mod mode;
+mod sandbox;
+mod status;
+mod why;
 
 mod pick;
 mod problems;
@@ -76,6 +81,15 @@ enum Command {
     Init(init::Options),
     /// Edit the rule file in your editor. It is replaced only if your text loads
     Edit(edit::Options),
+    /// Say what will happen here: the mode, the rules' state, and each agent
+    Status(status::Options),
+    /// List the rules in order
+    Rules {
+        /// List every rule that holds this text, the packaged ones too
+        text: Vec<String>,
+    },
+    /// Let one blocked call through, once
+    Allow(allow::Options),
     /// Print a preset, or list them
     Preset { name: Option<String> },
     /// Show the mode, or save one
@@ -164,6 +178,15 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Doctor(options) => return doctor::run(&options, &shared),
         Command::Diff(options) => return diff::run(&options, &shared),
         Command::Lsp => return lsp::run(&shared),
+        Command::Status(options) => status::run(&options, &shared)?,
+        Command::Rules { text } => {
+            let gate = shared.service()?.gate_at(&shared.location())?;
+            say!(
+                "{}",
+                output::wrapped(&listing::rules(&gate, &text.join(" ")))
+            );
+        }
+        Command::Allow(options) => allow::run(&options, &shared)?,
         Command::Init(options) => init::run(&options, &shared)?,
         Command::Edit(options) => edit::run(&options, &shared)?,
         Command::Preset { name } => init::preset(name.as_deref())?,

@@ -76,6 +76,38 @@ pub fn dim(text: &str) -> String {
     paint(Style::new().dimmed(), text)
 }
 
+pub fn bold(text: &str) -> String {
+    paint(Style::new().bold(), text)
+}
+
+/// For a tool or a program in a rule.
+pub fn as_a_name(text: &str) -> String {
+    paint(AnsiColor::Cyan.on_default(), text)
+}
+
+/// On a terminal, breaks each long line between words. What follows is indented past the line's last column that leaves room.
+pub fn wrapped(text: &str) -> String {
+    if !io::stdout().is_terminal() {
+        return text.to_owned();
+    }
+    let columns = crossterm::terminal::size().map_or(0, |(columns, _)| usize::from(columns));
+    let width = if columns < 20 { 80 } else { columns };
+    let mut lines = Vec::new();
+    for line in text.split('\n') {
+        let plain = anstream::adapter::strip_str(line).to_string();
+        let starts = plain
+            .match_indices("  ")
+            .map(|(at, gap)| at + gap.len())
+            .filter(|at| *at <= width / 4);
+        let indent = " ".repeat(starts.max().unwrap_or(0) + 2);
+        let options = textwrap::Options::new(width)
+            .subsequent_indent(&indent)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        lines.extend(textwrap::wrap(line, options).into_iter().map(String::from));
+    }
+    lines.join("\n")
+}
+
 /// Lines up rows, with their hidden characters escaped. A cell that is a verdict is coloured.
 pub fn table(indent: &str, rows: &[Vec<String>]) -> String {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);

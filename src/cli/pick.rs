@@ -1,4 +1,4 @@
-//! Picking one of the offers that are shown, in the REPL, `check --prompt` and `review`.
+//! Picking one of the offers that are shown, in `check --prompt` and `review`.
 
 use crate::error::{Error, Result};
 use crate::gate::offer::Offer;
@@ -18,7 +18,7 @@ impl Pick<'_> {
     pub fn request(&self) -> SaveRequest<'static> {
         SaveRequest {
             keep: self.keep,
-            learnt_in: None,
+            ..SaveRequest::default()
         }
     }
 }

@@ -6,11 +6,12 @@ use std::process::ExitCode;
 
 use super::flags::{Shared, Wait};
 use super::output;
+use crate::agents::confinement::{self, State};
 use crate::agents::intercept::Setup;
 use crate::agents::run::{Ending, Run};
 use crate::error::Result;
 use crate::gate::require_autonomy;
-use crate::text::count;
+use crate::text::{count, visible};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -36,11 +37,37 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     };
     let run = Run::new(&options.command, &setup, &shared.store()?)?;
     warn_of_gaps(&run, shared);
+    let words: Vec<_> = options
+        .command
+        .iter()
+        .map(|word| std::ffi::OsStr::new(word).to_string_lossy().into_owned())
+        .collect();
+    warn_of_the_sandbox(&run, &words, shared)?;
     let ending = run.finish(&mut io::stdout())?;
     report_denials(&ending);
     ending.outcome?;
     let is_clean = ending.denied.is_empty() && ending.lost_a_denial_in.is_none();
     Ok(ExitCode::from(if is_clean { 0 } else { 2 }))
+}
+
+fn warn_of_the_sandbox(run: &Run, words: &[String], shared: &Shared) -> Result<()> {
+    let mut service = shared.service()?;
+    let here = shared.location();
+    let Some(sandbox) = run.host.as_ref().and_then(|host| host.sandbox()) else {
+        return Ok(());
+    };
+    let why = match confinement::state(sandbox, &service.gate_at(&here)?, &here, service.store()) {
+        State::Looser(why) => why,
+        State::FollowsThePolicy if sandbox.is_overridden_by(words) => {
+            "the command line overrides it".to_owned()
+        }
+        _ => return Ok(()),
+    };
+    warn!(
+        "callgate: warning: the sandbox does not follow the policy, so no call counts as confined: {}",
+        visible(&why)
+    );
+    Ok(())
 }
 
 fn warn_of_gaps(run: &Run, shared: &Shared) {

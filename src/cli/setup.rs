@@ -5,17 +5,19 @@ use std::path::Path;
 
 use super::flags::{HookBehaviour, Shared, Wait};
 use super::output::Progress;
-use super::{init, install, output, render};
+use super::{init, install, output, render, sandbox};
+use crate::agents::confinement::Agreed;
 use crate::agents::history::{History, Tally};
 use crate::agents::hosts::Host;
+use crate::agents::hosts::reply::Unmatched;
 use crate::agents::import::Import;
 use crate::agents::install::first_policy::{Draft, HeldBack, NO_PRESET, Trial, why_held_back};
 use crate::agents::install::hooks_file;
 use crate::agents::install::plan::Plan;
 use crate::agents::install::proof::prove;
+use crate::agents::own_allows;
 use crate::environment::is_on_path;
 use crate::error::{Error, Result};
-use crate::gate::Gate;
 use crate::policy::{Policy, compose};
 use crate::store::Store;
 use crate::store::service::Service;
@@ -35,6 +37,9 @@ pub struct Options {
     /// Also turn on the OS sandboxes of Claude Code and Codex, set to follow the policy
     #[arg(long)]
     sandbox: bool,
+    /// What the hooks do with a call that no rule matches [default: auto]
+    #[arg(long, value_enum)]
+    unmatched: Option<Unmatched>,
     #[command(flatten)]
     wait: Wait,
 }
@@ -72,14 +77,35 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
             preset = Some("coding");
         }
     }
+    let is_at_a_terminal = asks && output::is_on_a_terminal();
+    let unmatched = choose_for_unmatched_calls(&hosts, options, is_at_a_terminal)?;
+    let sandboxed = choose_sandboxes(&hosts, options, is_at_a_terminal, &store)?;
+
     // Everything is worked out before anything is written.
     let edit = draft.rehearse(preset)?;
-    let plans = plan(
-        &hosts,
-        &service.with_policy(edit.after.clone()).base()?,
-        options,
-        shared,
-    )?;
+    let flags = shared.hook_flags(&HookBehaviour {
+        wait: options.wait,
+        unmatched,
+        ..HookBehaviour::default()
+    })?;
+    let mut plans = Vec::new();
+    for host in &hosts {
+        plans.push(Plan::new(*host, None, &flags)?);
+    }
+    let here = shared.location();
+    let mut agreed = None;
+    if !sandboxed.is_empty() {
+        let mut after = service.with_policy(edit.after.clone());
+        let accepts = |question: &str| {
+            if is_at_a_terminal {
+                confirm(question, Verdict::Allow)
+            } else {
+                Ok(true)
+            }
+        };
+        let agreed = agreed.insert(sandbox::agree(&mut after, &here, accepts)?);
+        sandbox::add_to(&mut plans, &sandboxed, agreed, &mut after, &here)?;
+    }
     let mut files: Vec<_> = plans
         .iter()
         .flat_map(Plan::real_changes)
@@ -94,7 +120,11 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         return Ok(());
     }
     draft.save(preset, &store)?;
+    if let Some(agreed) = agreed {
+        agreed.save(&store)?;
+    }
     install_all(&plans, &store, shared)?;
+    sandbox::prove(&sandboxed, &mut shared.service()?, &here)?;
     say!(
         "done. `callgate` tries calls against the policy, \
          and `callgate uninstall --all` undoes this"
@@ -108,7 +138,7 @@ fn read_rules(hosts: &[Host], store: &Store, asks: bool) -> Result<Vec<Import>> 
     let mut imports = Vec::new();
     for file in hosts.iter().flat_map(|host| host.rule_files(None)) {
         let name = render::path(&file);
-        let mut import = match Import::from_file(&file, &policy) {
+        let mut import = match own_allows::import(&file, &policy, store) {
             Ok(import) => import,
             Err(error) => {
                 warn!("warning: no rules were taken from {name}: {error}");
@@ -167,6 +197,66 @@ fn tell_of_other_presets(named: Option<&str>, policy: &Policy) {
     }
 }
 
+/// The choice is put to those who have not had a hook of this release yet.
+fn choose_for_unmatched_calls(
+    hosts: &[Host],
+    options: &Options,
+    is_at_a_terminal: bool,
+) -> Result<Option<Unmatched>> {
+    let has_chosen = |host: &Host| {
+        host.has_main_hook(None)
+            && host
+                .settings_file(None)
+                .is_some_and(|file| host.missing_events(&file).is_empty())
+    };
+    if options.unmatched.is_some() || hosts.iter().all(has_chosen) {
+        return Ok(options.unmatched);
+    }
+    say!(
+        "where an agent approves calls by itself, callgate asks you about those that no rule matches"
+    );
+    if !is_at_a_terminal {
+        say!("to leave them to the agent's own reviewer, pass --unmatched host");
+        return Ok(None);
+    }
+    let asks = confirm(
+        "keep that? With no, the agent's own reviewer decides.",
+        Verdict::Allow,
+    )?;
+    Ok(if asks { None } else { Some(Unmatched::Host) })
+}
+
+fn choose_sandboxes(
+    hosts: &[Host],
+    options: &Options,
+    is_at_a_terminal: bool,
+    store: &Store,
+) -> Result<Vec<Host>> {
+    if options.sandbox {
+        return Ok(hosts.to_vec());
+    }
+    let is_set = |host: &Host| host.sandbox().is_some_and(|sandbox| sandbox.is_on(None));
+    if Agreed::read(store)?.is_some() && hosts.iter().any(is_set) {
+        say!("the sandboxes stay as they are; --sandbox brings them up to date");
+        return Ok(Vec::new());
+    }
+    let possible = sandbox::possible_among(hosts)?;
+    if possible.is_empty() {
+        return Ok(possible);
+    }
+    say!("{}", output::wrapped(sandbox::OFFER));
+    if !is_at_a_terminal {
+        say!("`callgate setup --sandbox` turns it on");
+    }
+    let names: Vec<_> = possible.iter().map(|host| host.name()).collect();
+    let is_wanted = is_at_a_terminal
+        && confirm(
+            &format!("turn it on for {}?", names.join(" and ")),
+            Verdict::Deny,
+        )?;
+    Ok(if is_wanted { possible } else { Vec::new() })
+}
+
 /// Says how many of the agents' past calls the policy would have stopped.
 fn replay(hosts: &[Host], draft: &Draft, service: &Service) -> Result<()> {
     let plain = draft.rehearse(None)?.after;
@@ -205,37 +295,6 @@ fn replay(hosts: &[Host], draft: &Draft, service: &Service) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn plan(hosts: &[Host], gate: &Gate, options: &Options, shared: &Shared) -> Result<Vec<Plan>> {
-    let flags = shared.hook_flags(&HookBehaviour {
-        wait: options.wait,
-        ..HookBehaviour::default()
-    })?;
-    let mut plans = Vec::new();
-    for host in hosts {
-        let name = host.name();
-        let mut plan = Plan::new(*host, None, &flags)?;
-        match host.sandbox() {
-            _ if !options.sandbox => {}
-            None => say!("{name} has no sandbox that callgate can set up"),
-            Some(sandbox) => {
-                if let Some(program) = sandbox
-                    .needed_programs()
-                    .iter()
-                    .find(|program| !is_on_path(program))
-                {
-                    warn!(
-                        "warning: {name}'s sandbox needs `{program}`, \
-                         and {name} will not start until that is installed"
-                    );
-                }
-                plan.add_sandbox(sandbox, gate)?;
-            }
-        }
-        plans.push(plan);
-    }
-    Ok(plans)
 }
 
 fn announce(files: &[&Path], options: &Options) -> Result<()> {

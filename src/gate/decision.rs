@@ -33,6 +33,9 @@ pub struct Decision {
     /// True when some part writes, or is a command that is not read-only.
     #[serde(skip)]
     pub(crate) changes_things: bool,
+    /// True when some part writes a file.
+    #[serde(skip)]
+    pub(crate) writes: bool,
     #[serde(skip)]
     pub(crate) basis: Basis,
     /// What would have been put to a person, once `message` says that nobody is there.
@@ -92,6 +95,7 @@ impl Decision {
             has_a_persons_words: false,
             opens_session: false,
             changes_things: false,
+            writes: false,
             basis: Basis::Person,
             question: None,
         }

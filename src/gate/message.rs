@@ -51,6 +51,7 @@ pub fn decision(split: &Split<'_>, rulings: &[Ruling]) -> Decision {
             || commands
                 .iter()
                 .any(|command| command.effects.effect != Effect::ReadOnly),
+        writes,
         question: None,
     }
 }

@@ -1,5 +1,6 @@
 //! The one place where a verdict is made.
 
+pub(crate) mod access;
 pub(crate) mod basis;
 pub(crate) mod decision;
 pub(crate) mod describe;
@@ -9,6 +10,7 @@ mod in_a_body;
 mod keys;
 mod layers;
 pub(crate) mod matching;
+
 mod message;
 pub(crate) mod offer;
 pub(crate) mod ruling;
@@ -30,6 +32,7 @@ use crate::gate::layers::{Layer, LayerKind, Layers};
 use crate::gate::matching::Matcher;
 use crate::limits;
 use crate::policy::entry::Entry;
+use crate::policy::keys::Key;
 use crate::policy::list::List;
 use crate::policy::packaged::{GATES_FILES, GUARDED_TOOLS, PROJECTS_FILES, Places, Stops};
 use crate::policy::scope::Scope;
@@ -51,6 +54,7 @@ pub struct Gate {
     mode: Mode,
     audience: Audience,
     is_unattended: bool,
+    is_confined: bool,
     world: Arc<World>,
     /// The organisation's files.
     system: Arc<[Policy]>,
@@ -93,6 +97,7 @@ impl Gate {
             imagined: Arc::default(),
             audience: Audience::Personal,
             is_unattended: false,
+            is_confined: false,
             world: Arc::new(world),
             system: Arc::default(),
             places,
@@ -123,6 +128,14 @@ impl Gate {
     pub fn with_unattended(self, is_unattended: bool) -> Self {
         Self {
             is_unattended,
+            ..self
+        }
+    }
+
+    /// States that shell commands will run inside a sandbox that follows the policy. Rules test this as `@confined`.
+    pub fn with_confined(self, is_confined: bool) -> Self {
+        Self {
+            is_confined,
             ..self
         }
     }
@@ -177,6 +190,15 @@ impl Gate {
 
     pub(crate) fn project(&self) -> Option<&Project> {
         self.project.as_ref()
+    }
+
+    pub(crate) fn is_the_projects(&self, entry: &Entry) -> bool {
+        self.project().is_some_and(|project| {
+            project
+                .policy
+                .entries()
+                .any(|own| std::ptr::eq(own.as_ref(), entry))
+        })
     }
 
     pub(crate) fn system(&self) -> &[Policy] {
@@ -257,11 +279,24 @@ impl Gate {
         })
     }
 
+    /// A rule can have a say about the call only if it is filed under one of these.
+    pub(crate) fn keys_of(&self, call: &Call) -> Vec<Key> {
+        self.matching(call, |matcher| {
+            let mut all = keys::of_whole(matcher.split, matcher.catalog);
+            for part in &matcher.split.parts {
+                all.extend(keys::of_part(part, matcher.split, matcher.catalog));
+            }
+            all.sort_unstable();
+            all.dedup();
+            all
+        })
+    }
+
     /// Splits a call, and hands `work` the matcher for its parts.
     pub(crate) fn matching<T>(&self, call: &Call, work: impl FnOnce(&Matcher<'_>) -> T) -> T {
         let audience = self.audience.max(call.audience);
         let split = Split::new(call, self.catalog(), self.view(&call.location), audience);
-        work(&Matcher::new(&split, self.catalog()))
+        work(&Matcher::new(&split, self.catalog(), self.is_confined))
     }
 
     /// The lists, with the guards on the tools that are wanted. A hook builds only those that its

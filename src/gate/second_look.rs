@@ -54,7 +54,10 @@ impl Gate {
             Finding::Doubt(_) => layers.has_system_rules(),
             other => other.entry().is_some_and(|entry| !entry.allows()),
         };
-        let mut rulings = self.rule_by(&layers, &Matcher::new(&split, &PACKAGED_CATALOG));
+        let mut rulings = self.rule_by(
+            &layers,
+            &Matcher::new(&split, &PACKAGED_CATALOG, self.is_confined),
+        );
         for ruling in rulings.iter_mut().filter(|ruling| !counts(&ruling.finding)) {
             *ruling = Ruling {
                 finding: Finding::Free,

@@ -22,9 +22,12 @@ pub enum Condition {
     Replaces,
     To,
     Writes,
+    Confined,
+    Code,
 }
+
 impl Condition {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Self::Effect,
         Self::Does,
         Self::Branch,
@@ -38,6 +41,8 @@ impl Condition {
         Self::Replaces,
         Self::To,
         Self::Writes,
+        Self::Confined,
+        Self::Code,
     ];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -61,6 +66,8 @@ impl Condition {
             Self::Replaces => "@replaces",
             Self::To => "@to",
             Self::Writes => "@writes",
+            Self::Confined => "@confined",
+            Self::Code => "@code",
         }
     }
 
@@ -91,6 +98,11 @@ impl Condition {
                 ],
             ),
             Self::In => ("a zone", &["project", "temp", "other"]),
+            Self::Confined => ("true or false", &["true", "false"]),
+            Self::Code => (
+                "a kind of code",
+                &["inline", "script", "build", "unknown", "other"],
+            ),
             Self::Opens => ("a way to open a path", &["content", "names", "staged"]),
             Self::Branch
             | Self::Fetched

@@ -8,6 +8,7 @@ pub mod grants;
 pub mod imported;
 pub mod ledger;
 
+pub mod passes;
 pub mod save;
 pub mod service;
 pub mod sessions;

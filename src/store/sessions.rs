@@ -59,7 +59,7 @@ pub struct Asked {
 
 impl Store {
     /// The id is the host's, so it is hashed.
-    fn session_path(&self, session: &str, extension: &str) -> PathBuf {
+    pub(super) fn session_path(&self, session: &str, extension: &str) -> PathBuf {
         self.folder
             .join("sessions")
             .join(digest(session))
@@ -129,6 +129,20 @@ impl Store {
         )
     }
 
+    /// Notes the session that a new one in this project would continue: the last to end there, or to switch its mode.
+    pub fn note_last_session(&self, project: &Path, session: &str) -> Result<()> {
+        let file = self.session_path(&project.to_string_lossy(), "last");
+        if self.session_path(session, "mode").exists() || file.exists() {
+            atomic::write(&file, session.to_owned())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn last_session(&self, project: &Path) -> Option<String> {
+        read_text(&self.session_path(&project.to_string_lossy(), "last")).ok()?
+    }
+
     /// For a host that asks twice about one call: keeps what came of the first wait.
     pub fn keep_last_wait(&self, session: &str, outcome: String) -> Result<()> {
         atomic::write(&self.session_path(session, "wait"), outcome)
@@ -186,7 +200,7 @@ impl Store {
     }
 
     /// Under the lock that saves take, or a session that is being renewed could lose its new grant.
-    fn sweep_sessions(&self) {
+    pub(super) fn sweep_sessions(&self) {
         let folder = self.folder.join("sessions");
         let Ok(_lock) = atomic::lock(&folder) else {
             return;
@@ -194,9 +208,9 @@ impl Store {
         for path in paths_in(&folder) {
             let age = age_of(&path).unwrap_or_default();
             match path.extension().and_then(|extension| extension.to_str()) {
-                Some("asked") if age > DAY => std::fs::remove_dir_all(&path).ok(),
+                Some("asked" | "passes") if age > DAY => std::fs::remove_dir_all(&path).ok(),
                 Some("wait") if age > DAY => std::fs::remove_file(&path).ok(),
-                Some("mode") if age > MODES_KEPT => std::fs::remove_file(&path).ok(),
+                Some("mode" | "last") if age > MODES_KEPT => std::fs::remove_file(&path).ok(),
                 Some("yaml") if has_only_expired_grants(&path, age) => {
                     std::fs::remove_file(&path).ok()
                 }

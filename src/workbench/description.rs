@@ -187,17 +187,11 @@ fn when(condition: Condition, values: &str) -> String {
 
 /// The command of a packaged deny that this written ask or allow keeps from holding.
 fn packaged_deny_below(entry: &Entry, gate: &Gate) -> Option<String> {
-    let is_the_projects = gate.project().is_some_and(|project| {
-        project
-            .policy
-            .entries()
-            .any(|own| std::ptr::eq(own.as_ref(), entry))
-    });
     if entry.verdict == Verdict::Deny
         || entry.keeps_denies
         || !entry.is_in(Section::Rules)
         || entry.tool != ToolName::Exec
-        || is_the_projects
+        || gate.is_the_projects(entry)
     {
         return None;
     }

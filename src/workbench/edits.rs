@@ -22,8 +22,8 @@ use crate::policy::file::{Section, Slot};
 use crate::policy::scope::Scope;
 use crate::rule::condition::Condition;
 use crate::rule::{Field, Rule};
+use crate::store::save;
 use crate::store::save::Edit;
-use crate::store::{atomic, save};
 use crate::verdict::{Audience, Mode, Verdict};
 
 /// Where a written rule stands after an edit.
@@ -35,17 +35,8 @@ pub struct Placed {
 }
 
 /// Adds a written rule where it takes effect.
-pub fn write_rule(
-    verdict: Verdict,
-    rule: &Rule,
-    scope: Scope,
-    file: &Path,
-) -> Result<Edit<Placed>> {
-    if verdict == Verdict::Allow {
-        refuse_secrets(rule)?;
-    }
+pub fn write_rule(new: Entry, file: &Path) -> Result<Edit<Placed>> {
     save::edit(file, |policy, document| {
-        let new = Entry::new(verdict, rule.clone(), scope, &policy.catalog);
         let rules = &policy.rules.entries;
         if let Some(index) = rules.iter().position(|known| known.says_the_same(&new)) {
             return Ok(Placed {
@@ -92,7 +83,10 @@ pub fn deny_offered(offered: &Rule, file: &Path) -> Result<Edit<Placed>> {
     rule.fields.retain(|(field, _)| {
         !matches!(field, Field::Condition(Condition::Effect | Condition::Does))
     });
-    write_rule(Verdict::Deny, &rule, Scope::default(), file)
+    write_rule(
+        Entry::new(Verdict::Deny, rule, Scope::default(), &Catalog::default()),
+        file,
+    )
 }
 
 /// Adds a grant that a person has spelt out, unless an allow already covers it. That allow is then
@@ -142,17 +136,6 @@ fn current_slot(entry: &Entry, policy: &Policy) -> Result<Slot> {
         }
         _ => Err(Error::new("the file has just changed").help("look at /rules again")),
     }
-}
-
-/// Puts back the text from before an edit, unless the file has changed since.
-pub fn undo(old_text: String, new_text: &str, file: &Path) -> Result<()> {
-    atomic::update(file, |now| {
-        if now != Some(new_text) {
-            let error = Error::new("the file has changed since, so undoing would lose that change");
-            return Err(error.help("use /remove or /edit"));
-        }
-        Ok((Some(old_text), ()))
-    })
 }
 
 /// Removes the entries that change no verdict. The analysis runs under the file's lock, on the very

@@ -15,7 +15,7 @@ use crate::gate::{Gate, describe};
 use crate::input::read_existing;
 use crate::policy::entry::Entry;
 use crate::store::service::Service;
-use crate::verdict::{Audience, Mode, Verdict};
+use crate::verdict::Verdict;
 
 /// Different calls that are kept to be listed. All are counted.
 const MOST_KEPT: usize = 10_000;
@@ -59,31 +59,6 @@ impl Shift {
 }
 
 impl Impact {
-    /// For an edit: `before` and `after` hold the two policies.
-    pub fn of_an_edit(
-        mut before: Service,
-        mut after: Service,
-        calls: impl Iterator<Item = Call>,
-    ) -> Self {
-        for service in [&mut before, &mut after] {
-            // Past calls have their own audience, and yolo would show no change at all.
-            service.set_audience(Audience::Personal);
-            if service.settings().mode == Some(Mode::Yolo) {
-                service.set_mode(None);
-            }
-        }
-        let mut impact = Self::default();
-        for call in calls {
-            if let (Ok(old), Ok(new)) = (
-                before.gate_at(&call.location),
-                after.gate_at(&call.location),
-            ) {
-                impact.add(&call, &old, &new);
-            }
-        }
-        impact.sorted()
-    }
-
     pub fn add(&mut self, call: &Call, old: &Gate, new: &Gate) {
         let before = old.decide(call);
         let after = new.decide(call);

@@ -9,4 +9,5 @@ pub mod explain;
 pub mod impact;
 pub mod lint;
 pub mod lsp;
+pub mod repl;
 pub mod review;

@@ -89,3 +89,8 @@ fn everyday_work() {
 fn short_rules() {
     check(include_str!("../cases/short-rules.jsonl"));
 }
+
+#[test]
+fn confined_code() {
+    check(include_str!("../cases/confined.jsonl"));
+}

@@ -26,9 +26,7 @@ fn other_bytes_the_mode_and_a_link_are_kept() {
     sandbox.run(&GRANT).ok();
     let after = sandbox.read("~/dotfiles/policy.yaml");
     assert!(
-        after.starts_with(&format!(
-            "{before}  - allow: npm test *\r\n"
-        )),
+        after.starts_with(&format!("{before}  - allow: npm test *\r\n")),
         "{after:?}"
     );
     assert!(sandbox.path(POLICY).is_symlink());

@@ -1,4 +1,4 @@
-//! The newest past calls, kept in memory so that an edit can be tried on them at once.
+//! The newest past calls, on which the REPL tries an edit.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -16,7 +16,6 @@ const MOST_BYTES: u64 = 32 << 20;
 /// The last calls of a history, read again whenever its files have grown.
 pub struct Recent {
     named: Option<PathBuf>,
-    calls: VecDeque<Call>,
     bytes_read: u64,
 }
 
@@ -28,24 +27,26 @@ impl Recent {
         }
         Ok(Self {
             named,
-            calls: VecDeque::new(),
+
             bytes_read: 0,
         })
     }
 
-    pub fn calls(&mut self, store: &Store) -> Result<&VecDeque<Call>> {
+    /// `None` when nothing has been added since the last time.
+    pub fn read_if_changed(&mut self, store: &Store) -> Result<Option<Vec<Call>>> {
         let history = History::find(self.named.as_deref(), store)?;
-        if history.bytes() != self.bytes_read {
-            self.bytes_read = history.bytes();
-            self.calls.clear();
-            newest_files(history).each(|call, _| {
-                if self.calls.len() == MOST_CALLS {
-                    self.calls.pop_front();
-                }
-                self.calls.push_back(call);
-            })?;
+        if history.bytes() == self.bytes_read {
+            return Ok(None);
         }
-        Ok(&self.calls)
+        self.bytes_read = history.bytes();
+        let mut calls = VecDeque::new();
+        newest_files(history).each(|call, _| {
+            if calls.len() == MOST_CALLS {
+                calls.pop_front();
+            }
+            calls.push_back(call);
+        })?;
+        Ok(Some(calls.into()))
     }
 }
 

@@ -11,6 +11,8 @@ use crate::verdict::Verdict;
 pub const EVENTS: &[(&str, Event)] = &[
     ("PreToolUse", Event::BeforeTool),
     ("UserPromptSubmit", Event::Prompt),
+    ("SessionStart", Event::SessionStart),
+    ("SessionEnd", Event::SessionEnd),
 ];
 
 pub fn entry(registration: &Registration<'_>) -> Value {

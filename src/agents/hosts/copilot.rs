@@ -12,6 +12,8 @@ use super::transcript::{Answers, Outcome, Row, call_row, text_at};
 use super::{claude_form, jsonc, transcript};
 use crate::agents::hosts::Host;
 use crate::agents::hosts::protocol::Event;
+use crate::agents::processes;
+use crate::analysis::catalog::table::COPILOTS_APPROVING_WORDS;
 use crate::call::Call;
 use crate::error::Result;
 use crate::gate::Gate;
@@ -27,9 +29,9 @@ static FACTS: Facts = Facts {
     notes: &[
         "A hook's allow would beat Copilot's own --deny-tool, \
          so callgate only denies and asks there.",
-        "To leave the prompts to callgate, install with --unmatched ask, \
-         and start `copilot --allow-all-tools`.",
+        "To leave the prompts to callgate, start `copilot --allow-all-tools`.",
     ],
+    unmatched: "is left to its prompt, unless its settings or command line approve by themselves. A switch in its terminal cannot be seen",
     folder_variable: Some("COPILOT_HOME"),
     project_folder: ".github",
     hooks_file: "hooks/callgate.json",
@@ -124,6 +126,26 @@ impl Protocol for Copilot {
 
     fn can_prompt(&self, _: Event) -> bool {
         true
+    }
+
+    fn approves_by_itself(&self, _: &Payload, _: &Call, _: &Decision) -> bool {
+        let by_a_variable = std::env::var("COPILOT_ALLOW_ALL")
+            .is_ok_and(|value| !["", "0", "false"].contains(&value.as_str()));
+        let settings = self
+            .user_folder()
+            .map(|folder| jsonc::peek(&folder.join("settings.json")))
+            .unwrap_or_default();
+        let by_its_settings =
+            text_at(&settings, "/defaultPermissionMode").is_some_and(|mode| mode != "manual");
+        by_a_variable
+            || by_its_settings
+            || processes::words_of(FACTS.name)
+                .iter()
+                .any(|word| COPILOTS_APPROVING_WORDS.contains(word))
+    }
+
+    fn saved_answers(&self, _: &Path) -> Option<PathBuf> {
+        Some(self.user_folder()?.join("permissions-config.json"))
     }
 
     /// An allow beats `--deny-tool`, which no payload shows.

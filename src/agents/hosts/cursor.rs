@@ -30,6 +30,7 @@ static FACTS: Facts = Facts {
         "This hook can neither raise nor skip a prompt, \
          so an ask rule, a guard's ask or doubt becomes a deny.",
     ],
+    unmatched: "is left to it, since a hook cannot prompt there",
     folder_variable: None,
     project_folder: ".cursor",
     hooks_file: "hooks.json",
@@ -92,6 +93,11 @@ impl Protocol for Cursor {
     }
 
     fn can_prompt(&self, _: Event) -> bool {
+        false
+    }
+
+    /// No payload shows its mode, and blocking every unmatched call would leave no way to approve one.
+    fn approves_by_itself(&self, _: &Payload, _: &Call, _: &Decision) -> bool {
         false
     }
 

@@ -7,9 +7,11 @@ use serde_json::{Value, json};
 use super::jsonc;
 use super::payload::Payload;
 use super::protocol::{Facts, HooksFormat, Obstacle, Protocol, Registration, files_in, folder_in};
-use super::transcript::{Row, call_row};
+use super::transcript::{Row, call_row, text_at};
 use crate::agents::hosts::Host;
 use crate::agents::hosts::protocol::Event;
+use crate::agents::processes;
+use crate::analysis::catalog::table::{GEMINIS_APPROVING_WORDS, GEMINIS_EDITING_WORDS};
 use crate::call::Call;
 use crate::error::Result;
 use crate::gate::decision::Decision;
@@ -26,6 +28,7 @@ static FACTS: Facts = Facts {
         "A Gemini hook cannot skip a prompt, so an allow still leaves Gemini's own.",
         "An ask ends a headless run. Start those with `callgate run -- gemini ...`.",
     ],
+    unmatched: "is left to its prompt, unless its settings or command line approve by themselves. A switch in its terminal cannot be seen",
     folder_variable: Some("GEMINI_CLI_HOME"),
     project_folder: ".gemini",
     hooks_file: "settings.json",
@@ -44,7 +47,7 @@ static FACTS: Facts = Facts {
     ],
     gating_events: &["BeforeTool"],
 
-    side_events: &["BeforeAgent"],
+    side_events: &["BeforeAgent", "SessionStart", "SessionEnd"],
     session_keys: &["session_id"],
     history_folder: Some("tmp"),
 };
@@ -110,6 +113,20 @@ impl Protocol for Gemini {
 
     fn can_prompt(&self, _: Event) -> bool {
         true
+    }
+
+    fn approves_by_itself(&self, _: &Payload, call: &Call, decision: &Decision) -> bool {
+        let mut words = processes::words_of(FACTS.name);
+        for file in Host::Gemini.settings_files(call.location.root.as_deref()) {
+            words.extend(
+                text_at(&jsonc::peek(&file), "/general/defaultApprovalMode").map(str::to_owned),
+            );
+        }
+        let is_an_edit = decision.writes && !call.input.contains_key("command");
+        words.iter().any(|word| {
+            GEMINIS_APPROVING_WORDS.contains(word)
+                || (is_an_edit && GEMINIS_EDITING_WORDS.contains(word))
+        })
     }
 
     /// Its allow still leaves Gemini's own prompt.

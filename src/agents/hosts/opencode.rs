@@ -30,6 +30,7 @@ static FACTS: Facts = Facts {
         "For other tools, and under `opencode run`, an ask rule, a caution or doubt \
          becomes a deny. `--pure` switches the gate off.",
     ],
+    unmatched: "prompts if it is a shell command, unless your own settings speak of `bash`. Any other tool is left to it",
     folder_variable: None,
     project_folder: ".opencode",
     hooks_file: "plugins/callgate.js",
@@ -89,6 +90,11 @@ impl Protocol for Opencode {
 
     fn can_prompt(&self, event: Event) -> bool {
         event == Event::BeforeShell
+    }
+
+    /// The plugin has made it prompt for the shell, and cannot for other tools.
+    fn approves_by_itself(&self, _: &Payload, _: &Call, _: &Decision) -> bool {
+        false
     }
 
     /// Any other prompt is the user's own.

@@ -77,9 +77,12 @@ impl Payload {
         Ok(Call::new(tool, input))
     }
 
-    /// The words after `/approval` in a prompt.
+    /// The words after `/approval` in a prompt. Codex's terminal passes it on only after a space, or as `$approval`.
     pub fn approval_words(&self) -> Option<&str> {
-        let words = self.text(&["prompt"])?.trim().strip_prefix("/approval")?;
+        let words = self.text(&["prompt"])?.trim().strip_prefix(['/', '$'])?;
+        let words = words
+            .trim_start_matches("prompts:")
+            .strip_prefix("approval")?;
         if words.is_empty() || words.starts_with(' ') {
             Some(words.trim())
         } else {

@@ -31,6 +31,8 @@ pub enum Event {
     BeforeShell,
     /// After calls have run, or at some other point at which answers may have come.
     After,
+    SessionStart,
+    SessionEnd,
     /// A person, or a model, has sent a prompt.
     Prompt,
     /// The host has found a prompt to be one of the user's commands.
@@ -51,6 +53,8 @@ pub struct Facts {
     pub name: &'static str,
     /// What the user must still do, and what the host cannot do.
     pub notes: &'static [&'static str],
+    /// What becomes of a call that no rule matches, by default.
+    pub unmatched: &'static str,
     /// The variable that moves the user's folder, if the hook reads that folder.
     pub folder_variable: Option<&'static str>,
     /// The host's folder in a project.
@@ -64,8 +68,7 @@ pub struct Facts {
     pub off_switches: &'static [(&'static str, bool)],
     /// Further files in the user's folder that the hook needs, with their text.
     pub companions: &'static [(&'static str, &'static str)],
-    /// The names of its events, besides `PreToolUse` and `UserPromptSubmit`, which any host may
-    /// send.
+    /// The names of its events, besides those of Claude Code's form, which any host may send.
     pub events: &'static [(&'static str, Event)],
     /// The events that `install` registers to gate calls. The first is the main one.
     pub gating_events: &'static [&'static str],
@@ -169,6 +172,9 @@ pub trait Protocol: Sync {
 
     fn can_prompt(&self, event: Event) -> bool;
 
+    /// True when, with no opinion from the hook, the host may run this call although none of its own rules allows it.
+    fn approves_by_itself(&self, payload: &Payload, call: &Call, decision: &Decision) -> bool;
+
     /// False where an allow would do more than let this call run.
     fn may_allow(&self, event: Event, call: &Call, decision: &Decision) -> bool;
 
@@ -232,6 +238,11 @@ pub trait Protocol: Sync {
 
     /// How callgate learns what a person answered to the host's own prompt.
     fn answers(&self) -> Option<&dyn Answers> {
+        None
+    }
+
+    /// The file in which the host keeps a "don't ask again" for a project.
+    fn saved_answers(&self, _project: &Path) -> Option<PathBuf> {
         None
     }
 

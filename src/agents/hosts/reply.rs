@@ -14,8 +14,10 @@ const NO_OTHER_ROUTE: &str = "Do not try another route to the same result; tell 
 /// What to do with a call that no rule matches.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Unmatched {
-    /// Leave it to the host's own modes, settings and prompt
+    /// Leave it to the host if that will prompt, and ask otherwise
     #[default]
+    Auto,
+    /// Leave it to the host's own modes, settings and reviewer
     Host,
     /// Force a prompt
     Ask,
@@ -35,8 +37,17 @@ pub fn opinion(
     unmatched: Unmatched,
     id: &str,
 ) -> Option<Opinion> {
-    let is_left_to_the_host =
-        decision.reason == Reason::Unmatched && (unmatched == Unmatched::Host || is_dialog(call));
+    let is_left_to_the_host = || {
+        decision.reason == Reason::Unmatched
+            && match unmatched {
+                _ if is_dialog(call) => true,
+                Unmatched::Auto => !event
+                    .host
+                    .approves_by_itself(&event.payload, call, decision),
+                Unmatched::Host => true,
+                Unmatched::Ask => false,
+            }
+    };
     let said = &decision.message;
     let (verdict, message) = match decision.verdict {
         Verdict::Deny => (Verdict::Deny, refusal(decision, id)),
@@ -44,7 +55,7 @@ pub fn opinion(
         Verdict::Allow => (Verdict::Allow, format!("callgate: {said}")),
         // The host is about to prompt already.
         Verdict::Ask if event.event == Event::PermissionRequest => return None,
-        Verdict::Ask if is_left_to_the_host => return None,
+        Verdict::Ask if is_left_to_the_host() => return None,
         Verdict::Ask if event.host.can_prompt(event.event) => (
             Verdict::Ask,
             format!("callgate: {said} (`callgate review {id}` shows more)"),
@@ -58,7 +69,7 @@ fn cannot_prompt(question: &str, id: &str) -> String {
     format!(
         "callgate blocked this call because it needs the user's approval, \
          and a hook cannot prompt here: {question}. \
-         Do not try another route; tell the user, who can run `callgate review {id}`."
+         Do not try another route; tell the user, who can let it through once with `callgate allow {id}`, or save a rule with `callgate review {id}`."
     )
 }
 

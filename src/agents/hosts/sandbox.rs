@@ -1,20 +1,17 @@
-//! The hosts' own OS sandboxes, set up to follow the policy. They contain code that the gate cannot
-//! read.
+//! The hosts' own OS sandboxes, set up to follow the policy. They contain code that the gate cannot read.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
-use crate::gate::Gate;
-use crate::gate::matching::url::Pieces;
-use crate::policy::entry::Entry;
-use crate::policy::scope::Scope;
-use crate::rule::{ToolName, wildcard};
-use crate::text::home_as_tilde;
-use crate::verdict::Verdict;
-use crate::world::from_home;
+use indexmap::IndexSet;
 
-/// A host's sandbox that callgate can turn on.
+use super::payload::Payload;
+use crate::call::Call;
+use crate::error::Result;
+use crate::gate::access::{Access, Closed};
+use crate::gate::decision::Decision;
+use crate::text::home_as_tilde;
+
+/// A host's sandbox that callgate can turn on. Each only spells the lists of an [`Access`].
 pub trait Sandbox {
     /// The file that describes it.
     fn file(&self) -> Option<PathBuf>;
@@ -22,70 +19,66 @@ pub trait Sandbox {
     /// Programs without which the host will not start.
     fn needed_programs(&self) -> &'static [&'static str];
 
-    fn turn_on(&self, text: Option<&str>, path: &Path, limits: &Limits) -> Result<String>;
+    /// A command that runs the words after it inside this sandbox, if the host has one.
+    fn runner(&self) -> Option<&'static [&'static str]>;
+
+    /// `text` holds the person's own settings, and none of callgate's.
+    fn turn_on(&self, text: Option<&str>, path: &Path, access: &Access) -> Result<Written>;
+
+    /// True when the user's settings have a sandbox on, whoever set it.
+    fn is_on(&self, project: Option<&Path>) -> bool;
+
+    /// What makes the settings looser than `access`, as far as the host's files show.
+    fn why_looser(&self, access: &Access, project: &Path) -> Option<String>;
+
+    /// True when this very call will run in the sandbox that the settings describe.
+    fn will_hold(
+        &self,
+        payload: &Payload,
+        call: &Call,
+        decision: &Decision,
+        access: &Access,
+    ) -> bool;
+
+    /// True when the agent's command line switches it off or replaces it.
+    fn is_overridden_by(&self, words: &[String]) -> bool;
 }
 
-/// Only what the policy says for every project, and of plain files, folders and hosts, can be said
-/// to a sandbox.
-#[derive(Default)]
-pub struct Limits {
-    pub unreadable: BTreeSet<String>,
-    pub writable: BTreeSet<String>,
-    pub domains: BTreeSet<String>,
+/// A host's new settings, and where they differ from the lists.
+pub struct Written {
+    pub text: String,
+    pub notes: Vec<String>,
 }
 
-impl Limits {
-    pub fn of(gate: &Gate) -> Self {
-        let mut limits = Self::default();
-        for entry in gate.entries() {
-            let field = if entry.tool == ToolName::Http {
-                "url"
-            } else {
-                "path"
-            };
-            let is_an_exception = entry.allows() && entry.is_packaged();
-            if entry.scope == Scope::default()
-                && !is_an_exception
-                && let Some(pattern) = entry.rule.pattern(field)
-            {
-                for glob in pattern.globs() {
-                    limits.add(entry, glob);
-                }
-            }
-        }
-        limits
-    }
-
-    fn add(&mut self, entry: &Entry, glob: &str) {
-        match (entry.verdict, &entry.tool) {
-            (Verdict::Deny, ToolName::Read) => self.unreadable.extend(plain_paths(glob)),
-            (Verdict::Allow, ToolName::Write)
-                if wildcard::is_literal(glob.trim_end_matches("/*")) =>
-            {
-                self.writable.extend(plain_paths(glob))
-            }
-            (Verdict::Allow, ToolName::Http) => {
-                let host = Pieces::new(glob).host;
-                if !host.trim_start_matches("*.").contains(['*', '?', '[']) {
-                    self.domains.insert(host.to_owned());
-                }
-            }
-            _ => {}
-        }
+/// An absolute path as a person would write it.
+pub fn spelt(path: &str) -> String {
+    if path.starts_with('/') {
+        home_as_tilde(Path::new(path))
+    } else {
+        path.to_owned()
     }
 }
 
-/// The path that an absolute glob names, or else those of its matches that exist.
-fn plain_paths(glob: &str) -> Vec<String> {
-    let glob = glob.strip_suffix("/*").unwrap_or(glob);
-    if !glob.starts_with("~/") && !glob.starts_with('/') {
-        return Vec::new();
-    }
-    if let Some(path) = wildcard::literal(glob) {
-        return vec![path.into_owned()];
-    }
-    let Ok(matches) = glob::glob(&from_home(Path::new(glob)).to_string_lossy()) else {
-        return Vec::new();
-    };
-    matches.flatten().map(|path| home_as_tilde(&path)).collect()
+pub fn paths<'a>(closed: impl IntoIterator<Item = &'a Closed>) -> IndexSet<String> {
+    closed
+        .into_iter()
+        .map(|closed| spelt(&closed.path))
+        .collect()
+}
+
+/// `**/NAME`, if the file lies in the project, where that pattern closes it too.
+pub fn pattern_for(closed: &Closed, project: &Path) -> Option<String> {
+    let name = Path::new(&closed.path)
+        .strip_prefix(project)
+        .ok()?
+        .file_name()?;
+    Some(format!("**/{}", name.to_str()?))
+}
+
+pub fn is_not_closed(path: &str) -> String {
+    format!("it does not close {}", spelt(path))
+}
+
+pub fn opens_more(what: &str) -> String {
+    format!("it opens {what}, which the policy does not")
 }

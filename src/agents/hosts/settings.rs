@@ -178,6 +178,32 @@ impl Host {
             .is_some_and(|main| self.has_hook(main, project))
     }
 
+    /// The events that `install` registers, and that the hook in `file` lacks.
+    pub fn missing_events(self, file: &Path) -> Vec<&'static str> {
+        let Value::Object(settings) = jsonc::peek(file) else {
+            return Vec::new();
+        };
+        self.facts()
+            .side_events
+            .iter()
+            .copied()
+            .filter(|event| hooks_for(event, &settings, 1).is_empty())
+            .collect()
+    }
+
+    /// The hook that gates calls here, with its file: the user's, or else the project's.
+    pub fn hook_for(self, project: Option<&Path>) -> Option<(PathBuf, Installed)> {
+        let main = self.facts().gating_events.first()?;
+        self.settings_files(project).into_iter().find_map(|file| {
+            let hook = self
+                .installed_in(&file)
+                .ok()?
+                .into_iter()
+                .find(|hook| hook.event == *main)?;
+            Some((file, hook))
+        })
+    }
+
     /// The setting in `file` that keeps every hook from running, if it is set.
     pub fn off_switch_in(self, file: &Path) -> Option<&'static str> {
         let settings = jsonc::peek(file);

@@ -38,6 +38,7 @@ impl HookFlags {
     /// The flags that take a value, each with the value that is given.
     fn with_values(&self) -> Result<[(&'static str, Option<String>); 6]> {
         let unmatched = self.unmatched.map(|unmatched| match unmatched {
+            Unmatched::Auto => "auto".to_owned(),
             Unmatched::Ask => "ask".to_owned(),
             Unmatched::Host => "host".to_owned(),
         });
@@ -82,7 +83,7 @@ impl HookCommand {
             if flag == "--wait" {
                 wait = parse_wait(&value)?;
             }
-            let is_the_default = value == "host" || value == "0s";
+            let is_the_default = value == "auto" || value == "0s";
             if !is_the_default {
                 words.extend([flag.to_owned(), value]);
             }

@@ -19,24 +19,22 @@ use crate::world::from_home;
 /// Seconds that a hook's wait must leave before the host's time-out.
 const MARGIN: u64 = 5;
 
-pub fn check(project: Option<&Path>, store: &Store) -> Vec<Diagnostic> {
+pub fn check_host(host: Host, project: Option<&Path>, store: &Store) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
-    for host in Host::ALL {
-        let files = host.settings_files(project);
-        for file in &files {
-            problems.extend(check_file(host, file, project, store));
-        }
-        if host.is_in_use() && !host.has_main_hook(project) {
-            let name = host.name();
-            let message = format!("{name} is in use, but its callgate hook is missing");
-            let problem = Diagnostic::new(
-                files.first().map(PathBuf::as_path),
-                Severity::Warning,
-                "hook-missing",
-                message,
-            );
-            problems.push(problem.help(format!("run `callgate install {name}`")));
-        }
+    let files = host.settings_files(project);
+    for file in &files {
+        problems.extend(check_file(host, file, project, store));
+    }
+    if host.is_in_use() && !host.has_main_hook(project) {
+        let name = host.name();
+        let message = format!("{name} is in use, but its callgate hook is missing");
+        let problem = Diagnostic::new(
+            files.first().map(PathBuf::as_path),
+            Severity::Warning,
+            "hook-missing",
+            message,
+        );
+        problems.push(problem.help(format!("run `callgate install {name}`")));
     }
     problems
 }
@@ -73,6 +71,17 @@ fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) ->
         ));
     }
     if let Some(hook) = hooks.first() {
+        let missing = host.missing_events(file);
+        if !missing.is_empty() {
+            let message = format!(
+                "the {name} hook lacks the events {}, so a session's mode may not survive /clear",
+                missing.join(", ")
+            );
+            problems.push(
+                Diagnostic::new(Some(file), Severity::Warning, "hook-lacks-events", message)
+                    .help(format!("run `callgate install {name}` again")),
+            );
+        }
         problems.extend(
             obstacles_to(host, file, project, store)
                 .into_iter()

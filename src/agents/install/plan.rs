@@ -6,13 +6,13 @@ use std::path::Path;
 use super::change::Change;
 use super::command::{HookCommand, HookFlags};
 use super::files::{companions, hooks_file, is_our_companion};
-use super::receipts;
 use super::receipts::Receipts;
 use super::uninstall::without_callgate;
+use super::{owned, receipts};
 use crate::agents::hosts::Host;
-use crate::agents::hosts::sandbox::{Limits, Sandbox};
+use crate::agents::hosts::protocol::Hook;
 use crate::error::Result;
-use crate::gate::Gate;
+use crate::gate::access::Access;
 use crate::input::read_verbatim;
 use crate::store::Store;
 
@@ -22,6 +22,7 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// The flags that the hook keeps from the earlier one.
     pub kept: Vec<String>,
+    hook: Hook,
 }
 
 impl Plan {
@@ -52,27 +53,42 @@ impl Plan {
             host,
             changes,
             kept,
+            hook,
         })
     }
 
-    /// Also sets the host's sandbox to follow the gate.
-    pub fn add_sandbox(&mut self, sandbox: &dyn Sandbox, gate: &Gate) -> Result<()> {
-        let Some(path) = sandbox.file() else {
-            return Ok(());
+    /// Also sets the host's sandbox, in place of what callgate had set before. Returns where it differs from the lists.
+    pub fn add_sandbox(&mut self, access: &Access, store: &Store) -> Result<Vec<String>> {
+        let Some((sandbox, path)) = self
+            .host
+            .sandbox()
+            .and_then(|sandbox| Some((sandbox, sandbox.file()?)))
+        else {
+            return Ok(Vec::new());
         };
-        if self.changes.iter().all(|change| change.path != path) {
-            let text = read_verbatim(&path)?;
-            self.changes.push(Change {
-                path: path.clone(),
-                before: text.clone(),
-                after: text,
-            });
+        let before = read_verbatim(&path)?;
+        let mut text = without_callgate(&path, before.as_deref(), &Receipts::read(store)?)?;
+        if self.changes.iter().any(|change| change.path == path) {
+            text = Some(self.host.with_hook(text.as_deref(), &path, &self.hook)?);
         }
-        if let Some(change) = self.changes.iter_mut().find(|change| change.path == path) {
-            change.after =
-                Some(sandbox.turn_on(change.after.as_deref(), &path, &Limits::of(gate))?);
+        let written = sandbox.turn_on(text.as_deref(), &path, access)?;
+        let settings_in = |text: Option<&str>| owned::settings_in(text?, &path).ok()?;
+        let is_the_same =
+            before.is_some() && settings_in(before.as_deref()) == settings_in(Some(&written.text));
+        let after = if is_the_same {
+            before.clone()
+        } else {
+            Some(written.text)
+        };
+        match self.changes.iter_mut().find(|change| change.path == path) {
+            Some(change) => change.after = after,
+            None => self.changes.push(Change {
+                path,
+                before,
+                after,
+            }),
         }
-        Ok(())
+        Ok(written.notes)
     }
 
     pub fn real_changes(&self) -> impl Iterator<Item = &Change> {

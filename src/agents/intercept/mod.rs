@@ -102,6 +102,11 @@ pub trait FrontEnd {
     /// Tries to get a person's answer, from the inbox or from its own prompt.
     fn ask(&mut self, question: &mut Question<'_>) -> Result<()>;
 
+    /// Works out the reply before the ledger's line is written. True when that leaves an ask to the host.
+    fn leaves_to_the_host(&mut self, _: &JudgedCall) -> bool {
+        false
+    }
+
     fn reply(&mut self, judged: &JudgedCall, service: &mut Service) -> Result<()>;
 }
 
@@ -230,7 +235,11 @@ impl Interceptor {
         if front_end.asks() != Asks::PassedOn {
             judged.decision = judged.decision.unattended();
         }
-        let record = self.draft(request, &judged);
+        let mut record = self.draft(request, &judged);
+        let left_to_host = front_end.leaves_to_the_host(&judged);
+        if let Some(record) = &mut record {
+            record.left_to_host = left_to_host;
+        }
         if judged.decision.verdict == Verdict::Deny && !judged.is_observed {
             self.report_to_the_job(&judged, || {
                 JobNote::Denied(Denial::of(&judged.call, &judged.decision.message))

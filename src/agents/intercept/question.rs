@@ -155,7 +155,7 @@ impl<'a> Question<'a> {
         };
         let request = SaveRequest {
             keep,
-            learnt_in: None,
+            ..SaveRequest::default()
         };
         Ok(self
             .interceptor

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::path::PathValue;
 use super::url::UrlValue;
-use crate::analysis::catalog::program::Effect;
+use crate::analysis::catalog::program::{Effect, FlagRole, Operand, Trait};
 use crate::analysis::command::arg::Arg;
 use crate::analysis::command::invocation::Invocation;
 use crate::rule::does::Does;
@@ -132,5 +132,38 @@ impl Command {
     /// As it was typed, and as all else that a deny or ask takes it for.
     pub fn under_every_name(&self) -> impl Iterator<Item = &Invocation> {
         [&self.typed].into_iter().chain(&self.names.also_denied_as)
+    }
+
+    /// What runs, as `@code` names it.
+    pub fn kind_of_code(&self) -> &'static str {
+        let options = &self.typed.options;
+        let takes_code = options.flag(FlagRole::Code).is_some()
+            || options.has(Trait::Evaluates)
+            || self.runs.reads_code;
+        if self.typed.label.is_some() || self.typed.args.is_empty() || options.has(Trait::Database)
+        {
+            "other"
+        } else if options.entries.is_empty() {
+            "unknown"
+        } else if takes_code
+            && !options.has(Trait::Shell)
+            && options.entry().is_some_and(|entry| entry.place.is_none())
+            && (options.has(Trait::Interactive)
+                || options.has(Trait::Evaluates)
+                || options.operand_kinds().contains(&Operand::Script))
+        {
+            "inline"
+        } else if options.script_file().is_some() {
+            "script"
+        } else if self.effects.own_does.contains(Does::BUILDS)
+            || options
+                .entry()
+                .and_then(|entry| entry.does)
+                .is_some_and(|does| does.contains(Does::BUILDS))
+        {
+            "build"
+        } else {
+            "other"
+        }
     }
 }

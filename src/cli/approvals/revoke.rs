@@ -1,9 +1,11 @@
 //! `callgate approvals revoke`
 
+use crate::agents::own_allows;
 use crate::cli::flags::Shared;
 use crate::error::{Error, Result};
 use crate::store::grants;
 use crate::store::service::revoking::Selection;
+use crate::text::visible;
 
 const EXAMPLES: &str = "callgate approvals revoke --tool exec --all\n\
     callgate approvals revoke 'git push * anywhere'";
@@ -36,15 +38,17 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         audience: shared.audience,
         tool: options.tool.as_deref(),
     };
-    for grant in shared
-        .service()?
-        .revoke(&selection, options.label.as_deref())?
-    {
+    let service = shared.service()?;
+    let revoked = service.revoke(&selection, options.label.as_deref())?;
+    for grant in &revoked {
         say!(
             "revoked for {}: {}",
-            grants::audience(&grant),
-            grants::label(&grant)
+            grants::audience(grant),
+            grants::label(grant)
         );
+    }
+    for line in own_allows::after_revoking(&revoked, &service, &shared.location()) {
+        say!("{}", visible(&line));
     }
     Ok(())
 }

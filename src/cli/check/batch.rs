@@ -170,7 +170,7 @@ impl Batch {
             &offer,
             &SaveRequest {
                 keep: save.scope,
-                learnt_in: None,
+                ..SaveRequest::default()
             },
         )
     }

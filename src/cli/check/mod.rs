@@ -45,6 +45,12 @@ pub struct Options {
     /// The session whose grants count, for calls that name none
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Trace how each part met the rules, with near misses
+    #[arg(long, conflicts_with_all = ["batch", "json", "prompt"])]
+    why: bool,
+    /// Judge shell commands as if they ran inside a sandbox that follows the policy
+    #[arg(long)]
+    confined: bool,
     /// Write each decision to the ledger
     #[arg(long)]
     record: bool,
@@ -59,6 +65,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<ExitCode> {
     let mut setup = shared.setup("check", options.wait);
     setup.location.session.clone_from(&options.session);
     setup.records = options.record;
+    setup.settings.is_confined = options.confined;
     let mut interceptor = Interceptor::new(setup)?;
     interceptor.service().base()?;
     let call: Call = match options.call.as_deref() {
@@ -121,6 +128,14 @@ impl FrontEnd for Single<'_> {
             say!(
                 "{}",
                 json::answer(None, judged, &offers, json::ForAClient::default())?
+            );
+        } else if self.options.why {
+            say!(
+                "{}",
+                output::wrapped(&super::why::trace(
+                    &service.gate_at(&judged.call.location)?,
+                    &judged.call
+                ))
             );
         } else if self.was_prompted || matches!(decision.reason, Reason::Approved | Reason::Refused)
         {

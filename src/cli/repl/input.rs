@@ -2,15 +2,13 @@
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Editor};
+use rustyline::{ColorMode, CompletionType, Config, Editor};
 
 use super::commands::is_command;
-use super::completion::Completion;
-use crate::analysis::catalog::Catalog;
+use super::helper::Helper;
 use crate::analysis::secret::holds_secret;
 use crate::analysis::shell::syntax::is_unfinished;
 use crate::error::{Error, Result};
@@ -20,7 +18,7 @@ use crate::store::{Store, atomic};
 
 /// A line editor on a terminal, and plain lines elsewhere.
 pub struct Input {
-    editor: Option<Editor<Completion, FileHistory>>,
+    editor: Option<Editor<Helper, FileHistory>>,
     history: PathBuf,
 }
 
@@ -36,8 +34,15 @@ fn failure(cause: ReadlineError) -> Error {
 
 impl Input {
     pub fn new(store: &Store) -> Result<Self> {
+        let has_colours =
+            anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
         let config = Config::builder()
             .completion_type(CompletionType::List)
+            .color_mode(if has_colours {
+                ColorMode::Enabled
+            } else {
+                ColorMode::Disabled
+            })
             .max_history_size(1_000)
             .map_err(failure)?
             .build();
@@ -50,6 +55,7 @@ impl Input {
         }
         let mut editor = Editor::with_config(config).map_err(failure)?;
         editor.load_history(&history).ok();
+        editor.set_helper(Some(Helper::new()));
         Ok(Self {
             editor: Some(editor),
             history,
@@ -60,12 +66,17 @@ impl Input {
         self.editor.is_some()
     }
 
-    /// `None` at the end of input. The inner error is about this entry alone.
-    pub fn read(&mut self, prompt: &str, catalog: Arc<Catalog>) -> Result<Option<Result<String>>> {
-        if let Some(editor) = &mut self.editor {
-            editor.set_helper(Some(Completion(catalog)));
+    /// `None` at the end of input. The inner error is about this entry alone. The line starts as `draft`.
+    pub fn read(
+        &mut self,
+        prompt: &str,
+        draft: &str,
+        update: impl FnOnce(&mut Helper),
+    ) -> Result<Option<Result<String>>> {
+        if let Some(helper) = self.editor.as_mut().and_then(Editor::helper_mut) {
+            update(helper);
         }
-        let mut entry = match self.line(prompt)? {
+        let mut entry = match self.line(prompt, draft)? {
             Line::Text(Ok(line)) => line,
             Line::Text(Err(error)) => return Ok(Some(Err(error))),
             Line::Cancelled => String::new(),
@@ -75,7 +86,10 @@ impl Input {
             && !looks_like_notation(entry.trim_start())
             && !entry.trim_start().starts_with("{\"");
         while is_shell && is_unfinished(&entry) {
-            match self.line(&format!("{:>width$}", "… ", width = prompt.chars().count()))? {
+            match self.line(
+                &format!("{:>width$}", "… ", width = prompt.chars().count()),
+                "",
+            )? {
                 Line::Text(Ok(line)) => entry = entry + "\n" + &line,
                 Line::Text(Err(error)) => return Ok(Some(Err(error))),
                 Line::Cancelled => entry.clear(),
@@ -86,11 +100,11 @@ impl Input {
         Ok(Some(Ok(entry)))
     }
 
-    fn line(&mut self, prompt: &str) -> Result<Line> {
+    fn line(&mut self, prompt: &str, draft: &str) -> Result<Line> {
         let Some(editor) = &mut self.editor else {
             return Ok(next_line(&mut std::io::stdin().lock())?.map_or(Line::End, Line::Text));
         };
-        match editor.readline(prompt) {
+        match editor.readline_with_initial(prompt, (draft, "")) {
             Ok(line) => Ok(Line::Text(Ok(line))),
             Err(ReadlineError::Interrupted) => Ok(Line::Cancelled),
             Err(ReadlineError::Eof) => Ok(Line::End),

@@ -1,44 +1,44 @@
 //! The REPL. It judges calls and never runs them.
 
 mod commands;
-mod completion;
-mod edits;
+mod help;
+mod helper;
+mod hint;
 mod input;
-mod listing;
+mod reports;
 
-mod why;
-
-use std::path::{Path, PathBuf};
+use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 
+use helper::Helper;
 use input::Input;
+use signal_hook::consts::SIGINT;
 
 use super::flags::Shared;
 use super::{output, render};
 use crate::agents::history::recent::Recent;
-use crate::call::{Call, Location};
+use crate::call::Location;
 use crate::error::Result;
-use crate::gate::offer::Offer;
-use crate::gate::{Gate, require_autonomy};
-use crate::policy::Policy;
+use crate::gate::require_autonomy;
 use crate::store::service::{Service, Settings};
-use crate::verdict::{Audience, Mode};
-use crate::workbench::impact::Impact;
+use crate::verdict::{Audience, Mode, Verdict};
+use crate::workbench::repl::Bench;
 
-/// What the REPL remembers from one line to the next.
+/// The bench, and what is particular to its screen.
 struct Repl {
-    service: Service,
-    location: Location,
+    bench: Bench,
+    history: Recent,
+    is_interactive: bool,
     /// What `/yolo` goes back to.
     mode_before_yolo: Option<Mode>,
-    /// The last call, with the offers that were shown for it.
-    last: Option<(Call, Vec<Offer>)>,
-    undo: Vec<edits::Undo>,
-    past: Recent,
-    /// What the last edit has done to past calls.
-    impact: Option<Impact>,
     /// The text of the policy as it was last seen.
     seen: Option<String>,
+    /// Lines that wait on the input line, for the person to change.
+    drafts: VecDeque<String>,
+    /// True when the numbers on the screen are those of rules, and not of choices.
+    has_listed_rules: bool,
     is_done: bool,
 }
 
@@ -55,78 +55,91 @@ pub fn run(shared: &Shared, history: Option<PathBuf>) -> Result<ExitCode> {
         ..shared.settings()
     };
     let mut repl = Repl {
-        past: Recent::new(history, &store)?,
-        service: Service::new(store, settings),
-        location: Location::in_folder(cwd.as_deref()),
+        history: Recent::new(history, &store)?,
+        bench: Bench::new(
+            Service::new(store, settings),
+            Location::in_folder(cwd.as_deref()),
+        ),
+        is_interactive: input.is_interactive(),
         mode_before_yolo: None,
-        last: None,
-        undo: Vec::new(),
-        impact: None,
         seen: None,
+        drafts: VecDeque::new(),
+        has_listed_rules: false,
         is_done: false,
     };
-    if input.is_interactive() {
-        let hint = "Type a shell line or tool({'field': 'value'}). /help lists the commands.";
-        say!(
+    if repl.is_interactive {
+        // Ctrl-C stops the work at hand. A second one, while that has not stopped, ends the REPL.
+        let interrupted = &repl.bench.past.interrupted;
+        signal_hook::flag::register_conditional_shutdown(SIGINT, 130, interrupted.clone())?;
+        signal_hook::flag::register(SIGINT, interrupted.clone())?;
+        show(&format!(
             "callgate {} judges calls, and never runs them.",
             env!("CARGO_PKG_VERSION")
-        );
-        say!("{}", output::dim(hint));
+        ))?;
+        show(&output::dim(
+            "Type a call, such as `git push origin main`. /help lists the commands.",
+        ))?;
     }
     if let Err(error) = repl.notice_changes() {
-        say!("error: {error}");
+        show(&format!("error: {error}"))?;
+    }
+    if repl.is_interactive {
+        repl.read_the_past();
     }
     while !repl.is_done {
-        let Some(line) = input.read(&repl.prompt(), repl.service.catalog())? else {
+        let draft = repl.drafts.pop_front().unwrap_or_default();
+        let Some(line) = input.read(&repl.prompt(), &draft, |helper: &mut Helper| {
+            helper.follow(&mut repl.bench)
+        })?
+        else {
             break;
         };
         if let Err(error) = line.and_then(|line| repl.handle(&line)) {
-            say!("error: {error}");
+            show(&format!("error: {error}"))?;
         }
+        repl.bench.past.interrupted.store(false, Ordering::Relaxed);
     }
     Ok(ExitCode::SUCCESS)
 }
 
+fn show(text: &str) -> Result<()> {
+    say!("{}", output::wrapped(text));
+    Ok(())
+}
+
 impl Repl {
-    fn mode(&mut self) -> Mode {
-        match self.service.settings().mode {
-            Some(mode) => mode,
-            None => self
-                .service
-                .base()
-                .map(|gate| gate.mode())
-                .unwrap_or_default(),
-        }
-    }
-
     fn prompt(&mut self) -> String {
-        match self.service.settings().audience {
-            Audience::Personal => format!("{} › ", self.mode()),
-            audience => format!("{} {audience} › ", self.mode()),
+        let mut words = vec![self.bench.mode().as_str()];
+        let settings = self.bench.service.settings();
+        if settings.audience != Audience::Personal {
+            words.push(settings.audience.as_str());
         }
+        if settings.is_confined {
+            words.push("confined");
+        }
+        format!("{} › ", words.join(" "))
     }
 
-    fn gate(&mut self) -> Result<Gate> {
-        self.service.gate_at(&self.location)
-    }
-
-    fn policy(&mut self) -> Result<Policy> {
-        Ok(self.service.base()?.policy().clone())
-    }
-
-    fn file(&self) -> &Path {
-        &self.service.store().rules
+    /// A history that cannot be read only costs the report on past calls.
+    fn read_the_past(&mut self) {
+        if let Ok(Some(calls)) = self.history.read_if_changed(self.bench.service.store()) {
+            self.bench.past.replace(calls);
+        }
+        if let Ok(gate) = self.bench.service.base() {
+            self.bench.past.prepare(&gate, &self.bench.location);
+        }
     }
 
     /// Says so when someone else has changed the file.
     fn notice_changes(&mut self) -> Result<()> {
-        let source = self.policy()?.source;
+        let policy = self.bench.policy()?;
         if self
             .seen
-            .replace(source.text.clone())
-            .is_some_and(|seen| seen != source.text)
+            .replace(policy.source.text.clone())
+            .is_some_and(|seen| seen != policy.source.text)
         {
-            say!("{}", output::dim(&format!("reloaded {}", source.name)));
+            self.bench.past.forget_the_index();
+            show(&output::dim(&format!("reloaded {}", policy.source.name)))?;
         }
         Ok(())
     }
@@ -140,12 +153,21 @@ impl Repl {
         if commands::is_command(line) {
             return self.command(line.trim());
         }
-        self.last = None;
-        let call = line.parse::<Call>()?.standing_in(&self.location);
-        let gate = self.service.gate_at(&call.location)?;
-        let offers = gate.offers(&call);
-        say!("{}", render::with_offers(&gate.decide(&call), &offers));
-        self.last = Some((call, offers));
+        self.has_listed_rules = false;
+        let (decision, offers) = self.bench.judge(line)?;
+        show(&render::with_offers(&decision, &offers))?;
+        if self.is_interactive {
+            let next = match (offers.is_empty(), decision.verdict) {
+                (false, _) => {
+                    "A number saves that offer. /deny and /ask propose rules, and /why explains."
+                }
+                (true, Verdict::Allow) => {
+                    "/deny and /ask propose rules, and /test keeps this verdict."
+                }
+                (true, _) => "/why explains, and /test keeps this verdict.",
+            };
+            show(&output::dim(next))?;
+        }
         Ok(())
     }
 }

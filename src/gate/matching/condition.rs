@@ -28,6 +28,9 @@ impl Matcher<'_> {
         let is = |value: &str| self.text_fit(pattern, value, side);
         match (condition, part.command()) {
             (Condition::On, _) => is(&part.place.to_string()),
+            (Condition::Confined, _) => {
+                is(&(self.is_confined && !part.place.is_remote()).to_string())
+            }
             // The text of several commands has no facts of its own.
             _ if part.members().is_some() => Fit::No,
             (Condition::Effect, Some(command)) => self.effect_fit(pattern, &command.effects, side),
@@ -65,6 +68,7 @@ impl Matcher<'_> {
                     .iter()
                     .map(|place| place.as_deref().map_or(side.unknown(), is)),
             ),
+            (Condition::Code, Some(command)) => is(command.kind_of_code()),
             (Condition::Fetched, Some(command)) => is(&command.effects.is_fetched.to_string()),
             (Condition::ForkBomb, Some(command)) => is(&command.effects.is_fork_bomb.to_string()),
             (Condition::Word, Some(command)) => {
@@ -77,6 +81,7 @@ impl Matcher<'_> {
             (
                 Condition::Effect
                 | Condition::Does
+                | Condition::Code
                 | Condition::Fetched
                 | Condition::ForkBomb
                 | Condition::Word

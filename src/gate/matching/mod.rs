@@ -4,10 +4,10 @@
 //! see only what will really happen.
 
 mod allow_command;
-mod anchored;
+pub(super) mod anchored;
 mod by_meaning;
 mod condition;
-mod file_names;
+pub(super) mod file_names;
 mod input;
 mod path;
 mod scope;
@@ -26,15 +26,17 @@ use std::rc::Rc;
 use anchored::Anchored;
 
 use crate::analysis::catalog::Catalog;
+use crate::analysis::catalog::table::LEAVING_FIELDS;
 use crate::analysis::catalog::tool::FieldKind;
 use crate::analysis::part::{Part, Value};
 use crate::analysis::search::filter::SearchFilter;
 use crate::analysis::split::Split;
 use crate::analysis::tool_classes;
+use crate::call::Call;
 use crate::policy::entry::{Entry, Origin};
 use crate::rule::condition::Condition;
 use crate::rule::pattern::{Fit, Pattern, RegexBudget, Side};
-use crate::rule::{Field, tool_name, wildcard};
+use crate::rule::{Field, ToolName, tool_name, wildcard};
 use crate::world::walk::Walked;
 
 /// Matches entries against the parts of one call. It keeps what it has looked up on disk for that
@@ -42,6 +44,8 @@ use crate::world::walk::Walked;
 pub struct Matcher<'a> {
     pub split: &'a Split<'a>,
     pub catalog: &'a Catalog,
+    /// True when the call's shell commands run inside a sandbox.
+    is_confined: bool,
     budget: RegexBudget,
     anchored: RefCell<HashMap<String, Rc<Anchored>>>,
     walks: RefCell<HashMap<Tree, Rc<Walked>>>,
@@ -53,8 +57,11 @@ pub struct Matcher<'a> {
 type Tree = (String, PathBuf, Option<Rc<SearchFilter>>);
 
 impl<'a> Matcher<'a> {
-    pub fn new(split: &'a Split<'a>, catalog: &'a Catalog) -> Self {
+    pub fn new(split: &'a Split<'a>, catalog: &'a Catalog, is_confined: bool) -> Self {
         Self {
+            is_confined: is_confined
+                && split.tool == ToolName::Exec
+                && !asks_to_leave_the_sandbox(split.call),
             split,
             catalog,
             budget: RegexBudget::default(),
@@ -266,4 +273,13 @@ impl<'a> Matcher<'a> {
                 .map(|text| self.text_fit(pattern, text.as_ref(), side)),
         )
     }
+}
+
+/// Any value but a plain no counts as asking.
+pub fn asks_to_leave_the_sandbox(call: &Call) -> bool {
+    let is_a_no =
+        |value: &serde_json::Value| value.is_null() || *value == false || *value == "use_default";
+    call.input
+        .iter()
+        .any(|(name, value)| LEAVING_FIELDS.contains(name) && !is_a_no(value))
 }

@@ -57,7 +57,10 @@ pub fn text_of(rule: &Rule, verdict: Verdict) -> String {
         let is_readable =
             !text.contains(|c: char| crate::text::is_hidden(c) || (c.is_whitespace() && c != ' '));
         if is_readable
-            && read(&text, verdict, &catalog).is_ok_and(|read| read == std::slice::from_ref(rule))
+            && read(&text, verdict, &catalog).is_ok_and(|read| {
+                read == std::slice::from_ref(rule)
+                    || (rule.short.as_deref() == Some(&text) && read.contains(rule))
+            })
         {
             return text;
         }

@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::input::next_line;
 use crate::store::atomic;
 use crate::text::home_as_tilde;
-use crate::verdict::Verdict;
 use crate::world::view::CallView;
 
 const ROTATE_AT: u64 = 16 << 20;
@@ -136,26 +135,49 @@ pub fn each_line(ledger: &Path, mut visit: impl FnMut(Line) -> Result<()>) -> Re
     Ok(follower)
 }
 
-/// A session's last denied call. A hook has little time, so only the two newest files are read.
-pub fn last_denial(ledger: &Path, session: &str) -> Option<Record> {
-    for path in files(ledger).iter().rev().take(2) {
-        let mut input = BufReader::new(File::open(path).ok()?);
-        let mut last = None;
-        while let Ok(Some(line)) = next_line(&mut input) {
-            if let Ok(line) = line
-                && line.contains(r#""verdict":"deny""#)
-                && let Some(record) = Record::parse(&line)
-                && record.verdict == Verdict::Deny
-                && record.session.as_deref() == Some(session)
-            {
-                last = Some(record);
-            }
+/// The last records, oldest first: as many as a person would call recent, and a hook has time to read.
+pub fn newest(ledger: &Path) -> Vec<Record> {
+    let mut records = Vec::new();
+    each_recent_line(ledger, |line| records.extend(Record::parse(line)));
+    records
+}
+
+pub fn last_of_session(
+    ledger: &Path,
+    session: &str,
+    is_wanted: impl Fn(&Record) -> bool,
+) -> Option<Record> {
+    let needle = serde_json::Value::from(session).to_string();
+    let mut last = None;
+    each_recent_line(ledger, |line| {
+        if line.contains(&needle)
+            && let Some(record) = Record::parse(line)
+                .filter(|record| record.session.as_deref() == Some(session) && is_wanted(record))
+        {
+            last = Some(record);
         }
-        if last.is_some() {
-            return last;
+    });
+    last
+}
+
+fn each_recent_line(ledger: &Path, mut visit: impl FnMut(&str)) {
+    const BYTES_OF_EACH_FILE: u64 = 4 << 20;
+    let all = files(ledger);
+    for mut file in all
+        .iter()
+        .skip(all.len().saturating_sub(2))
+        .filter_map(|path| File::open(path).ok())
+    {
+        let length = file.metadata().map_or(0, |file| file.len());
+        file.seek(std::io::SeekFrom::Start(
+            length.saturating_sub(BYTES_OF_EACH_FILE),
+        ))
+        .ok();
+        let mut input = BufReader::new(file);
+        while let Ok(Some(line)) = next_line(&mut input) {
+            visit(&line.unwrap_or_default());
         }
     }
-    None
 }
 
 fn read_on(

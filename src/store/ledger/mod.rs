@@ -19,7 +19,7 @@ mod file;
 mod input;
 
 #[cfg(feature = "cli")]
-pub use file::{Follower, Line, check_writable, each_line, files, last_denial};
+pub use file::{Follower, Line, check_writable, each_line, files, last_of_session, newest};
 pub use input::RecordedCall;
 
 pub const VERSION: u32 = 1;
@@ -51,6 +51,9 @@ pub struct Record {
     /// The verdict was only recorded, not enforced.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub observed: bool,
+    /// The hook had no opinion on this ask, so the host's own rules and mode decided.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub left_to_host: bool,
     /// The host asked a second time about a call that has a line already.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub repeated: bool,
@@ -117,6 +120,7 @@ impl Record {
             rule: decision.entry.as_deref().map(masked_rule),
             used: used_rules(decision),
             observed: false,
+            left_to_host: false,
             repeated: false,
             truncated,
             answer: None,

@@ -33,6 +33,7 @@ impl Service {
             .users_gate()?
             .with_audience(self.settings.audience)
             .with_unattended(self.settings.is_unattended)
+            .with_confined(self.settings.is_confined)
             .with_system(self.system_files()?);
         let mode = match self.settings.mode.or(gate.policy().mode) {
             Some(mode) => mode,
@@ -56,6 +57,7 @@ impl Service {
         let gate = Gate::new(Policy::default())
             .with_audience(self.settings.audience)
             .with_unattended(self.settings.is_unattended)
+            .with_confined(self.settings.is_confined)
             .with_system(files);
         Ok(Some(gate.what_if().mode(Mode::Yolo)))
     }

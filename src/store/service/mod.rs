@@ -32,6 +32,8 @@ pub(crate) struct Settings {
     pub is_unattended: bool,
     /// True inside a run that has checked ALLOW_AUTONOMOUS, which an installed hook does not see.
     pub is_autonomous: bool,
+    /// True when shell commands are stated to run inside a sandbox that follows the policy.
+    pub is_confined: bool,
     /// True when a missing rule file is an error.
     pub needs_file: bool,
     /// True in a hook, which has no time to compile regexes that its call does not need.
@@ -111,6 +113,15 @@ impl Service {
         self.settings.is_unattended = is_unattended;
     }
 
+    pub(crate) fn set_confined(&mut self, is_confined: bool) {
+        self.settings.is_confined = is_confined;
+    }
+
+    /// Fails if a system file rules the mode out.
+    pub(crate) fn check_mode(&mut self, mode: Mode) -> Result<()> {
+        check_mode(mode, &self.system_files()?)
+    }
+
     pub(crate) fn grants_in_memory(&self) -> &[Arc<Entry>] {
         &self.in_memory
     }
@@ -188,6 +199,6 @@ impl Service {
             let error = Error::new("yolo cannot be saved");
             return Err(error.help("pass --yolo for one run, with ALLOW_AUTONOMOUS=true"));
         }
-        check_mode(mode, &self.system_files()?)
+        self.check_mode(mode)
     }
 }

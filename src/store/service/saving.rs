@@ -1,14 +1,35 @@
 //! Saving an offer, for as long and as widely as the person chose. Every front end saves through
 //! here.
 
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Service;
+use crate::analysis::secret::mask;
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::gate::Gate;
+use crate::gate::offer::Offer;
+use crate::policy::entry::Entry;
+use crate::policy::scope::Scope;
+use crate::rule::Rule;
+use crate::store::save;
+use crate::store::save::Edit;
+use crate::verdict::{Keep, Mode, Verdict};
+
 /// The scopes that a save may get when the person names none, the first choice first.
 const DEFAULT_SCOPES: [Keep; 3] = [Keep::Repo, Keep::Here, Keep::Anywhere];
+
+/// The start of the reason of a grant that was learnt. The host's name follows.
+pub const LEARNT_IN: &str = "learnt from your answer in ";
 
 /// How a person has asked for an offer to be saved.
 #[derive(Default)]
 pub struct SaveRequest<'a> {
     /// `None` for the default scope.
     pub keep: Option<Keep>,
+    /// Why the person saves it, in their own words.
+    pub reason: Option<&'a str>,
     /// The host in whose prompt the person answered, if they saw no offer of callgate's. Such a
     /// save never holds anywhere: its last resort is the session.
     pub learnt_in: Option<&'a str>,
@@ -20,8 +41,7 @@ pub struct Saved {
     pub grants: Vec<Entry>,
     /// A few words on where they went, such as "saved to ~/.callgate/approvals.yaml:9".
     pub message: String,
-    /// The change to the user's file, unless they went to a session.
-    pub edit: Option<Edit<usize>>,
+    
 }
 
 impl Service {
@@ -30,7 +50,7 @@ impl Service {
     pub fn save(&mut self, call: &Call, offer: &Offer, keep: Keep) -> Result<String> {
         let request = SaveRequest {
             keep: Some(keep),
-            learnt_in: None,
+            ..SaveRequest::default()
         };
         Ok(self.save_offer(call, offer, &request)?.message)
     }
@@ -51,7 +71,8 @@ impl Service {
         for grant in &mut grants {
             grant.reason = request
                 .learnt_in
-                .map(|host| format!("learnt from your answer in {host}"));
+                .map(|host| format!("{LEARNT_IN}{host}"))
+                .or(request.reason.map(|reason| mask(reason).into_owned()));
         }
         if keep == Keep::Session {
             self.grant_for_the_session(call, &grants)?;
@@ -59,7 +80,7 @@ impl Service {
                 keep,
                 grants,
                 message: "saved for this session".to_owned(),
-                edit: None,
+                
             });
         }
         let edit = save::grant(&self.store.rules, &grants)?;
@@ -67,7 +88,7 @@ impl Service {
             keep,
             grants,
             message: where_saved(&edit),
-            edit: Some(edit),
+            
         })
     }
 
@@ -185,18 +206,3 @@ fn where_saved(edit: &Edit<usize>) -> String {
         None => format!("already in {}", edit.after.source.name),
     }
 }
-
-use std::path::Path;
-use std::sync::Arc;
-
-use super::Service;
-use crate::call::Call;
-use crate::error::{Error, Result};
-use crate::gate::Gate;
-use crate::gate::offer::Offer;
-use crate::policy::entry::Entry;
-use crate::policy::scope::Scope;
-use crate::rule::Rule;
-use crate::store::save;
-use crate::store::save::Edit;
-use crate::verdict::{Keep, Mode, Verdict};

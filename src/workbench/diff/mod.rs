@@ -79,6 +79,11 @@ pub fn loosenings(old: &Gate, new: &Gate, here: &Location) -> Vec<Difference> {
     one_way(old, new, here, Direction::Looser)
 }
 
+/// True when the two differ in nothing but their rules.
+pub fn have_the_same_settings(one: &Gate, other: &Gate) -> bool {
+    settings::suspects(one, other).is_empty() && settings::suspects(other, one).is_empty()
+}
+
 /// What `second` may let through that `first` does not. A tightening is a loosening read backwards.
 fn one_way(first: &Gate, second: &Gate, here: &Location, direction: Direction) -> Vec<Difference> {
     let comparer = Comparer::new(first);

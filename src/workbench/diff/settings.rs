@@ -77,6 +77,9 @@ pub fn suspects<'a>(first: &'a Gate, second: &'a Gate) -> Vec<Suspect<'a>> {
 /// What the policy's files say under `commands` and `tools`, by name. Two keys may name one program, so their order counts.
 fn descriptions(policy: &Policy) -> BTreeMap<String, Vec<(usize, Value)>> {
     let mut all = BTreeMap::<_, Vec<_>>::new();
+    if !policy.catalog.has_additions() {
+        return all;
+    }
     let mut number = 0;
     for source in [&policy.source].into_iter().chain(policy.used.iter()) {
         let file: Value = serde_yaml::from_str(&source.text).unwrap_or_default();

@@ -131,7 +131,19 @@ pub fn count_tests(gate: &Gate) -> usize {
     policies.iter().map(|policy| policy.tests.len()).sum()
 }
 
-pub fn run_tests(policy: &Policy, gate: &Gate, here: &Location) -> Vec<Diagnostic> {
+pub fn failed_tests(gate: &Gate, here: &Location) -> Vec<Diagnostic> {
+    let mut failed = run_tests(gate.policy(), gate, here);
+    if let Some(project) = gate.project() {
+        failed.extend(run_tests(
+            &project.policy,
+            &gate.what_if().trusting_the_project(),
+            here,
+        ));
+    }
+    failed
+}
+
+fn run_tests(policy: &Policy, gate: &Gate, here: &Location) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     for test in policy.tests.iter() {
         let call = test.call.clone().standing_in(here);

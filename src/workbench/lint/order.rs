@@ -17,13 +17,8 @@ const MOST_TRIED: usize = 8;
 pub fn check(policy: &Policy, comparer: &Comparer<'_>) -> Vec<Diagnostic> {
     let rules = &policy.rules.entries;
     let mut problems = Vec::new();
-    for (index, rule) in rules.iter().enumerate() {
-        if !rule.scope.has_expired() {
-            let (earlier, _) = rules.split_at(index);
-            problems.extend(
-                dead(rule, earlier.iter(), comparer).or_else(|| defeated(rule, earlier, comparer)),
-            );
-        }
+    for rule in rules.iter().filter(|rule| !rule.scope.has_expired()) {
+        problems.extend(check_rule(rule, policy, comparer));
     }
     let grants = &policy.grants.entries;
     let default_denies = &packaged::defaults(Verdict::Deny).entries;
@@ -44,6 +39,17 @@ pub fn check(policy: &Policy, comparer: &Comparer<'_>) -> Vec<Diagnostic> {
         problems.extend(dead(grant, earlier.chain(later), comparer));
     }
     problems
+}
+
+/// For one of the policy's written rules.
+pub fn check_rule(rule: &Entry, policy: &Policy, comparer: &Comparer<'_>) -> Option<Diagnostic> {
+    let rules = &policy.rules.entries;
+    let earlier = rules.get(
+        ..rules
+            .iter()
+            .position(|own| std::ptr::eq(own.as_ref(), rule))?,
+    )?;
+    dead(rule, earlier.iter(), comparer).or_else(|| defeated(rule, earlier, comparer))
 }
 
 fn dead<'e>(

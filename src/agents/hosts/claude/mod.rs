@@ -22,6 +22,7 @@ use crate::error::Result;
 use crate::gate::Gate;
 use crate::gate::basis::Basis;
 use crate::gate::decision::Decision;
+use crate::gate::matching::asks_to_leave_the_sandbox;
 use crate::input::read_existing;
 use crate::store::sessions::SetBy;
 use crate::text::json_as_text;
@@ -46,6 +47,7 @@ static FACTS: Facts = Facts {
         "Start a new Claude Code session. `/approval strict` switches its mode there.",
         "`claude --bare`, and `disableAllHooks` in a project's settings, switch the hook off.",
     ],
+    unmatched: "is left to its prompt. callgate asks in its place in bypassPermissions and auto, for edits in acceptEdits, and for commands that its sandbox would approve",
     folder_variable: Some("CLAUDE_CONFIG_DIR"),
     project_folder: ".claude",
     hooks_file: "settings.json",
@@ -70,6 +72,7 @@ static FACTS: Facts = Facts {
         "PostToolBatch",
         "UserPromptSubmit",
         "UserPromptExpansion",
+        "SessionStart",
         "SessionEnd",
     ],
     session_keys: &["session_id"],
@@ -173,11 +176,25 @@ impl Protocol for Claude {
         true
     }
 
+    fn approves_by_itself(&self, payload: &Payload, call: &Call, decision: &Decision) -> bool {
+        let by_its_sandbox = || {
+            call.input.contains_key("command")
+                && sandbox::approves_by_itself(call.location.root.as_deref())
+        };
+        match payload.text(&["permission_mode"]) {
+            Some("plan") => false,
+            Some("default" | "dontAsk") => by_its_sandbox(),
+            Some("acceptEdits") => decision.writes || by_its_sandbox(),
+            _ => true,
+        }
+    }
+
+    fn saved_answers(&self, project: &Path) -> Option<PathBuf> {
+        Some(project.join(".claude/settings.local.json"))
+    }
+
     fn may_allow(&self, event: Event, call: &Call, decision: &Decision) -> bool {
-        let leaves_the_sandbox = call.input.get("dangerouslyDisableSandbox")
-            == Some(&Value::Bool(true))
-            || call.input.contains_key("allowed_domains");
-        if leaves_the_sandbox {
+        if asks_to_leave_the_sandbox(call) {
             return false;
         }
         if event != Event::PermissionRequest || decision.reason == Reason::Approved {

@@ -3,6 +3,7 @@
 pub mod rules;
 mod sandbox;
 mod trust;
+mod turn;
 
 use std::path::{Path, PathBuf};
 
@@ -32,8 +33,10 @@ static FACTS: Facts = Facts {
          Until you do, `codex exec` skips it without a word.",
         "A Codex hook cannot raise a prompt, so an ask rule, a guard's ask or doubt \
          becomes a deny there, unless it can `--wait` for the inbox.",
+        "Its terminal takes `/approval strict` only after a space, or as `$approval strict`.",
         "Text sent to a shell that is already running, and hosted web search, fire no hook.",
     ],
+    unmatched: "is left to it while its sandbox is on. Otherwise it goes to the inbox or is blocked, and `callgate allow ID` lets it through",
     folder_variable: Some("CODEX_HOME"),
     project_folder: ".codex",
     hooks_file: "hooks.json",
@@ -49,7 +52,7 @@ static FACTS: Facts = Facts {
     events: &[("PermissionRequest", Event::PermissionRequest)],
     gating_events: &["PreToolUse", "PermissionRequest"],
 
-    side_events: &["UserPromptSubmit"],
+    side_events: &["UserPromptSubmit", "SessionStart", "SessionEnd"],
     session_keys: &["session_id"],
     history_folder: Some("sessions"),
 };
@@ -78,6 +81,10 @@ impl Protocol for Codex {
 
     fn can_prompt(&self, _: Event) -> bool {
         false
+    }
+
+    fn approves_by_itself(&self, payload: &Payload, _: &Call, _: &Decision) -> bool {
+        !turn::is_sandboxed(payload)
     }
 
     /// An allow before the call is an error to Codex. One at its prompt lets the command out of the

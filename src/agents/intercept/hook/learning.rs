@@ -115,6 +115,7 @@ fn answered(asked: &Record, answer: Answer) -> Record {
         reason,
         repeated: true,
         observed: false,
+        left_to_host: false,
         ..asked.clone()
     };
     record.set_answer(PersonsAnswer {
@@ -157,6 +158,7 @@ fn learn(
         &offer,
         &SaveRequest {
             keep,
+            reason: None,
             learnt_in: Some(&record.host),
         },
     )?;
@@ -169,7 +171,7 @@ fn learn(
     Ok(Some(visible(&news).into_owned()))
 }
 
-fn way_to_undo(saved: &Saved, call: &Call) -> String {
+pub fn way_to_undo(saved: &Saved, call: &Call) -> String {
     let flag = match &call.location.session {
         Some(session) if saved.keep == Keep::Session => {
             format!(" --session {}", shell_quoted(session))

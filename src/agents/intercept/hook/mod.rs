@@ -4,6 +4,7 @@
 mod approval;
 mod learning;
 mod prompted;
+mod session;
 mod waiting;
 
 use std::io::Write;
@@ -16,9 +17,11 @@ use waiting::LastWait;
 
 use super::question::Question;
 use super::{Asks, FrontEnd, Interceptor, JudgedCall, Request, Setup};
+use crate::agents::confinement::{self, Agreed};
 use crate::agents::hosts::protocol::Event;
-use crate::agents::hosts::reply::Unmatched;
+use crate::agents::hosts::reply::{Opinion, Unmatched};
 use crate::agents::hosts::{HookEvent, Host, reply};
+use crate::agents::inbox::wire::{Choice, Reply};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::input::read_call;
@@ -58,6 +61,9 @@ struct HookCall<'a> {
     last_wait: LastWait,
     /// For the person, beside the reply.
     news: Option<String>,
+    /// True when the call is allowed only because it is confined.
+    needs_the_sandbox: bool,
+    opinion: Option<Opinion>,
     /// True once the reply has left the host free to prompt.
     may_be_prompted: bool,
 }
@@ -104,9 +110,22 @@ pub fn answer(
                 wait: interceptor.wait,
                 last_wait,
                 news,
+                needs_the_sandbox: false,
+                opinion: None,
                 may_be_prompted: false,
             };
             gate(call, &mut hook, &mut interceptor)?;
+        }
+        None if event.event == Event::SessionStart => {
+            let said = [
+                Vec::from_iter(news),
+                session::start(&mut interceptor.service, &event),
+            ]
+            .concat();
+            send(None, Some(said.join("\n")).filter(|said| !said.is_empty()))?;
+        }
+        None if event.event == Event::SessionEnd => {
+            session::remember(&interceptor.service, &event)?
         }
         None => send(approval::reply(&mut interceptor.service, &event), news)?,
     }
@@ -122,11 +141,19 @@ fn gate(call: Call, hook: &mut HookCall<'_>, interceptor: &mut Interceptor) -> R
         interceptor.service.base().ok();
         learning::note_the_prompt(&interceptor.service, event, &call);
     }
-    let request = Request {
+    hook.needs_the_sandbox = find_out_if_confined(&call, event, &mut interceptor.service);
+    let mut request = Request {
         sent_by: Some((event.host, event.payload.clone())),
         is_repeated,
         ..Request::new(call)
     };
+    if has_a_pass(&request, event, interceptor) {
+        request.answer = Some(Reply {
+            choice: Choice::Allow,
+            place: "callgate allow".to_owned(),
+            by: None,
+        });
+    }
     let handled = interceptor.handle(request, hook)?;
     let is_attended = !interceptor.service.settings().is_unattended;
     if hook.may_be_prompted
@@ -137,6 +164,48 @@ fn gate(call: Call, hook: &mut HookCall<'_>, interceptor: &mut Interceptor) -> R
         learning::expect_answer(interceptor.service.store(), event, record)?;
     }
     Ok(())
+}
+
+/// Tells the service, and returns true if the call passes only for that. Finding out reads the disk, so it is left where no rule would care.
+fn find_out_if_confined(call: &Call, event: &HookEvent, service: &mut Service) -> bool {
+    if event.host.sandbox().is_none() || !Agreed::exists(service.store()) {
+        return false;
+    }
+    let Ok(gate) = service.gate_at(&call.location) else {
+        return false;
+    };
+    let outside = gate.what_if().attended().decide(call);
+    let inside = gate
+        .clone()
+        .with_confined(true)
+        .what_if()
+        .attended()
+        .decide(call);
+    if inside.verdict == outside.verdict
+        || !confinement::is_confined(event, call, &outside, &gate, service.store())
+    {
+        return false;
+    }
+    service.set_confined(true);
+    inside.verdict == Verdict::Allow
+}
+
+/// A pass answers an ask, but never the system file's.
+fn has_a_pass(request: &Request, event: &HookEvent, interceptor: &mut Interceptor) -> bool {
+    let store = interceptor.service.store().clone();
+    let Some(session) = event
+        .location
+        .session
+        .as_deref()
+        .filter(|session| store.has_passes(session))
+    else {
+        return false;
+    };
+    let call_id = event.payload.call_id();
+    let continues = store.continues_a_pass(session, &request.call, call_id, request.is_repeated);
+    interceptor.decide(request).awaits_a_person()
+        && interceptor.stop_by_the_floor(request).is_none()
+        && (continues || (!request.is_repeated && store.take_pass(session, &request.call, call_id)))
 }
 
 impl FrontEnd for HookCall<'_> {
@@ -150,19 +219,41 @@ impl FrontEnd for HookCall<'_> {
         Ok(())
     }
 
-    fn reply(&mut self, judged: &JudgedCall, _: &mut Service) -> Result<()> {
-        let HookEvent { host, event, .. } = self.event;
-        let opinion = if judged.is_observed {
-            None
-        } else {
-            reply::opinion(
-                self.event,
-                &judged.call,
-                &judged.decision,
-                self.unmatched,
-                &judged.id,
-            )
-        };
+    /// A call that only the sandbox allows gets no opinion, so that the host prompts if that turns out to be off.
+    fn leaves_to_the_host(&mut self, judged: &JudgedCall) -> bool {
+        let JudgedCall {
+            call, decision, id, ..
+        } = judged;
+        let is_for_the_sandbox = self.needs_the_sandbox && decision.verdict == Verdict::Allow;
+        if !judged.is_observed && !is_for_the_sandbox {
+            self.opinion = reply::opinion(self.event, call, decision, self.unmatched, id);
+        }
+        self.opinion.is_none()
+            && decision.verdict == Verdict::Ask
+            && !judged.is_observed
+            && self.event.event != Event::PermissionRequest
+    }
+
+    fn reply(&mut self, judged: &JudgedCall, service: &mut Service) -> Result<()> {
+        let HookEvent {
+            host,
+            event,
+            location,
+            ..
+        } = self.event;
+        let opinion = self.opinion.take();
+        if let Some(session) = &location.session
+            && judged.decision.awaits_a_person()
+            && opinion
+                .as_ref()
+                .is_some_and(|opinion| opinion.verdict == Verdict::Deny)
+        {
+            // Without the note the call is blocked all the same, and `callgate allow` says that it cannot help.
+            service
+                .store()
+                .note_blocked(session, &judged.id, &judged.call)
+                .ok();
+        }
         let reply = match &opinion {
             Some(opinion) => Some(host.reply(*event, opinion.verdict, &opinion.message)),
             None => host.no_opinion(),

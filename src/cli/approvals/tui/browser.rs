@@ -7,6 +7,8 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use jiff::Timestamp;
 use ratatui::widgets::TableState;
 
+use crate::agents::own_allows;
+use crate::call::Location;
 use crate::cli::{history, time};
 use crate::error::Result;
 use crate::policy::entry::Entry;
@@ -157,7 +159,13 @@ impl<'s> Browser<'s> {
             "Already gone:"
         };
         self.load()?;
-        Ok(format!("{outcome} {}", grants::label(&chosen)))
+        let mut said = vec![format!("{outcome} {}", grants::label(&chosen))];
+        said.extend(own_allows::after_revoking(
+            &[Entry::clone(&chosen).into()],
+            self.service,
+            &Location::default(),
+        ));
+        Ok(said.join("; "))
     }
 }
 

@@ -1,0 +1,483 @@
+//! The rules for reading and writing.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::by_name::Sought;
+use super::globs::{closing, has_a_special_character};
+use super::{Closed, Survey, Translator, close};
+use crate::analysis::catalog::table::{
+    BUILD_CACHES, CACHES_ON_MACOS, CLOSED_FOR_GIT_INTERNALS, CLOSED_FOR_HOST_SETTINGS,
+    CLOSED_FOR_PROJECT_RULES,
+};
+use crate::gate::matching::anchored::Anchored;
+use crate::policy::entry::{Entry, Origin};
+use crate::policy::packaged::{GATES_GUARD, SECRET_FILES};
+use crate::rule::condition::Condition;
+use crate::rule::pattern::Pattern;
+use crate::rule::{ToolName, wildcard};
+use crate::text::with_tilde;
+
+/// What has been found out about the asks and denies, and decides which allows can be carried over.
+#[derive(Default)]
+struct Stops {
+    /// For writes that no path narrows: they close whatever is not opened by an allow above them.
+    everywhere: Vec<Arc<Entry>>,
+    by_name: Vec<Sought>,
+}
+
+impl Translator<'_> {
+    pub(super) fn add_files(&mut self, survey: Survey) {
+        let mut stops = Stops::default();
+        for tool in [ToolName::Read, ToolName::Write] {
+            for stop in self
+                .for_tool(&tool)
+                .iter()
+                .filter(|entry| !entry.allows() && entry.id() != Some(SECRET_FILES))
+            {
+                self.add_stop(stop, &tool, &mut stops);
+            }
+        }
+        let opened = self.open_for_writing(&stops);
+        self.close_by_name(&stops.by_name, &opened, survey);
+        self.open_for_reading();
+        self.drop_what_is_closed_anyway();
+    }
+
+    fn path_pattern<'e>(&self, entry: &'e Entry, tool: &ToolName) -> Option<&'e Pattern> {
+        let described = self.gate.catalog().tool(tool)?;
+        entry
+            .rule
+            .inputs()
+            .find(|(name, _)| described.field(name).0 == "path")
+            .map(|(_, pattern)| pattern)
+    }
+
+    fn add_stop(&mut self, stop: &Arc<Entry>, tool: &ToolName, stops: &mut Stops) {
+        let Some(pattern) = self
+            .path_pattern(stop, tool)
+            .filter(|pattern| pattern.as_str() != "*")
+        else {
+            // A rule for some other field, such as `*({'command': ...})`, is not about files.
+            if stop
+                .rule
+                .inputs()
+                .all(|(_, pattern)| pattern.as_str() == "*")
+            {
+                self.add_stop_without_a_path(stop, tool, stops);
+            }
+            return;
+        };
+        if stop.scope.has_place() || stop.rule.fields.len() > 1 || !stop.except.is_empty() {
+            self.widen(
+                stop,
+                "it holds whatever its scope, conditions and exceptions",
+            );
+        }
+        for item in pattern.items() {
+            match item.glob() {
+                Some(glob) => self.close_glob(glob, stop, tool, stops),
+                None => {
+                    self.access
+                        .gaps
+                        .insert(format!("{} has a regex", stop.cited()));
+                    if *tool == ToolName::Write {
+                        stops.everywhere.push(stop.clone());
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_stop_without_a_path(&mut self, stop: &Arc<Entry>, tool: &ToolName, stops: &mut Stops) {
+        if let Some(folder) = stop
+            .scope
+            .folder
+            .as_ref()
+            .or(stop.scope.repo.as_ref())
+            .and_then(|folder| self.view.real(&self.view.anchor(folder)?))
+        {
+            return self.close_path(&folder.to_string_lossy(), stop, tool);
+        }
+        if *tool == ToolName::Read {
+            self.access.gaps.insert(format!(
+                "{} would close the system's own files too",
+                stop.cited()
+            ));
+            return;
+        }
+        stops.everywhere.push(stop.clone());
+        let opens_the_project = |allow: &Arc<Entry>| {
+            allow.allows() && self.outranks(allow, stop) && self.is_for_the_whole(allow, "project")
+        };
+        if is_for_the_zone(stop, "project") && !self.for_tool("write").iter().any(opens_the_project)
+        {
+            self.access.is_project_read_only = true;
+        }
+    }
+
+    fn is_for_the_whole(&self, allow: &Entry, zone: &str) -> bool {
+        let names_the_project = zone == "project"
+            && allow
+                .rule
+                .pattern("path")
+                .is_some_and(|path| path.globs().any(|glob| glob == "./*"));
+        (self.is_plain_allow(allow, "path") && names_the_project)
+            || (self.is_plain_allow(allow, "@in") && is_for_the_zone(allow, zone))
+    }
+
+    fn close_glob(&mut self, glob: &str, stop: &Arc<Entry>, tool: &ToolName, stops: &mut Stops) {
+        let glob = if glob.ends_with('/') {
+            format!("{glob}*")
+        } else {
+            glob.to_owned()
+        };
+        let anchored = Anchored::new(&glob, None, &self.view);
+        // A sandbox has a /dev and a /proc of its own.
+        if anchored
+            .start
+            .as_ref()
+            .is_some_and(|start| start.starts_with("/dev") || start.starts_with("/proc"))
+        {
+            return;
+        }
+        let below = closing(&anchored.tail);
+        let Some(start) = anchored.start.clone() else {
+            self.close_at_any_depth(&below, stop, tool);
+            return stops.by_name.push(Sought {
+                anchored,
+                stop: stop.clone(),
+                tool: tool.clone(),
+            });
+        };
+        let is_relative = !glob.starts_with(['/', '~', '$']) && !self.gate.is_the_projects(stop);
+        let mut folders = vec![start.to_string_lossy().into_owned()];
+        if is_relative {
+            // A link in this project may lead elsewhere, and then both ends are closed.
+            let written = self.relative_start(&glob);
+            folders.retain(|_| {
+                written
+                    .as_ref()
+                    .is_none_or(|written| self.root.join(written) != start)
+            });
+            folders.extend(written);
+        }
+        if below.is_empty() || *tool == ToolName::Read {
+            for folder in folders {
+                self.close_path(&joined(&folder, &below), stop, tool);
+            }
+        } else if self.root.starts_with(&start) {
+            self.widen(stop, BY_NAME);
+            stops.by_name.push(Sought {
+                anchored,
+                stop: stop.clone(),
+                tool: tool.clone(),
+            });
+        } else {
+            self.widen(
+                stop,
+                &format!(
+                    "all of {} is closed to writing",
+                    with_tilde(&start, self.view.home())
+                ),
+            );
+            for folder in folders {
+                self.close_path(&folder, stop, tool);
+            }
+        }
+    }
+
+    /// The literal folder or file at which a relative glob starts, unless that lies outside the project.
+    fn relative_start(&self, glob: &str) -> Option<String> {
+        let (literal, wild) = wildcard::literal_start(glob);
+        let start = if wild.is_empty() {
+            &literal
+        } else {
+            literal.rsplit_once('/').map_or("", |(folder, _)| folder)
+        };
+        let path = crate::world::tidy(&self.root.join(start));
+        Some(
+            path.strip_prefix(&self.root)
+                .ok()?
+                .to_string_lossy()
+                .into_owned(),
+        )
+    }
+
+    fn close_at_any_depth(&mut self, below: &str, stop: &Arc<Entry>, tool: &ToolName) {
+        if *tool == ToolName::Read {
+            self.widen(
+                stop,
+                "outside the project, only the files that exist now are closed",
+            );
+            return self.close_path(&joined("", below), stop, tool);
+        }
+        let at_the_root = match stop.id() {
+            Some("project-rules") => CLOSED_FOR_PROJECT_RULES.iter().collect(),
+            Some("git-internals") => CLOSED_FOR_GIT_INTERNALS.iter().collect(),
+            Some("host-settings") => CLOSED_FOR_HOST_SETTINGS.iter().collect(),
+            Some(_) => Vec::new(),
+            None if below.is_empty() => vec!["."],
+            None => Vec::from_iter(below.strip_prefix("**/").filter(|name| !name.contains('*'))),
+        };
+        self.widen(stop, BY_NAME);
+        for path in at_the_root {
+            if stop.id().is_none()
+                || !self
+                    .access
+                    .unwritable
+                    .iter()
+                    .any(|known| known.path == path)
+            {
+                self.close_path(path, stop, tool);
+            }
+        }
+    }
+
+    pub(super) fn close_path(&mut self, path: &str, stop: &Arc<Entry>, tool: &ToolName) {
+        let mut path = if path.is_empty() { "." } else { path }.to_owned();
+        if *tool == ToolName::Read {
+            path = path.replace(['?', '[', ']', '{', '}'], "*");
+            return close(
+                &mut self.access.unreadable,
+                Closed {
+                    path,
+                    is_needed: true,
+                    by: stop.clone(),
+                },
+            );
+        }
+        while has_a_special_character(&path) {
+            path = path
+                .rsplit_once('/')
+                .map_or(
+                    ".",
+                    |(folder, _)| if folder.is_empty() { "/" } else { folder },
+                )
+                .to_owned();
+        }
+        if path == "." {
+            self.access.is_project_read_only = true;
+        } else {
+            close(
+                &mut self.access.unwritable,
+                Closed {
+                    path,
+                    is_needed: true,
+                    by: stop.clone(),
+                },
+            );
+        }
+    }
+
+    /// Returns the folders that the person's own allows have opened.
+    fn open_for_writing(&mut self, stops: &Stops) -> Vec<PathBuf> {
+        let allows: Vec<_> = self
+            .for_tool("write")
+            .into_iter()
+            .filter(|entry| entry.allows())
+            .collect();
+        let on_macos = CACHES_ON_MACOS.iter().filter(|_| cfg!(target_os = "macos"));
+        for cache in BUILD_CACHES.iter().chain(on_macos) {
+            let zone = if cache.starts_with('~') {
+                "other"
+            } else {
+                "temp"
+            };
+            let is_opened_above = |stop: &Arc<Entry>| {
+                allows
+                    .iter()
+                    .any(|allow| self.outranks(allow, stop) && self.is_for_the_whole(allow, zone))
+            };
+            if stops
+                .everywhere
+                .iter()
+                .all(|stop| !is_for_the_zone(stop, zone) || is_opened_above(stop))
+                && let Some(folder) = self
+                    .view
+                    .anchor(Path::new(cache))
+                    .and_then(|folder| self.view.real(&folder))
+                && !self.lies_in_what_is_closed(&folder)
+            {
+                self.access
+                    .writable
+                    .insert(folder.to_string_lossy().into_owned());
+            }
+        }
+        let mut opened = Vec::new();
+        for allow in allows.iter().filter(|allow| !allow.is_packaged()) {
+            let Some(pattern) = allow.rule.pattern("path") else {
+                continue;
+            };
+            for item in pattern.items().iter().filter(|item| {
+                item.as_str().starts_with(['/', '~', '*', '$']) || item.glob().is_none()
+            }) {
+                match self.writable_folder(allow, item, stops) {
+                    Ok(folder) => opened.push(folder),
+                    Err(why) => self.leave_out(allow, why),
+                }
+            }
+        }
+        self.access.writable.extend(
+            opened
+                .iter()
+                .map(|folder| folder.to_string_lossy().into_owned()),
+        );
+        opened
+    }
+
+    fn writable_folder(
+        &self,
+        allow: &Arc<Entry>,
+        item: &Pattern,
+        stops: &Stops,
+    ) -> Result<PathBuf, &'static str> {
+        let folder = self.whole_folder(allow, item)?;
+        let any_depth = stops
+            .by_name
+            .iter()
+            .filter(|sought| sought.tool == ToolName::Write && !sought.stop.is_packaged())
+            .map(|sought| &sought.stop);
+        if stops
+            .everywhere
+            .iter()
+            .chain(any_depth)
+            .any(|stop| !self.outranks(allow, stop))
+        {
+            return Err("an ask or deny above it cannot be closed inside it");
+        }
+        if self.lies_in_what_is_closed(&folder) {
+            return Err("it lies inside a folder that is closed");
+        }
+        Ok(folder)
+    }
+
+    fn lies_in_what_is_closed(&self, folder: &Path) -> bool {
+        let is_no_caution = |closed: &&Closed| !matches!(closed.by.origin, Origin::Caution(_));
+        self.access
+            .unwritable
+            .iter()
+            .filter(is_no_caution)
+            .chain(&self.access.unreadable)
+            .any(|closed| folder.starts_with(&closed.path))
+    }
+
+    /// The folder or file, if the allow is for all of it, under all conditions.
+    fn whole_folder(&self, allow: &Entry, item: &Pattern) -> Result<PathBuf, &'static str> {
+        if !self.is_plain_allow(allow, "path") {
+            return Err("a sandbox knows no scope, expiry or condition");
+        }
+        let anchored = Anchored::new(item.glob().unwrap_or("*"), None, &self.view);
+        let is_whole = |start: &PathBuf| {
+            anchored.is_whole_folder() || (anchored.tail.is_empty() && self.view.is_file(start))
+        };
+        let start = anchored.start.clone().filter(is_whole);
+        start
+            .filter(|start| !has_a_special_character(&start.to_string_lossy()))
+            .ok_or("only a whole folder, or a file that exists, can be opened")
+    }
+
+    /// An exception holds only if it outranks every rule that closes something in or around it.
+    fn open_for_reading(&mut self) {
+        for allow in self
+            .for_tool("read")
+            .iter()
+            .filter(|entry| entry.allows() && !entry.is_packaged())
+        {
+            for item in allow.rule.pattern("path").map_or(&[][..], Pattern::items) {
+                let is_an_exception = self
+                    .access
+                    .unreadable
+                    .iter()
+                    .any(|closed| self.outranks(allow, &closed.by));
+                let folder = match self.whole_folder(allow, item) {
+                    Ok(folder) => folder,
+                    Err(why) if is_an_exception => {
+                        self.leave_out(allow, why);
+                        continue;
+                    }
+                    Err(_) => continue,
+                };
+                let start_of = |closed: &Closed| {
+                    self.root
+                        .join(closed.path.split('*').next().unwrap_or_default())
+                };
+                let around: Vec<_> = self
+                    .access
+                    .unreadable
+                    .iter()
+                    .filter(|closed| {
+                        folder.starts_with(start_of(closed))
+                            || (closed.path.contains('*') && start_of(closed).starts_with(&folder))
+                    })
+                    .collect();
+                if around
+                    .iter()
+                    .all(|closed| !self.outranks(allow, &closed.by))
+                {
+                    continue;
+                }
+                if around.iter().all(|closed| {
+                    self.outranks(allow, &closed.by) && closed.path.starts_with('/')
+                        || closed.by.id() == Some(SECRET_FILES)
+                            && Path::new(&closed.path) != folder
+                            && !closed.is_needed
+                }) {
+                    self.access
+                        .readable
+                        .insert(folder.to_string_lossy().into_owned());
+                } else {
+                    self.leave_out(allow, "the sandbox cannot make this exception");
+                }
+            }
+        }
+    }
+
+    /// Most of what the packaged rules name lies outside all that is writable.
+    fn drop_what_is_closed_anyway(&mut self) {
+        let open: Vec<_> = self
+            .access
+            .writable
+            .iter()
+            .map(PathBuf::from)
+            .chain([self.root.clone()])
+            .collect();
+        self.access.unwritable.retain(|closed| {
+            let is_inside = |folder: &PathBuf| {
+                Path::new(&closed.path).starts_with(folder) && Path::new(&closed.path) != folder
+            };
+            let is_around = |folder: &PathBuf| {
+                folder.starts_with(&closed.path) && matches!(closed.by.origin, Origin::Guard(_))
+            };
+            !closed.by.is_packaged()
+                || !closed.path.starts_with('/')
+                || closed.by.id() == Some(GATES_GUARD)
+                || open
+                    .iter()
+                    .any(|folder| is_inside(folder) || is_around(folder))
+        });
+    }
+}
+
+const BY_NAME: &str =
+    "a sandbox takes no wildcard for writes, so the files that match now are closed by name";
+
+/// True too for a rule that names no zone.
+fn is_for_the_zone(entry: &Entry, zone: &str) -> bool {
+    let matches = |item: &Pattern| {
+        item.glob()
+            .map_or(!entry.allows(), |glob| wildcard::matches(glob, zone))
+    };
+    entry
+        .rule
+        .condition(Condition::In)
+        .is_none_or(|zones| zones.items().iter().any(matches))
+}
+
+fn joined(folder: &str, below: &str) -> String {
+    if folder.is_empty() || below.is_empty() {
+        format!("{folder}{below}")
+    } else {
+        format!("{}/{below}", folder.trim_end_matches('/'))
+    }
+}
