@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::output::wrapped;
 use crate::agents::confinement::{self, Agreed};
 use crate::agents::hosts::Host;
-use crate::agents::hosts::sandbox::{paths, spelt};
+use crate::agents::hosts::sandbox::{paths, pattern_for, spelt};
 use crate::agents::install::plan::Plan;
 use crate::call::Location;
 use crate::error::Result;
@@ -98,7 +98,23 @@ fn summary(access: &Access) -> Vec<String> {
     let is_a_guards =
         |closed: &&Closed| closed.by.is_packaged() && closed.by.id() != Some(SECRET_FILES);
     let named = |closed: &[Closed], guarded: &str| {
-        let mut names = paths(closed.iter().filter(|closed| !is_a_guards(closed)));
+        let has_a_pattern = |file: &Closed| {
+            let patterns = Vec::from_iter(
+                access
+                    .projects
+                    .iter()
+                    .filter_map(|project| pattern_for(file, project)),
+            );
+            access
+                .unreadable
+                .iter()
+                .any(|other| patterns.contains(&other.path))
+        };
+        let mut names = paths(
+            closed
+                .iter()
+                .filter(|closed| !is_a_guards(closed) && !has_a_pattern(closed)),
+        );
         if closed.iter().any(|closed| is_a_guards(&closed)) {
             names.shift_insert(0, guarded.to_owned());
         }

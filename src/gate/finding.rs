@@ -276,7 +276,9 @@ impl<'a> Inquiry<'a> {
     /// A preset never may, for a command.
     /// For a secret file, only an allow that names it may, or one for the whole shell. A folder's allow does not reach a caution that starts inside it.
     pub(super) fn may_override(&self, allow: &Entry, caution: &Entry) -> bool {
-        let Some(path) = self.part.path() else { return !allow.is_of_a_preset(); };
+        let Some(path) = self.part.path() else {
+            return !allow.is_of_a_preset();
+        };
         if caution.id() == Some(SECRET_FILES) {
             let is_for_the_whole_shell =
                 allow.tool == ToolName::Exec && allow.rule.fields.is_empty();

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::Value;
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use super::jsonc::Object;
 use crate::error::{Error, Result};
@@ -34,7 +34,7 @@ pub fn peek(path: &Path) -> Value {
 /// `old`, changed as little as possible to hold `new`. The result is read back and checked.
 pub fn rewrite(old: &str, new: &Object) -> Result<String> {
     let mut file = document(old)?;
-    sync_table(file.as_table_mut(), &parse(old)?, new);
+    sync_table(file.as_table_mut(), &parse(old)?, new, false);
     let text = in_the_style_of(old, &file);
     if parse(&text)? == *new {
         Ok(text)
@@ -45,7 +45,8 @@ pub fn rewrite(old: &str, new: &Object) -> Result<String> {
     }
 }
 
-fn sync_table(table: &mut dyn TableLike, old: &Object, new: &Object) {
+/// A new object becomes a `[table]`, unless it stands inside an inline one.
+fn sync_table(table: &mut dyn TableLike, old: &Object, new: &Object, is_inline: bool) {
     for key in old.keys().filter(|key| !new.contains_key(*key)) {
         table.remove(key);
     }
@@ -53,10 +54,18 @@ fn sync_table(table: &mut dyn TableLike, old: &Object, new: &Object) {
         .iter()
         .filter(|(key, value)| old.get(*key) != Some(value))
     {
-        if let (Some(Value::Object(old)), Value::Object(new)) = (old.get(key), value)
-            && let Some(inner) = table.get_mut(key).and_then(Item::as_table_like_mut)
+        if let (Value::Object(new), None, false) = (value, old.get(key), is_inline) {
+            let mut inner = Table::new();
+            inner.set_implicit(!new.is_empty());
+            sync_table(&mut inner, &Object::new(), new, false);
+            table.insert(key, Item::Table(inner));
+        } else if let (Some(Value::Object(old)), Value::Object(new)) = (old.get(key), value)
+            && let Some(item) = table.get_mut(key)
         {
-            sync_table(inner, old, new);
+            let is_inline = is_inline || item.is_inline_table();
+            if let Some(inner) = item.as_table_like_mut() {
+                sync_table(inner, old, new, is_inline);
+            }
         } else if let Ok(value) = value.serialize(toml_edit::ser::ValueSerializer::new()) {
             *table.entry(key).or_insert(Item::None) = Item::Value(value);
         }

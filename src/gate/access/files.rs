@@ -24,6 +24,15 @@ struct Stops {
     /// For writes that no path narrows: they close whatever is not opened by an allow above them.
     everywhere: Vec<Arc<Entry>>,
     by_name: Vec<Sought>,
+    /// Such as `~/.cargo/credentials*`. They close their folder only if that would be writable, so a cache beside them can be opened.
+    by_prefix: Vec<Prefixed>,
+}
+
+struct Prefixed {
+    folder: PathBuf,
+    /// The path up to the first wildcard.
+    prefix: String,
+    stop: Arc<Entry>,
 }
 
 impl Translator<'_> {
@@ -39,6 +48,17 @@ impl Translator<'_> {
             }
         }
         let opened = self.open_for_writing(&stops);
+        for Prefixed { folder, stop, .. } in &stops.by_prefix {
+            if folder.starts_with(&self.root)
+                || self
+                    .access
+                    .writable
+                    .iter()
+                    .any(|open| folder.starts_with(open))
+            {
+                self.close_path(&folder.to_string_lossy(), stop, &ToolName::Write);
+            }
+        }
         self.close_by_name(&stops.by_name, &opened, survey);
         self.open_for_reading();
         self.drop_what_is_closed_anyway();
@@ -173,6 +193,12 @@ impl Translator<'_> {
                 stop: stop.clone(),
                 tool: tool.clone(),
             });
+        } else if stop.is_packaged() && !is_relative && !below.starts_with('*') {
+            stops.by_prefix.push(Prefixed {
+                prefix: joined(&start.to_string_lossy(), crate::text::up_to(&below, &['*'])),
+                folder: start,
+                stop: stop.clone(),
+            });
         } else {
             self.widen(
                 stop,
@@ -297,7 +323,7 @@ impl Translator<'_> {
                     .view
                     .anchor(Path::new(cache))
                     .and_then(|folder| self.view.real(&folder))
-                && !self.lies_in_what_is_closed(&folder)
+                && !self.lies_in_what_is_closed(&folder, stops)
             {
                 self.access
                     .writable
@@ -346,13 +372,20 @@ impl Translator<'_> {
         {
             return Err("an ask or deny above it cannot be closed inside it");
         }
-        if self.lies_in_what_is_closed(&folder) {
+        if self.lies_in_what_is_closed(&folder, stops) {
             return Err("it lies inside a folder that is closed");
         }
         Ok(folder)
     }
 
-    fn lies_in_what_is_closed(&self, folder: &Path) -> bool {
+    fn lies_in_what_is_closed(&self, folder: &Path, stops: &Stops) -> bool {
+        if stops
+            .by_prefix
+            .iter()
+            .any(|closed| folder.to_string_lossy().starts_with(&closed.prefix))
+        {
+            return true;
+        }
         let is_no_caution = |closed: &&Closed| !matches!(closed.by.origin, Origin::Caution(_));
         self.access
             .unwritable

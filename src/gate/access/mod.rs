@@ -26,6 +26,8 @@ use crate::world::view::CallView;
 /// path, `*` stays inside one name, and `**` stands for any folders.
 #[derive(Default)]
 pub struct Access {
+    /// The roots of the projects that were looked at.
+    pub projects: Vec<PathBuf>,
     pub unreadable: Vec<Closed>,
     /// Inside what is unreadable.
     pub readable: IndexSet<String>,
@@ -98,9 +100,12 @@ impl Gate {
             gate: self,
             location,
             view,
+            access: Access {
+                projects: vec![root.clone()],
+                ..Access::default()
+            },
             root,
             entries,
-            access: Access::default(),
         };
         translator.add_files(survey);
         translator.add_hosts(registries);
@@ -122,6 +127,7 @@ impl Access {
         self.open_hosts
             .retain(|host| other.open_hosts.contains(host));
         self.closed_hosts.extend(other.closed_hosts);
+        self.projects.extend(other.projects);
         self.readable.retain(|path| other.readable.contains(path));
         self.writable.retain(|path| other.writable.contains(path));
     }

@@ -41,7 +41,6 @@ pub struct Saved {
     pub grants: Vec<Entry>,
     /// A few words on where they went, such as "saved to ~/.callgate/approvals.yaml:9".
     pub message: String,
-    
 }
 
 impl Service {
@@ -80,7 +79,6 @@ impl Service {
                 keep,
                 grants,
                 message: "saved for this session".to_owned(),
-                
             });
         }
         let edit = save::grant(&self.store.rules, &grants)?;
@@ -88,7 +86,6 @@ impl Service {
             keep,
             grants,
             message: where_saved(&edit),
-            
         })
     }
 

@@ -99,7 +99,10 @@ fn rules_for_every_project(access: &Access) -> IndexSet<String> {
 
 /// Claude Code's own variables are not the person's, and it keeps those from commands itself.
 fn secrets_in_the_environment() -> Vec<String> {
-    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    // A switch such as `1` or `false` is no secret, whatever its name.
+    let names = std::env::vars_os()
+        .filter(|(_, value)| value.len() > 1 && value != "true" && value != "false")
+        .filter_map(|(name, _)| name.into_string().ok());
     let mut names: Vec<_> = names
         .filter(|name| is_sensitive_variable(name) && !name.starts_with("CLAUDE_"))
         .collect();

@@ -2,6 +2,7 @@
 
 pub mod rules;
 mod sandbox;
+mod sandbox_files;
 mod trust;
 mod turn;
 

@@ -2,28 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::sandbox_files::{IN_THE_PROJECT, Table, filesystem, why_files_are_looser};
 use super::{trust, turn};
 use crate::agents::hosts::payload::Payload;
-use crate::agents::hosts::sandbox::{
-    Sandbox, Written, is_not_closed, opens_more, pattern_for, spelt,
-};
+use crate::agents::hosts::sandbox::{Sandbox, Written, is_not_closed, opens_more, spelt};
 use crate::agents::hosts::toml;
 use crate::agents::hosts::transcript::text_at;
 use crate::analysis::catalog::table::{CONNECTION_VARIABLES, SECRET_VARIABLE_GLOBS};
 use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::gate::access::{Access, Closed};
+use crate::gate::access::Access;
 use crate::gate::decision::Decision;
 use crate::text::{home_as_tilde, json_items};
 
 const PROFILE: &str = "callgate";
-const IN_THE_PROJECT: &str = ":workspace_roots";
-const SCAN_DEPTH: &str = "glob_scan_max_depth";
-
-/// How deep Codex looks for the matches of `**`.
-const DEEPEST_MATCH: u64 = 16;
 
 /// A project's file that has one of these may replace or widen the profile.
 const OVERRIDING_KEYS: [&str; 5] = [
@@ -35,101 +29,6 @@ const OVERRIDING_KEYS: [&str; 5] = [
 ];
 
 pub struct InConfig;
-
-type Table = Map<String, Value>;
-
-/// The keys that deny a path.
-fn spellings(closed: &Closed) -> Vec<String> {
-    let path = spelt(&closed.path);
-    let is_on_the_disk = closed.path.starts_with('/');
-    if path.contains('*') {
-        // A wildcard only matches files.
-        let may_be_a_folder = closed.by.id().is_none();
-        return [path.clone()]
-            .into_iter()
-            .chain(may_be_a_folder.then(|| format!("{path}/**")))
-            .collect();
-    }
-    // Codex may not start if a denied path does not exist.
-    if is_on_the_disk && !Path::new(&closed.path).exists() {
-        Vec::from_iter(closed.by.id().is_none().then(|| format!("{path}/**")))
-    } else {
-        vec![path]
-    }
-}
-
-/// The entries for what is closed: on the disk, and in every project.
-fn closings<'a>(unreadable: &[&'a Closed], unwritable: &[&'a Closed]) -> [Table; 2] {
-    let mut tables = [Table::new(), Table::new()];
-    // Nor may it start with one inside another, and the narrower entry would win.
-    let is_hidden = |closed: &Closed| {
-        unreadable.iter().any(|outer| {
-            outer.path != closed.path
-                && Path::new(&closed.path).starts_with(&outer.path)
-                && !spellings(outer).is_empty()
-        })
-    };
-    for (list, word) in [(unwritable, "read"), (unreadable, "deny")] {
-        for closed in list.iter().filter(|closed| !is_hidden(closed)) {
-            let [on_the_disk, in_the_project] = &mut tables;
-            let table = if closed.path.starts_with('/') {
-                on_the_disk
-            } else {
-                in_the_project
-            };
-            let keys = if word == "deny" {
-                spellings(closed)
-            } else {
-                vec![spelt(&closed.path)]
-            };
-            table.extend(keys.into_iter().map(|key| (key, word.into())));
-        }
-    }
-    tables
-}
-
-fn filesystem(access: &Access, is_read_only: bool) -> Table {
-    let [on_the_disk, closed] = closings(
-        &Vec::from_iter(&access.unreadable),
-        &Vec::from_iter(&access.unwritable),
-    );
-    let mut in_the_project = Table::from_iter([(
-        ".".to_owned(),
-        if is_read_only || access.is_project_read_only {
-            "read"
-        } else {
-            "write"
-        }
-        .into(),
-    )]);
-    // Codex's own default keeps these read-only.
-    in_the_project.extend([".git", ".agents"].map(|folder| (folder.to_owned(), "read".into())));
-    in_the_project.extend(
-        closed
-            .into_iter()
-            .filter(|(path, word)| !path.starts_with(".git/") || word == "deny"),
-    );
-    let mut files = Table::from_iter([
-        (SCAN_DEPTH.to_owned(), DEEPEST_MATCH.into()),
-        (":root".to_owned(), "read".into()),
-    ]);
-    if !is_read_only {
-        files.extend(has_temp(access).then(|| (":tmpdir".to_owned(), "write".into())));
-        files.extend(
-            access
-                .writable
-                .iter()
-                .map(|path| (spelt(path), "write".into())),
-        );
-    }
-    files.extend(on_the_disk);
-    files.insert(IN_THE_PROJECT.to_owned(), in_the_project.into());
-    files
-}
-
-fn has_temp(access: &Access) -> bool {
-    access.writable.iter().any(|path| path.ends_with("/tmp"))
-}
 
 fn secret_globs() -> Vec<String> {
     // Its globs have no classes.
@@ -283,6 +182,7 @@ impl Sandbox for InConfig {
         let mut notes = vec![
             "`.git` stays read-only, as it is by default, so a commit leaves the sandbox"
                 .to_owned(),
+            "all of `.claude`, `.github` and `.vscode` is read-only, since it cannot close single files in a folder that may be missing".to_owned(),
         ];
         if was_read_only(&Value::Object(config.clone())) {
             notes = vec!["it stays read-only and offline, as you had it".to_owned()];
@@ -396,72 +296,6 @@ impl Sandbox for InConfig {
                 })
         })
     }
-}
-
-fn why_files_are_looser(files: &Value, access: &Access, project: &Path) -> Option<String> {
-    let in_the_project = files.get(IN_THE_PROJECT).unwrap_or(&Value::Null);
-    let is_closed_by_a_pattern = |closed: &Closed| {
-        pattern_for(closed, project).is_some_and(|pattern| {
-            in_the_project
-                .get(&pattern)
-                .is_some_and(|word| word == "deny")
-        })
-    };
-    let unreadable: Vec<_> = access
-        .unreadable
-        .iter()
-        .filter(|closed| closed.is_needed && !is_closed_by_a_pattern(closed))
-        .collect();
-    let unwritable: Vec<_> = access
-        .unwritable
-        .iter()
-        .filter(|closed| closed.is_needed)
-        .collect();
-    for (table, wanted) in [files, in_the_project]
-        .into_iter()
-        .zip(closings(&unreadable, &unwritable))
-    {
-        for (path, word) in &wanted {
-            let mut around = Path::new(path)
-                .ancestors()
-                .filter_map(|folder| table.get(folder.to_str()?));
-            if !around
-                .next()
-                .is_some_and(|found| found == word || found == "deny")
-            {
-                return Some(is_not_closed(path));
-            }
-        }
-    }
-    let wanted = Value::Object(filesystem(access, false));
-    for (table, wanted) in [
-        (files, &wanted),
-        (in_the_project, wanted.get(IN_THE_PROJECT)?),
-    ] {
-        for (path, word) in table.as_object().into_iter().flatten() {
-            let is_inside_a_denied_one = || {
-                Path::new(path).ancestors().skip(1).any(|folder| {
-                    folder
-                        .to_str()
-                        .and_then(|folder| table.get(folder))
-                        .is_some_and(|outer| outer == "deny")
-                })
-            };
-            let opens = word == "write"
-                || (word == "read" && is_inside_a_denied_one())
-                || (word.is_object()
-                    && path != IN_THE_PROJECT
-                    && word.to_string().contains("\"write\""));
-            if opens && wanted.get(path) != Some(word) {
-                return Some(opens_more(if path == "." {
-                    "the project to writing"
-                } else {
-                    path
-                }));
-            }
-        }
-    }
-    None
 }
 
 fn why_the_rest_is_looser(config: &Value, profile: &Value, access: &Access) -> Option<String> {
