@@ -32,5 +32,5 @@ well_known_secrets:
 secret_variable_globs: '*KEY* *SECRET* *TOKEN* *PASSWORD* *PASSWD* *CREDENTIAL*'
 
 # Commands that print the package registry which the person's own tool uses, with commas between their words.
-# After a `>` stands the word that the address follows.
-registry_commands: npm,config,get,registry pip3,install,--help>--index-url go,env,GOPROXY
+# After a `>` stands the word that the address follows. The flags keep npm from writing to the home folder.
+registry_commands: npm,config,get,registry,--logs-max=0,--cache=/dev/null,--update-notifier=false pip3,install,--help>--index-url go,env,GOPROXY

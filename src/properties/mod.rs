@@ -2,6 +2,7 @@
 //! `doctor`.
 
 mod generate;
+mod sandbox;
 
 use std::cell::Cell;
 use std::path::Path;
@@ -17,6 +18,8 @@ use crate::policy::short;
 use crate::rule::notation;
 use crate::store::edit_check::check_edits;
 use crate::store::save::rehearse;
+use crate::workbench::impact::Impact;
+use crate::workbench::repl::past::Past;
 use crate::workbench::{diff, lint};
 use crate::{Audience, Call, Gate, Rule, Verdict};
 
@@ -31,6 +34,7 @@ fn check_property<S: Strategy>(cases: u32, values: S, property: impl Fn(S::Value
         cases,
         rng_seed: RngSeed::Fixed(seed.into()),
         failure_persistence: None,
+        max_shrink_iters: 40,
         ..Config::default()
     };
     let checked = Cell::new(0);
@@ -101,9 +105,10 @@ fn a_short_rule_is_an_ordinary_rule_and_a_saved_one_keeps_its_meaning() {
             let long: Rule = rule.long().parse().unwrap();
             assert_eq!(&long, rule, "{text}");
             for own in [rule, &long] {
-                assert_eq!(
-                    Rule::read(&short::text_of(own, verdict), verdict).unwrap(),
-                    std::slice::from_ref(rule),
+                // A pasted deny of reads is saved as it was written, and denies writes too.
+                let read = Rule::read(&short::text_of(own, verdict), verdict).unwrap();
+                assert!(
+                    read == std::slice::from_ref(rule) || read == rules,
                     "{text}"
                 );
             }
@@ -290,4 +295,23 @@ fn deleting_a_dead_rule_changes_no_verdict_and_examples_are_true() {
 #[test]
 fn an_edit_changes_only_what_it_should() {
     check_property(300, generate::untidy_file(), |text| check_edits(&text));
+}
+
+#[test]
+fn the_quick_report_of_an_edit_equals_a_full_replay() {
+    let calls = prop::collection::vec(generate::call(), 50);
+    check_property(40, (generate::edited_policy(), calls), |(texts, calls)| {
+        let gates = texts.map(|text| gate(&text));
+        let here = Location::in_folder(Some(&Path::new(HOME).join("app")));
+        let mut full = Impact::default();
+        for call in &calls {
+            full.add(&call.clone().standing_in(&here), &gates[0], &gates[1]);
+        }
+        let mut past = Past::default();
+        past.replace(calls);
+        let quick = past.replay(&here, |_| Some(gates.clone())).unwrap();
+        let full = full.sorted();
+        assert_eq!(format!("{quick:?}"), format!("{full:?}"));
+        full.groups.values().map(|calls| calls.count).sum()
+    });
 }

@@ -223,7 +223,11 @@ fn every_tool_of_every_host_meets_the_same_rules() {
             .replace("bad.", "good.")
             .replace("echo", "other");
         assert_ne!(
-            told(&sandbox, &[host], &twin.parse().unwrap()),
+            told(
+                &sandbox,
+                &[host, "--unmatched", "host"],
+                &twin.parse().unwrap()
+            ),
             "deny",
             "{twin}"
         );

@@ -11,14 +11,15 @@ fn message(sandbox: &Sandbox, call: &str) -> String {
 
 #[test]
 fn a_packaged_group_is_listed_with_what_it_does() {
-    let listing = Sandbox::new().feed(&[], "/rules\n").ok();
-    let verdicts = |group: &str| -> Vec<_> {
-        let rows = listing.lines().filter(|row| row.ends_with(group));
-        rows.filter_map(|row| row.split_whitespace().next())
-            .collect()
-    };
-    assert_eq!(verdicts("cautions:system-files"), ["ask"]);
-    assert_eq!(verdicts("guards:credentials"), ["ask", "deny"]);
+    let listing = Sandbox::new().feed(&[], "/rules ~/.ssh/\n").ok();
+    let rows = listing
+        .lines()
+        .filter(|row| row.ends_with("guards:credentials"));
+    let mut verdicts: Vec<_> = rows
+        .filter_map(|row| row.split_whitespace().next())
+        .collect();
+    verdicts.dedup();
+    assert_eq!(verdicts, ["ask", "deny"]);
 }
 
 #[test]

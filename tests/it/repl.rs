@@ -135,14 +135,7 @@ fn a_written_rule_goes_where_it_takes_effect() {
     session(&sandbox, "/deny git push *\n/allow git push origin wip\n");
     assert_eq!(
         sandbox.read(POLICY),
-        rules(
-            "rules",
-            &[
-                "allow git push origin wip",
-                "deny git push *",
-                "allow git *"
-            ]
-        )
+        "rules:\n  - allow: git push origin wip\n  - deny: git push *\n  - allow: \"exec({'command': 'git *'})\"\n"
     );
     assert_has(
         &session(&sandbox, "/allow read({'path': '~/.ssh/id_rsa'})\n"),
@@ -218,4 +211,13 @@ fn edit_opens_the_editor_and_loads_the_result() {
         &session(&sandbox, "/edit\nls\n"),
         "loaded 1 rule from ~/.callgate/approvals.yaml\ndeny\n",
     );
+}
+
+#[test]
+fn a_newcomer_gets_from_a_call_to_a_saved_tested_and_moved_rule() {
+    let sandbox = Sandbox::new();
+    let typed = "git push origin main\n1\n/test\n/deny rm\nrm a\n/ask git push because It is shared.\n/move 2 1\n/undo\n/redo\n/rules\n";
+    sandbox.run(&["check", "--record", "rm old.txt"]);
+    let screen = session(&sandbox, typed);
+    assert_eq!(screen, include_str!("../screens/newcomer.txt"));
 }

@@ -162,6 +162,6 @@ fn a_new_install_keeps_the_flags_of_the_old_one() {
         .ok();
     assert_has(
         &sandbox.read("~/.claude/settings.json"),
-        "hook claude --audience team ||",
+        "hook claude --audience team --unmatched host ||",
     );
 }

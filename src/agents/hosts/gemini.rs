@@ -44,6 +44,8 @@ static FACTS: Facts = Facts {
     events: &[
         ("BeforeTool", Event::BeforeTool),
         ("BeforeAgent", Event::Prompt),
+        ("SessionStart", Event::SessionStart),
+        ("SessionEnd", Event::SessionEnd),
     ],
     gating_events: &["BeforeTool"],
 
@@ -56,7 +58,13 @@ fn entry(registration: &Registration<'_>) -> Value {
     let Registration {
         command, timeout, ..
     } = registration;
-    json!({"matcher": ".*", "hooks": [{"type": "command", "command": command, "timeout": timeout}]})
+    let hooks = json!([{"type": "command", "command": command, "timeout": timeout}]);
+    // For a session's events, a matcher is no regex, and must equal the source.
+    if registration.is_for_tools {
+        json!({"matcher": ".*", "hooks": hooks})
+    } else {
+        json!({"hooks": hooks})
+    }
 }
 
 /// The nearest entry above the project decides.

@@ -9,6 +9,7 @@ use super::{Closed, Survey, Translator, close};
 use crate::analysis::catalog::table::ALWAYS_SECRET_NAMES;
 use crate::analysis::search::secrets::{has_a_secret_name, is_filled_by_a_tool};
 use crate::call::Call;
+use crate::gate::decision::Decision;
 use crate::gate::matching::anchored::Anchored;
 use crate::gate::matching::file_names::NameCase;
 use crate::policy::entry::{Entry, Origin};
@@ -80,6 +81,13 @@ impl Translator<'_> {
                 {
                     if self.may_read(path) {
                         open_names.push(entry.name.clone());
+                        if self
+                            .decide("write", path)
+                            .entry
+                            .is_some_and(|stop| stop.id() == caution.id())
+                        {
+                            self.keep_read_only(&path.to_string_lossy(), caution, area);
+                        }
                     } else {
                         self.close_secret(path, caution, area);
                     }
@@ -138,19 +146,21 @@ impl Translator<'_> {
         })
     }
 
-    /// What a sandbox hides cannot be replaced either, so the second list only says so.
     fn close_secret(&mut self, path: &Path, caution: &Arc<Entry>, area: Area) {
-        if self.is_closed(path, &ToolName::Read) {
-            return;
-        }
         let real = self.view.real(path).unwrap_or(path.to_owned());
         let text = real.to_string_lossy();
-        self.close_path(&text, caution, &ToolName::Read);
-        if area != Area::Home && !super::globs::has_a_special_character(&text) {
+        if !self.is_closed(path, &ToolName::Read) {
+            self.close_path(&text, caution, &ToolName::Read);
+        }
+        self.keep_read_only(&text, caution, area);
+    }
+
+    fn keep_read_only(&mut self, path: &str, caution: &Arc<Entry>, area: Area) {
+        if area != Area::Home && !super::globs::has_a_special_character(path) {
             close(
                 &mut self.access.unwritable,
                 Closed {
-                    path: text.into_owned(),
+                    path: path.to_owned(),
                     is_needed: false,
                     by: caution.clone(),
                 },
@@ -159,15 +169,17 @@ impl Translator<'_> {
     }
 
     fn may_read(&self, file: &Path) -> bool {
+        self.decide("read", file).verdict == Verdict::Allow
+    }
+
+    fn decide(&self, tool: &str, file: &Path) -> Decision {
         let call = Call::new(
-            "read",
+            tool,
             Map::from_iter([("path".to_owned(), file.to_string_lossy().into())]),
         );
         self.gate
             .what_if()
             .mode(Mode::Normal)
             .decide(&call.standing_in(self.location))
-            .verdict
-            == Verdict::Allow
     }
 }

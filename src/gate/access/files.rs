@@ -325,9 +325,21 @@ impl Translator<'_> {
                     .and_then(|folder| self.view.real(&folder))
                 && !self.lies_in_what_is_closed(&folder, stops)
             {
-                self.access
-                    .writable
-                    .insert(folder.to_string_lossy().into_owned());
+                // In a container the home may lie in /tmp, and must not be opened with it.
+                let holds_the_home = |folder: &Path| {
+                    self.view
+                        .real_home()
+                        .is_some_and(|home| home.starts_with(folder))
+                };
+                if zone == "temp" {
+                    self.access.is_tmpdir_writable = !std::env::var_os("TMPDIR")
+                        .is_some_and(|_| holds_the_home(&crate::environment::temp()));
+                }
+                if !holds_the_home(&folder) {
+                    self.access
+                        .writable
+                        .insert(folder.to_string_lossy().into_owned());
+                }
             }
         }
         let mut opened = Vec::new();
@@ -379,6 +391,9 @@ impl Translator<'_> {
     }
 
     fn lies_in_what_is_closed(&self, folder: &Path, stops: &Stops) -> bool {
+        if self.access.is_project_read_only && folder.starts_with(&self.root) {
+            return true;
+        }
         if stops
             .by_prefix
             .iter()
@@ -392,7 +407,7 @@ impl Translator<'_> {
             .iter()
             .filter(is_no_caution)
             .chain(&self.access.unreadable)
-            .any(|closed| folder.starts_with(&closed.path))
+            .any(|closed| folder.starts_with(self.root.join(&closed.path)))
     }
 
     /// The folder or file, if the allow is for all of it, under all conditions.

@@ -35,6 +35,8 @@ pub struct Access {
     /// These hold inside what is writable too. None has a wildcard.
     pub unwritable: Vec<Closed>,
     pub is_project_read_only: bool,
+    /// Whatever `$TMPDIR` is when the agent runs.
+    pub is_tmpdir_writable: bool,
     /// `*.example.com` stands for the subdomains.
     pub open_hosts: IndexSet<String>,
     pub closed_hosts: IndexSet<String>,
@@ -128,6 +130,7 @@ impl Access {
             .retain(|host| other.open_hosts.contains(host));
         self.closed_hosts.extend(other.closed_hosts);
         self.projects.extend(other.projects);
+        self.is_tmpdir_writable &= other.is_tmpdir_writable;
         self.readable.retain(|path| other.readable.contains(path));
         self.writable.retain(|path| other.writable.contains(path));
     }

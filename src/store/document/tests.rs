@@ -3,7 +3,8 @@
 use super::*;
 use crate::analysis::catalog::Catalog;
 use crate::policy::file::Slot;
-use crate::{Mode, Scope};
+use crate::policy::scope::Scope;
+use crate::verdict::Mode;
 
 const NEW: &str = "- allow: \"new({})\"";
 

@@ -44,7 +44,11 @@ pub fn why_too_broad(entry: &Entry, catalog: &Catalog) -> Option<Complaint> {
             "move it under `grants:`, which keeps those denies",
         ));
     }
+    let is_for_a_sandbox = rule
+        .condition(Condition::Confined)
+        .is_some_and(|confined| confined.as_str() == "true");
     if rule.has_only_conditions()
+        && !is_for_a_sandbox
         && let Some(classes) = rule.condition(Condition::Does)
         && classes
             .globs()

@@ -7,6 +7,7 @@ use super::Sandbox;
 pub fn payload(host: &str, tool: &str, input: Value) -> Value {
     let mut payload = json!({"session_id": "one", "cwd": "{cwd}", "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input});
     match host {
+        "claude" => payload["permission_mode"] = "default".into(),
         "codex" => payload["turn_id"] = "turn".into(),
         "gemini" => payload["hook_event_name"] = "BeforeTool".into(),
         "cursor" => {
@@ -133,4 +134,18 @@ pub fn answer_claude(
     write_answer(sandbox, &id, source, entrypoint);
     let next_event = r#"{"hook_event_name": "PostToolBatch", "session_id": "one", "cwd": "{cwd}"}"#;
     sandbox.feed(&["hook", "claude"], next_event).ok()
+}
+
+/// A call from a Codex session whose newest turn has this context.
+pub fn in_codexs_turn(sandbox: &Sandbox, line: &str, context: &Value) -> Value {
+    append(
+        sandbox,
+        "~/.codex/sessions/one.jsonl",
+        &json!({"type": "turn_context", "payload": context}),
+    );
+    with(
+        shell("codex", line),
+        "transcript_path",
+        "{home}/.codex/sessions/one.jsonl",
+    )
 }

@@ -84,8 +84,8 @@ impl Protocol for Codex {
         false
     }
 
-    fn approves_by_itself(&self, payload: &Payload, _: &Call, _: &Decision) -> bool {
-        !turn::is_sandboxed(payload)
+    fn approves_by_itself(&self, payload: &Payload, _: &Call, decision: &Decision) -> bool {
+        !turn::keeps_it_in(payload, decision)
     }
 
     /// An allow before the call is an error to Codex. One at its prompt lets the command out of the

@@ -37,14 +37,23 @@ pub fn filesystem(access: &Access, is_read_only: bool) -> Table {
         }
         .into(),
     )]);
-    in_the_project.extend(READ_ONLY_BY_DEFAULT.map(|folder| (folder.to_owned(), "read".into())));
+    for folder in READ_ONLY_BY_DEFAULT
+        .into_iter()
+        .filter(|_| closed.get(".").is_none_or(|word| word != "deny"))
+    {
+        in_the_project.insert(folder.to_owned(), "read".into());
+    }
     in_the_project.extend(closed);
     let mut files = Table::from_iter([
         (SCAN_DEPTH.to_owned(), DEEPEST_MATCH.into()),
         (":root".to_owned(), "read".into()),
     ]);
     if !is_read_only {
-        files.extend(has_temp(access).then(|| (":tmpdir".to_owned(), "write".into())));
+        files.extend(
+            access
+                .is_tmpdir_writable
+                .then(|| (":tmpdir".to_owned(), "write".into())),
+        );
         files.extend(
             access
                 .writable
@@ -55,10 +64,6 @@ pub fn filesystem(access: &Access, is_read_only: bool) -> Table {
     files.extend(on_the_disk);
     files.insert(IN_THE_PROJECT.to_owned(), in_the_project.into());
     files
-}
-
-fn has_temp(access: &Access) -> bool {
-    access.writable.iter().any(|path| path.ends_with("/tmp"))
 }
 
 pub fn why_files_are_looser(files: &Value, access: &Access, project: &Path) -> Option<String> {
@@ -147,6 +152,22 @@ fn keys_to_deny(closed: &Closed) -> Vec<String> {
 
 /// The paths that keep one read-only.
 fn paths_to_keep(closed: &Closed, all: &[&Closed], projects: &[PathBuf]) -> Vec<String> {
+    let lies_in = |outer: &Closed| {
+        outer.path != closed.path
+            && Path::new(&closed.path).starts_with(&outer.path)
+            && !projects
+                .iter()
+                .any(|project| project.starts_with(&outer.path))
+    };
+    if closed.by.id().is_some()
+        && all
+            .iter()
+            .copied()
+            .filter(|outer| outer.by.id() == closed.by.id())
+            .any(lies_in)
+    {
+        return Vec::new();
+    }
     if closed.path.starts_with('/') {
         return vec![up_to_the_first_missing(Path::new(&closed.path))];
     }
@@ -186,8 +207,11 @@ fn closings(unreadable: &[&Closed], unwritable: &[&Closed], projects: &[PathBuf]
     // The narrower entry would win.
     let is_hidden = |path: &str| {
         unreadable.iter().any(|outer| {
+            let lies_in_it =
+                |project: &PathBuf| project.join(path).starts_with(project.join(&outer.path));
+
             outer.path != path
-                && Path::new(path).starts_with(&outer.path)
+                && projects.iter().any(lies_in_it)
                 && keys_to_deny(outer) == [spelt(&outer.path)]
         })
     };
@@ -205,13 +229,38 @@ fn closings(unreadable: &[&Closed], unwritable: &[&Closed], projects: &[PathBuf]
     };
     for closed in unwritable {
         for path in paths_to_keep(closed, unwritable, projects) {
-            add(&path, spelt(&path), "read");
+            if !is_hidden(&path) {
+                add(&path, spelt(&path), "read");
+                continue;
+            }
+            // It may be hidden in only one of the projects.
+            for path in projects
+                .iter()
+                .map(|project| up_to_the_first_missing(&project.join(&path)))
+            {
+                add(&path, spelt(&path), "read");
+            }
         }
     }
     for closed in unreadable {
         for key in keys_to_deny(closed) {
             add(&closed.path, key, "deny");
         }
+    }
+    // The project's own entry is narrower than one for a folder around it, and would win.
+    let holds_a_project = |closed: &&Closed| {
+        !closed.by.is_packaged()
+            && projects
+                .iter()
+                .any(|project| project.starts_with(&closed.path))
+    };
+    let [_, in_the_project] = &mut tables;
+    if unreadable.iter().any(holds_a_project)
+        || in_the_project.get(".").is_some_and(|word| word == "deny")
+    {
+        *in_the_project = Table::from_iter([(".".to_owned(), "deny".into())]);
+    } else if unwritable.iter().any(holds_a_project) {
+        in_the_project.insert(".".to_owned(), "read".into());
     }
     tables
 }

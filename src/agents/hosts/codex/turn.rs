@@ -7,6 +7,8 @@ use serde_json::Value;
 
 use crate::agents::hosts::payload::Payload;
 use crate::agents::hosts::transcript::text_at;
+use crate::gate::decision::Decision;
+use crate::rule::does::Does;
 
 /// A turn's row is nearly always in the last of these, and a longer turn has left a few of the next.
 const BYTES_FROM_THE_END: [u64; 3] = [256 << 10, 4 << 20, 64 << 20];
@@ -39,11 +41,20 @@ pub fn context(payload: &Payload) -> Option<Value> {
     None
 }
 
-pub fn is_sandboxed(payload: &Payload) -> bool {
-    context(payload).is_some_and(|turn| {
-        matches!(
-            text_at(&turn, "/sandbox_policy/type"),
-            Some("read-only" | "workspace-write")
-        )
-    })
+/// True when the sandbox is on, and keeps this call on the machine.
+pub fn keeps_it_in(payload: &Payload, decision: &Decision) -> bool {
+    let Some(turn) = context(payload) else {
+        return false;
+    };
+    let is_on = matches!(
+        text_at(&turn, "/sandbox_policy/type"),
+        Some("read-only" | "workspace-write")
+    );
+    let has_network = turn.pointer("/sandbox_policy/network_access") == Some(&Value::Bool(true));
+    let sends = decision
+        .parts
+        .iter()
+        .filter_map(|part| part.does)
+        .any(|does| does.intersects(Does::SHARES | Does::INSTALLS | Does::GRAVE));
+    is_on && !(has_network && sends)
 }
