@@ -17,7 +17,7 @@
 //!
 //! // Nothing covers this call, so it asks. The person takes the first offer.
 //! let call = Call::shell("npm test -- auth");
-//! assert_eq!(gate.decide(&call).message(), "no rule covers: npm test -- auth");
+//! assert_eq!(gate.decide(&call).message(), "no rule matches: npm test -- auth");
 //! let offer = gate.offers(&call).remove(0);
 //! assert_eq!(offer.label(), "any npm test");
 //! for rule in offer.rules() {

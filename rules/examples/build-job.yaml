@@ -1,17 +1,17 @@
 # An unattended build job, for `callgate run`. Nobody can answer there, so whatever would ask is denied.
 rules:
-  - deny: "exec({'command': 'git push *'})"
+  - deny: git push
     reason: The job leaves its commits for a person to push.
-  - deny: "http({})"
+  - deny: http()
     reason: The job works offline.
-  - deny: "write({'path': '.github/*'})"
+  - deny: write(.github/)
     reason: The job may not change its own pipeline.
-  - allow: "write({'path': 'src/*'})"
-  - allow: "write({'path': 'tests/*'})"
-  - allow: "exec({'command': 'npm ci'})"
-  - allow: "exec({'command': 'npm test *'})"
-  - allow: "exec({'command': 'npm run lint *'})"
-  - allow: "exec({'command': 'git add *'})"
+  - allow: write(src/)
+  - allow: write(tests/)
+  - allow: npm ci
+  - allow: npm test *
+  - allow: npm run lint *
+  - allow: git add *
   - allow: "exec({'command': 'git commit *', '@effect': 'ordinary'})"
 
 tests:

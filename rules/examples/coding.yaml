@@ -1,20 +1,20 @@
 # Everyday coding: build, test, edit and commit freely; ask before anything leaves the machine.
 rules:
-  - deny: "exec({'command': 'git push --force *'})"
+  - deny: git push --force
     reason: Use --force-with-lease.
-  - deny: "read({'path': '*/.env'})"
+  - deny: read(.env)
     reason: It holds secrets. Read .env.example.
-  - ask: "exec({'command': 'git push *'})"
-  - ask: "exec({'command': 'npm publish *'})"
-  - ask: "exec({'command': 'cargo publish *'})"
-  - allow: "write({'path': './*'})"
-  - allow: "exec({'command': 'git add *'})"
+  - ask: git push
+  - ask: npm publish
+  - ask: cargo publish
+  - allow: write(./)
+  - allow: git add *
   - allow: "exec({'command': 'git commit *', '@effect': 'ordinary'})"
-  - allow: "exec({'command': 'npm test *'})"
-  - allow: "exec({'command': 'npm run build *'})"
-  - allow: "exec({'command': 'cargo build *'})"
-  - allow: "exec({'command': 'cargo test *'})"
-  - allow: "http({'method': 'GET', 'url': 'https://developer.mozilla.org/*'})"
+  - allow: npm test *
+  - allow: npm run build *
+  - allow: cargo build *
+  - allow: cargo test *
+  - allow: http(developer.mozilla.org)
 
 tests:
   - allow: "cargo test 2>&1 | tail -20"

@@ -4,11 +4,11 @@ rules:
     reason: An active scan attacks its target.
   - allow: "zap({'action': 'spider', 'target': 'http://127.0.0.1:8080/*'})"
   - allow: "http({'method': 'GET', 'url': 'http://127.0.0.1:*/*'})"
-  - allow: "exec({'command': 'nmap -sV 127.0.0.1'})"
-  - allow: "sbom_generate({})"
-  - allow: "vulnerability_scan({})"
-  - allow: "sast_scan({})"
-  - allow: "write({'path': 'reports/*'})"
+  - allow: nmap -sV 127.0.0.1
+  - allow: sbom_generate()
+  - allow: vulnerability_scan()
+  - allow: sast_scan()
+  - allow: write(reports/)
 
 tests:
   - allow: "curl -s http://127.0.0.1:8080/health"

@@ -1,7 +1,7 @@
 # Edit, build, test and commit inside the project without a prompt.
 # The agent can write code and run it, so this stops accidents and not a hostile agent.
 rules:
-  # An allow without a `command` vouches for no file, so each write still needs the rule below.
+  # This allows the commands but not their writes, which need the `write` rule below.
   - allow: "exec({'@does': ['reads', 'queries', 'edits', 'builds', 'commits'], '@in': ['project', 'temp']})"
   # A sandbox that follows the policy contains the code that the gate cannot read.
   - allow: "exec({'@confined': true, '@code': ['inline', 'script', 'build', 'unknown'], '@does': ['reads', 'queries', 'edits', 'builds', 'commits', 'unknown'], '@in': ['project', 'temp']})"

@@ -124,7 +124,7 @@ fn examine(sandbox: &dyn Sandbox, gate: &Gate, here: &Location, store: &Store) -
     let gap = access
         .gaps
         .first()
-        .map(|gap| format!("it cannot hold all of the policy: {gap}"));
+        .map(|gap| format!("it cannot enforce all of the policy: {gap}"));
     (
         gap.or_else(|| sandbox.why_looser(&access, project))
             .map_or(State::FollowsThePolicy, State::Looser),

@@ -78,7 +78,7 @@ pub fn check_files(store: &Store) -> Vec<Diagnostic> {
     for (variable, file) in policy.chain(named.system.iter().map(|file| (SYSTEM_VARIABLE, file))) {
         if !may_exist(file) {
             let message = format!(
-                "{variable} names this file, which does not exist, so none of its rules hold"
+                "{variable} names this file, which does not exist, so none of its rules apply"
             );
             problems.push(
                 Diagnostic::new(Some(file), Severity::Warning, "file-missing", message)

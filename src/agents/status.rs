@@ -198,7 +198,7 @@ fn agent(host: Host, gate: Option<&Gate>, here: &Location, store: &Store) -> Age
     }
     if let Some(gate) = gate {
         agent.sandbox = host.sandbox().map(|sandbox| match confinement::state(sandbox, gate, here, store) {
-            State::Off => "not set up by callgate".to_owned(),
+            State::Off => "off".to_owned(),
             State::NotCallgates => "on, but not set to follow the policy; run `callgate setup --sandbox`".to_owned(),
             State::Looser(why) => format!("out of date or overridden: {why}. No call counts as confined; run `callgate setup --sandbox`"),
             State::FollowsThePolicy => "follows the policy".to_owned(),

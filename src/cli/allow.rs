@@ -45,7 +45,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         .filter(|stop| stop.verdict != Verdict::Allow);
     if let Some(stop) = by_the_floor.or(Some(now).filter(|now| now.verdict == Verdict::Deny)) {
         return Err(Error::new(format!(
-            "that cannot be lifted: {}",
+            "that cannot be overridden: {}",
             stop.message
         )));
     }

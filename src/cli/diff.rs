@@ -135,7 +135,7 @@ pub fn listing(differences: &[Difference]) -> String {
             circumstances(call)
         ));
         if (*from, *to) == (Verdict::Deny, Verdict::Ask) && change.starts_with("added the ask") {
-            lines.push("  with `keep_denies: true`, an ask lifts no deny".to_owned());
+            lines.push("  with `keep_denies: true`, an ask overrides no deny".to_owned());
         }
     }
     lines.join("\n")

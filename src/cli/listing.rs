@@ -59,7 +59,7 @@ pub fn rules(gate: &Gate, filter: &str) -> String {
         }
         lines.extend(folded(&others));
         lines.push(dim(
-            "With some text after it, this command lists each rule that holds the text.",
+            "With some text after it, this command lists each rule that contains the text.",
         ));
         return lines.join("\n");
     }
@@ -78,7 +78,7 @@ pub fn rules(gate: &Gate, filter: &str) -> String {
         lines.push(table("     ", &rows));
     }
     if lines.is_empty() {
-        "no rule holds that text".to_owned()
+        "no rule contains that text".to_owned()
     } else {
         lines.join("\n")
     }

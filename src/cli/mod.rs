@@ -85,7 +85,7 @@ enum Command {
     Status(status::Options),
     /// List the rules in order
     Rules {
-        /// List every rule that holds this text, the packaged ones too
+        /// List every rule that contains this text, the packaged ones too
         text: Vec<String>,
     },
     /// Let one blocked call through, once

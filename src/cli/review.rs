@@ -62,7 +62,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     if answers.refusals() > 0 {
         let refused = count(answers.refusals(), "call");
         options.remark(&format!(
-            "nothing is proposed that would cover the {refused} you refused"
+            "nothing is proposed that would allow the {refused} you refused"
         ))?;
     }
     let mut review = Review::new(answers);
@@ -130,7 +130,7 @@ fn review_one(options: &Options, service: &mut Service) -> Result<()> {
         options.remark(&describe::in_short(&call))?;
         options.remark(&render::decision(&gate.decide(&call)))?;
         return options
-            .remark("there is nothing to grant: a grant only covers what no rule matches");
+            .remark("there is nothing to grant: a grant only allows what no rule matches");
     }
     let groups = [Group::of_one(call, offers)];
     if options.print {

@@ -42,7 +42,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
     let rows = rows(&project.policy);
     if rows.is_empty() {
         say!(
-            "{name} has no allows, so there is nothing to trust; its denies and asks hold already"
+            "{name} has no allows, so there is nothing to trust; its denies and asks apply already"
         );
         return Ok(());
     }

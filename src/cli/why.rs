@@ -70,10 +70,10 @@ fn why_not(entry: &Entry, miss: &Miss) -> String {
             entry.scope.audience.unwrap_or_default()
         ),
         Miss::Expired => "expired".to_owned(),
-        Miss::OtherFolder => format!("wrong folder: it holds {}", entry.scope.place()),
+        Miss::OtherFolder => format!("wrong folder: it applies {}", entry.scope.place()),
         Miss::Untrusted => "the project's file is not trusted".to_owned(),
         Miss::UnderAGuard => "a guard outranks it".to_owned(),
         Miss::Outranked => "an earlier or stricter rule won".to_owned(),
-        Miss::Doubt => "it does not cover doubt".to_owned(),
+        Miss::Doubt => "it cannot allow a call in doubt".to_owned(),
     }
 }

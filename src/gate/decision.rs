@@ -188,6 +188,7 @@ impl JudgedPart {
             words.push(match entry.id() {
                 Some(id) if entry.allows() => id.to_owned(),
                 Some(_) if self.reason == Reason::Caution => entry.source(),
+                None if entry.allows() && entry.is_of_a_preset() => entry.source(),
                 _ => format!("{} ({})", entry.rule, entry.source()),
             });
         }

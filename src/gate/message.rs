@@ -83,9 +83,9 @@ fn message(part: &Part, ruling: &Ruling, parts: &[JudgedPart], split: &Split<'_>
         }
         (Finding::Unmatched, Reason::Permissive) => {
             let listed = unmatched(parts, ruling.reason);
-            format!("permissive mode allows what no rule covers: {listed}")
+            format!("permissive mode allows what no rule matches: {listed}")
         }
-        (Finding::Unmatched, _) => format!("no rule covers: {}", unmatched(parts, ruling.reason)),
+        (Finding::Unmatched, _) => format!("no rule matches: {}", unmatched(parts, ruling.reason)),
         (Finding::Doubt(doubt), _) => format!("cannot tell what `{subject}` does: {doubt}"),
         (Finding::MayMatch(entry), _) => format!(
             "`{subject}` may match the {} {}",
@@ -174,7 +174,7 @@ fn way_to_override(deny: &Entry) -> Option<String> {
         )),
         (Origin::Default(_), None) => Some(format!(
             "The user can run it themselves, or be asked each time by adding under `rules:` the entry - ask: {}",
-            double_quoted(&deny.rule.to_string())
+            double_quoted(&crate::policy::short::text_of(&deny.rule, Verdict::Ask))
         )),
         _ => None,
     }

@@ -6,7 +6,7 @@ use super::wildcard;
 use crate::error::{Error, Result};
 use crate::text::{suggestion, up_to};
 
-/// A fact about a part that a rule can test. `docs/classes.md` explains each.
+/// A fact about a part that a rule can test. `docs/rules.md` explains each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Condition {
     Effect,

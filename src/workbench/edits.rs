@@ -191,7 +191,7 @@ pub fn reach_of(grant: &Entry, catalog: &Catalog) -> Option<String> {
         return Some(format!("allows {program} with any arguments"));
     }
     if grant.rule.pattern("path")?.as_str().ends_with("/*") {
-        return Some("covers every file under that folder".to_owned());
+        return Some("allows every file under that folder".to_owned());
     }
     None
 }

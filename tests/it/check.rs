@@ -58,7 +58,7 @@ fn doubt_is_listed_beside_a_part_with_the_same_text() {
 fn the_three_forms_of_a_call_give_the_same_json() {
     let sandbox = Sandbox::new();
     let wanted = json!({
-        "version": 1, "verdict": "ask", "reason": "unmatched", "message": "no rule covers: npm test",
+        "version": 1, "verdict": "ask", "reason": "unmatched", "message": "no rule matches: npm test",
         "parts": [
             {"call": "exec({'command': 'ls'})", "verdict": "allow", "reason": "allowed", "rule": "exec({'@effect': 'read-only'})", "source": "defaults:read-only", "note": null, "does": ["reads"]},
             {"call": "exec({'command': 'npm test'})", "verdict": "ask", "reason": "unmatched", "rule": null, "source": null, "note": "no rule matches", "does": ["builds"]},

@@ -5,6 +5,8 @@ use crate::support::{Sandbox, assert_has};
 #[test]
 fn the_policies_in_the_manual_pass_their_own_tests() {
     for page in [
+        include_str!("../../README.md"),
+        include_str!("../../docs/policy.md"),
         include_str!("../../docs/rules.md"),
         include_str!("../../docs/catalog.md"),
     ] {
@@ -21,7 +23,8 @@ fn the_policies_in_the_manual_pass_their_own_tests() {
 
 #[test]
 fn the_recipes_pass_their_own_tests() {
-    for recipe in include_str!("../../docs/recipes.md").split("\n## ").skip(1) {
+    let recipes = include_str!("../../docs/recipes.md").split("\n## ");
+    for recipe in recipes.filter(|recipe| recipe.contains("```yaml")) {
         let mut sandbox = Sandbox::new();
         sandbox.env.push((
             "CALLGATE_SYSTEM_RULES",

@@ -96,7 +96,7 @@ fn an_allow_for_a_runner_is_reported_as_narrower() {
         .collect();
     assert_eq!(
         notes,
-        ["note: `uv run *` does not cover the command that it starts, which needs a rule too"]
+        ["note: `uv run *` does not allow the command that it starts, which needs a rule too"]
     );
     assert_verdicts(&sandbox, "ask uv run pytest\nallow npx tsc --noEmit");
 }

@@ -44,6 +44,7 @@ mod repl;
 mod sandboxes;
 mod support;
 mod surroundings;
+mod tutorial;
 mod who_sets_the_policy;
 mod writing;
 

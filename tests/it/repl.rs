@@ -172,7 +172,7 @@ fn why_shows_near_misses() {
     );
     let shown = session(&sandbox, "make\n/why\ngit push\n/why\n");
     for wanted in [
-        "wrong folder: it holds in /srv/other",
+        "wrong folder: it applies in /srv/other",
         "wrong audience: it is for team",
         "an earlier or stricter rule won",
     ] {

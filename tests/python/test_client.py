@@ -78,7 +78,7 @@ def test_threads_get_their_own_answers():
     gate = Gate()
     with ThreadPoolExecutor(8) as pool:
         decisions = list(pool.map(lambda number: shell(gate, f"frob{number}"), range(200)))
-    assert [it.message for it in decisions] == [f"no rule covers: frob{number}" for number in range(200)]
+    assert [it.message for it in decisions] == [f"no rule matches: frob{number}" for number in range(200)]
 
 
 @pytest.mark.anyio

@@ -1,4 +1,4 @@
-//! From a decision to what a host is told. `docs/agents.md` has the table of what each one honours.
+//! From a decision to what a host is told. `docs/agents.md` has the table of what each one does.
 
 use super::HookEvent;
 use crate::agents::hosts::protocol::Event;

@@ -150,7 +150,7 @@ fn translate(listed: &Listed<'_>, origin: &SourceFile, import: &mut Import) -> T
             "curl"
         };
         import.note(format!(
-            "{name} becomes an allow for `{tool}`, which also covers the shell's {more}"
+            "{name} becomes an allow for `{tool}`, which also allows the shell's {more}"
         ));
     }
     let tool = if tool.is_mcp() {
@@ -278,7 +278,7 @@ pub fn command(
         .is_some_and(|start| is_wrapper(start, &import.gate))
     {
         import.note(format!(
-            "`{pattern}` does not cover the command that it starts, which needs a rule too"
+            "`{pattern}` does not allow the command that it starts, which needs a rule too"
         ));
     }
     Ok(pattern)

@@ -42,7 +42,7 @@ impl SourceFile {
             _ => None,
         };
         if project.is_some() {
-            import.note("a project's allows hold only for commands and files inside that project");
+            import.note("a project's allows apply only to commands and files inside that project");
         }
         Self {
             project,

@@ -36,7 +36,7 @@ pub struct ShownPart {
 pub struct ShownOffer {
     pub label: String,
     pub rules: Vec<String>,
-    /// Those that would cover the call. The first is the default.
+    /// Those that would allow the call. The first is the default.
     pub scopes: Vec<Keep>,
 }
 

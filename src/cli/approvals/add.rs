@@ -28,7 +28,7 @@ pub struct Options {
     limits: Limits,
 }
 
-/// Where and how long a grant holds.
+/// Where and how long a grant applies.
 #[derive(clap::Args)]
 pub struct Limits {
     /// Only in this folder and under it
@@ -69,7 +69,7 @@ pub fn save(rule: Rule, limits: &Limits, shared: &Shared) -> Result<()> {
         let edit = edits::add_grant(&grant, &store.rules)?;
         if let Some(known) = &edit.outcome {
             say!(
-                "no change: already covered by {} ({})",
+                "no change: already allowed by {} ({})",
                 grants::label(known),
                 visible(&known.source())
             );

@@ -39,7 +39,7 @@ pub const COMMANDS: &[Command] = &[
         "/save",
         "N [SCOPE|edit]",
         "save item N of the last list; so does a bare N",
-        "The scopes are session, here, repo, anywhere and project. An offer holds in\nthe repository by default, else in the folder. `edit` puts the rule on the\ninput line, for you to change first. `/save RULE` saves your own approval.",
+        "The scopes are session, here, repo, anywhere and project. An offer applies in\nthe repository by default, else in the folder. `edit` puts the rule on the\ninput line, for you to change first. `/save RULE` saves your own approval.",
     ),
     command("/allow", "[RULE]", "write an allow, or propose some", RULES),
     command("/ask", "[RULE]", "write an ask, or propose some", RULES),
@@ -60,7 +60,7 @@ pub const COMMANDS: &[Command] = &[
         "/rules",
         "[TEXT]",
         "list the rules in order",
-        "The first rule that matches wins. With TEXT, it lists every rule that holds\nthat text, the packaged ones too.",
+        "The first rule that matches wins. With TEXT, it lists every rule that contains\nthat text, the packaged ones too.",
     ),
     command("/remove", "N", "remove rule N", "/rules shows the numbers."),
     command(

@@ -16,7 +16,7 @@ pub fn change(report: &Report, changes: Option<&Impact>) -> String {
     let mut lines = vec![visible(&report.what).into_owned()];
     for rule in &report.rules {
         lines.push(format!("  it {}", rule.description));
-        lines.push(format!("  it holds {}", visible(&rule.scope)));
+        lines.push(format!("  it applies {}", visible(&rule.scope)));
     }
     lines.extend(
         report

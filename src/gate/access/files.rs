@@ -91,7 +91,7 @@ impl Translator<'_> {
         if stop.scope.has_place() || stop.rule.fields.len() > 1 || !stop.except.is_empty() {
             self.widen(
                 stop,
-                "it holds whatever its scope, conditions and exceptions",
+                "it applies whatever its scope, conditions and exceptions",
             );
         }
         for item in pattern.items() {

@@ -229,6 +229,8 @@ pub fn in_a_bracket(tool: &str, argument: &str, catalog: &Catalog) -> Result<()>
     ));
     if matches!(field, "command" | "path" | "url") && described.fields.contains_key(field) {
         Err(error.choices([format!("{tool}({value})")]))
+    } else if value == "*" && CLAUDES_SHELL_FIELDS.contains(name) {
+        Err(error.choices([format!("{tool}({name} *)"), long(tool, name, value)]))
     } else if name.starts_with('@') && !name.contains('/')
         || field == "method"
         || CLAUDES_SHELL_FIELDS.contains(name)

@@ -170,7 +170,7 @@ pub fn grants(offer: &Offer, keep: Keep, gate: &Gate, call: &Call) -> Result<Vec
         != Verdict::Allow
     {
         return Err(refusal(
-            "with that scope, the grant would not cover this call",
+            "with that scope, the grant would not allow this call",
         ));
     }
     Ok(grants)

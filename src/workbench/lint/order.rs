@@ -66,7 +66,11 @@ fn dead<'e>(
         } else {
             ("dead-rule", "can never fire")
         };
-        let message = format!("{} {what}: {} covers it", entry.rule, outer.cited());
+        let message = format!(
+            "{} {what}: {} matches all its calls first",
+            entry.rule,
+            outer.cited()
+        );
         let help = if outer.verdict == entry.verdict {
             "remove it"
         } else {

@@ -415,7 +415,7 @@ impl Bench {
                 );
             } else if let Some(known) = edits::add_grant(&grant, file)?.outcome {
                 return Ok(Report::saying(format!(
-                    "no change: {} covers it already",
+                    "no change: {} allows it already",
                     known.cited()
                 )));
             }

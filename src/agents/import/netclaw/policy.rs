@@ -210,7 +210,7 @@ impl Modes {
         {
             tools = vec!["*/*", "read", "write", "search", "http"];
             import.note(format!(
-                "DefaultMode Deny for {} covers MCP, file and web tools; any other tool asks",
+                "DefaultMode Deny for {} applies to MCP, file and web tools; any other tool asks",
                 self.audience
             ));
         }

@@ -104,7 +104,7 @@ fn status(session: &str, mode: Mode, service: &Service) -> Result<String> {
 
 fn what_it_does(mode: Mode) -> &'static str {
     match mode {
-        Mode::Strict => "every call asks, and denies hold",
+        Mode::Strict => "every call asks, and denies still apply",
         Mode::Normal => "rules decide, and a call that none matches asks",
         Mode::Permissive => "rules decide, and a call that none matches runs",
         Mode::Yolo => "every call runs",
