@@ -211,6 +211,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past `prefix`, if the text goes on with it.
+    #[inline]
     pub fn eat(&mut self, prefix: &str) -> bool {
         let Some(rest) = self.rest.strip_prefix(prefix) else {
             return false;

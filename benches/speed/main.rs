@@ -1,7 +1,7 @@
 //! The gate's speed, as ratios measured side by side. `docs/performance.md` has the method.
 //!
 //! `RIPPY` names a rippy binary to compare with. `CORPUS` names a file of JSON lines, each with a
-//! `command`.
+//! `command`. `HISTORY` names calls in `check --batch` form, and `EARLIER` another callgate to judge them.
 
 #![allow(
     clippy::unwrap_used,
@@ -10,6 +10,7 @@
 )]
 
 mod front_ends;
+mod history;
 mod processes;
 
 use std::hint::black_box;
@@ -63,24 +64,38 @@ fn report_faults(subject: &Run, baseline: &Run) {
     }
 }
 
-/// Prefix rules, a tenth of them denies. Half are for the programs that agents use most.
-fn policy(rules: usize) -> String {
-    let common = ["git", "npm", "go", "cargo", "docker"];
-    let rule = |(number, program): (usize, &&str)| {
+/// Verdicts and prefixes, a tenth of them denies. Half are for the programs that agents use most.
+fn prefixes(count: usize) -> Vec<(&'static str, String)> {
+    // Seven, so that the denies fall on each program in turn.
+    let common = ["git", "npm", "go", "cargo", "docker", "git", "npm"];
+    let mut rules = Vec::new();
+    for (number, program) in (0..count).zip(common.iter().cycle()) {
         let verdict = if number % 10 == 9 { "deny" } else { "allow" };
         let program = if number % 20 < 10 {
             (*program).to_owned()
         } else {
             format!("tool{number}")
         };
-        format!("  - {verdict}: \"exec({{'command': '{program} task{number} *'}})\"\n")
-    };
-    // Seven, so that the denies fall on each program in turn.
-    let programs = common.iter().chain(common.iter().take(2)).cycle();
-    format!(
-        "rules:\n{}",
-        (0..rules).zip(programs).map(rule).collect::<String>()
-    )
+        rules.push((verdict, format!("{program} task{number}")));
+    }
+    rules
+}
+
+fn policy(count: usize) -> String {
+    let mut text = "rules:\n".to_owned();
+    for (verdict, prefix) in prefixes(count) {
+        text += &format!("  - {verdict}: \"exec({{'command': '{prefix} *'}})\"\n");
+    }
+    text
+}
+
+/// The same rules, as rippy takes them.
+fn rippys_rules(count: usize) -> String {
+    let mut text = String::new();
+    for (verdict, prefix) in prefixes(count) {
+        text += &format!("[[rules]]\naction = \"{verdict}\"\npattern = \"{prefix}\"\n\n");
+    }
+    text
 }
 
 fn hooks(bench: &Bench) {
@@ -90,14 +105,15 @@ fn hooks(bench: &Bench) {
         let [small, large, huge] =
             [50, 1_000, 10_000].map(|rules| bench.hook(&policy(rules), line));
         let (coding, empty) = (bench.hook("use: [coding]", line), bench.empty_program(line));
-        let rippy = rippy
-            .as_ref()
-            .map(|rippy| bench.program(rippy, &["--mode", "claude"], "", line));
-        for (name, hook) in [
-            ("50 rules", &small),
-            ("coding", &coding),
-            ("1,000 rules", &large),
+        let rippys_coding = "[settings]\npackage = \"develop\"\n".to_owned();
+        for (name, hook, same_rules) in [
+            ("50 rules", &small, rippys_rules(50)),
+            ("coding", &coding, rippys_coding),
+            ("1,000 rules", &large, rippys_rules(1_000)),
         ] {
+            let rippy = rippy
+                .as_ref()
+                .map(|rippy| bench.rippy(rippy, &same_rules, line));
             report(
                 &format!("{name}, to an empty program"),
                 500,
@@ -187,4 +203,5 @@ fn main() {
     front_ends::report_added_time(&bench);
     decisions(&bench);
     long_lines(&bench);
+    history::report_passes(&bench);
 }

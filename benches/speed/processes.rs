@@ -72,6 +72,23 @@ impl Bench {
         }
     }
 
+    /// rippy must allow the line too, and must have read its rules.
+    pub fn rippy(&self, rippy: &OsStr, rules: &str, line: &str) -> Run {
+        let with_rules = |line: &str| {
+            let run = self.program(rippy, &["--mode", "claude"], "", line);
+            std::fs::create_dir(run.home.path().join(".rippy")).unwrap();
+            std::fs::write(run.home.path().join(".rippy/config.toml"), rules).unwrap();
+            run
+        };
+        let only_by_a_rule = if rules.contains("task0") {
+            "git task0 now"
+        } else {
+            "cargo test"
+        };
+        assert!(with_rules(only_by_a_rule).allows() && with_rules(line).allows());
+        with_rules(line)
+    }
+
     pub fn empty_program(&self, line: &str) -> Run {
         self.program(self.folder.path().join("empty"), &[], "", line)
     }
@@ -84,10 +101,7 @@ impl Bench {
             policy,
             line,
         );
-        assert!(
-            String::from_utf8_lossy(&run.output(&[]).unwrap().stdout)
-                .contains(r#""permissionDecision":"allow""#)
-        );
+        assert!(run.allows());
         assert!(run.home.path().join(".callgate/ledger.jsonl").exists());
         run
     }
@@ -112,6 +126,11 @@ impl Run {
             .output()
             .ok()
             .filter(|output| output.status.success())
+    }
+
+    fn allows(&self) -> bool {
+        String::from_utf8_lossy(&self.output(&[]).unwrap().stdout)
+            .contains(r#""permissionDecision":"allow""#)
     }
 
     pub fn go(&self) {

@@ -58,6 +58,7 @@ pub fn run(options: &Options, shared: &Shared) -> Result<()> {
         return review_one(options, &mut service);
     }
     let past = history::find(options.history.as_deref(), shared)?;
+    service.begin_a_pass();
     let answers = read_answers(&past, shared, &service)?;
     if answers.refusals() > 0 {
         let refused = count(answers.refusals(), "call");

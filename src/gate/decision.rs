@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::basis::Basis;
+use super::offer::Offer;
 use crate::error::Error;
 use crate::policy::entry::Entry;
 use crate::rule::does::Does;
@@ -38,6 +39,9 @@ pub struct Decision {
     pub(crate) writes: bool,
     #[serde(skip)]
     pub(crate) basis: Basis,
+    /// `None` unless they were worked out with the verdict, which saves reading the call again.
+    #[serde(skip)]
+    pub(crate) offers: Option<Vec<Offer>>,
     /// What would have been put to a person, once `message` says that nobody is there.
     #[serde(skip)]
     pub(super) question: Option<String>,
@@ -96,6 +100,7 @@ impl Decision {
             opens_session: false,
             changes_things: false,
             writes: false,
+            offers: None,
             basis: Basis::Person,
             question: None,
         }

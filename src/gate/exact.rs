@@ -6,15 +6,20 @@ use crate::analysis::catalog::program::Effect;
 use crate::analysis::command::arg::shown_from;
 use crate::analysis::part::command::Command;
 use crate::analysis::secret::{holds_secret, is_secret_name};
-use crate::rule::Rule;
+use crate::rule::condition::Condition;
 use crate::rule::pattern::Pattern;
 use crate::rule::wildcard::HOLE;
+use crate::rule::{Field, Rule};
 
 /// Nobody reads a longer rule before saving it.
 const LONGEST_RULE: usize = 2_000;
 
 pub fn is_fit_to_save(rule: &Rule) -> bool {
     for (field, pattern) in &rule.fields {
+        // The names of classes are callgate's own words.
+        if *field == Field::Condition(Condition::Does) {
+            continue;
+        }
         let text = pattern.as_str();
         let is_a_secret = holds_secret(text) || (is_secret_name(field.name()) && text != "*");
         if text.len() > LONGEST_RULE || text.contains(['\n', HOLE]) || is_a_secret {

@@ -132,7 +132,8 @@ impl<'a> Inquiry<'a> {
         }
         let mut tightening = Vec::new();
         for layer in &self.layers.tightening {
-            tightening.push(self.first_match(layer.candidates(&keys)));
+            tightening
+                .push(self.first_match(self.matcher.sift(layer.candidates(&keys), self.part)));
         }
         Matches {
             ordered: self.first_match(ordered),
@@ -175,7 +176,8 @@ impl<'a> Inquiry<'a> {
             return None;
         }
         let mut excepted = Vec::new();
-        for entry in self.layers.candidates_in(&[LayerKind::Cautions], keys) {
+        let cautions = self.layers.candidates_in(&[LayerKind::Cautions], keys);
+        for entry in self.matcher.sift(cautions, self.part) {
             if excepted.contains(&entry.id()) || self.matcher.fit(entry, self.part) != Fit::Yes {
                 continue;
             }

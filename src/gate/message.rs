@@ -35,6 +35,7 @@ pub fn decision(split: &Split<'_>, rulings: &[Ruling]) -> Decision {
         .iter()
         .any(|part| part.tool == ToolName::Write && part.role != Role::Mention);
     Decision {
+        offers: None,
         verdict: ruling.verdict,
         reason: ruling.reason,
         message: sentences.join(" "),

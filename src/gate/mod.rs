@@ -23,6 +23,8 @@ use std::sync::{Arc, OnceLock};
 
 use basis::Basis;
 use decision::Decision;
+use matching::anchors::Anchors;
+use ruling::Ruling;
 
 use crate::analysis::catalog::Catalog;
 use crate::analysis::split::Split;
@@ -56,6 +58,8 @@ pub struct Gate {
     is_unattended: bool,
     is_confined: bool,
     world: Arc<World>,
+    /// Set while many calls are judged at one moment.
+    anchors: Option<Arc<Anchors>>,
     /// The organisation's files.
     system: Arc<[Policy]>,
     places: Places,
@@ -98,6 +102,7 @@ impl Gate {
             audience: Audience::Personal,
             is_unattended: false,
             is_confined: false,
+            anchors: None,
             world: Arc::new(world),
             system: Arc::default(),
             places,
@@ -230,6 +235,21 @@ impl Gate {
     /// Judges a call. It never runs the call, prints nothing, writes nothing, and cannot fail: a
     /// fault is a deny.
     pub fn decide(&self, call: &Call) -> Decision {
+        self.decide_while(call, |_, _| {})
+    }
+
+    /// As `decide`, with the decision's `offers` set.
+    pub(crate) fn decide_and_offer(&self, call: &Call) -> Decision {
+        let mut offers = None;
+        let mut decision = self.decide_while(call, |matcher, rulings| {
+            offers = Some(self.offers_by(matcher, rulings))
+        });
+        decision.offers = offers;
+        decision
+    }
+
+    /// `also` is handed the call's parts, with the ruling on each.
+    fn decide_while(&self, call: &Call, also: impl FnOnce(&Matcher<'_>, &[Ruling])) -> Decision {
         if self.mode == Mode::Yolo && self.system.is_empty() {
             return Decision::plain(Verdict::Allow, Reason::Yolo, "yolo mode allows everything");
         }
@@ -239,7 +259,8 @@ impl Gate {
                 "the call's values are nested past the limit of {limit} levels"
             ));
         }
-        let Ok(mut decision) = catch_unwind(AssertUnwindSafe(|| self.judge(call))) else {
+        let Ok(mut decision) = catch_unwind(AssertUnwindSafe(|| self.judge_while(call, also)))
+        else {
             return Decision::failure("callgate failed while judging this call");
         };
         if decision.reason.yields_to_a_grant() && self.would_pass_with_trust(call) {
@@ -266,17 +287,20 @@ impl Gate {
     }
 
     fn judge(&self, call: &Call) -> Decision {
-        let decision = self.first_look(call);
+        self.judge_while(call, |_, _| {})
+    }
+
+    fn judge_while(&self, call: &Call, also: impl FnOnce(&Matcher<'_>, &[Ruling])) -> Decision {
+        let decision = self.matching(call, |matcher| {
+            let rulings = self.rule_on(matcher);
+            let decision = message::decision(matcher.split, &rulings);
+            also(matcher, &rulings);
+            decision
+        });
         match self.second_look(call) {
             Some(stop) if (stop.verdict, stop.reason) > (decision.verdict, decision.reason) => stop,
             _ => decision,
         }
-    }
-
-    fn first_look(&self, call: &Call) -> Decision {
-        self.matching(call, |matcher| {
-            message::decision(matcher.split, &self.rule_on(matcher))
-        })
     }
 
     /// A rule can have a say about the call only if it is filed under one of these.
@@ -296,7 +320,13 @@ impl Gate {
     pub(crate) fn matching<T>(&self, call: &Call, work: impl FnOnce(&Matcher<'_>) -> T) -> T {
         let audience = self.audience.max(call.audience);
         let split = Split::new(call, self.catalog(), self.view(&call.location), audience);
-        work(&Matcher::new(&split, self.catalog(), self.is_confined))
+        let matcher = Matcher::new(&split, self.catalog(), self.is_confined);
+        work(&matcher.sharing(self.anchors.as_deref()))
+    }
+
+    pub(crate) fn with_anchors(mut self, anchors: Option<Arc<Anchors>>) -> Self {
+        self.anchors = anchors;
+        self
     }
 
     /// The lists, with the guards on the tools that are wanted. A hook builds only those that its

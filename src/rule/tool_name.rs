@@ -42,7 +42,7 @@ impl ToolName {
     }
 
     pub fn is_glob(&self) -> bool {
-        self.contains('*')
+        matches!(self, Self::Other(name) if name.contains('*'))
     }
 }
 

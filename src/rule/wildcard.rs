@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use crate::text::up_to;
-
 /// Stands for text that is only known at run time. No argument or path can hold it.
 pub const HOLE: char = '\0';
 /// At the start of a path in an ask or deny: any folders, or none.
@@ -30,13 +28,21 @@ pub enum Token<'a> {
 #[derive(Debug, Clone)]
 pub struct Glob {
     text: String,
+    /// Where the first special character is, or the end.
+    literal_bytes: usize,
     compiled: OnceLock<Option<Box<glob::Pattern>>>,
 }
 
 impl Glob {
     pub fn new(text: impl Into<String>) -> Self {
+        let text = text.into();
+        let literal_bytes = text
+            .bytes()
+            .take_while(|byte| !matches!(byte, b'*' | b'?' | b'['))
+            .count();
         Self {
-            text: text.into(),
+            text,
+            literal_bytes,
             compiled: OnceLock::new(),
         }
     }
@@ -45,19 +51,27 @@ impl Glob {
         &self.text
     }
 
+    /// The text before the first special character.
+    pub fn literal_start(&self) -> &str {
+        self.text.get(..self.literal_bytes).unwrap_or_default()
+    }
+
     /// True when the glob matches whatever fills the holes in `value`: only a star may cover one.
     pub fn matches(&self, value: &str) -> bool {
+        // The literal start and end are a cheap way to rule a value out.
+        if !value.starts_with(self.literal_start()) {
+            return false;
+        }
         if has_only_stars(&self.text) {
             return matches_stars(&self.text, value);
         }
-        // The literal start and end are a cheap way to rule a value out.
-        let start = up_to(&self.text, &SPECIAL);
+
         let end = self
             .text
             .rsplit(['*', '?', ']', '['])
             .next()
             .unwrap_or_default();
-        if !value.starts_with(start) || !value.ends_with(end) {
+        if !value.ends_with(end) {
             return false;
         }
         if value.contains(HOLE)
@@ -104,6 +118,13 @@ fn agrees<'a>(
 }
 
 pub fn matches(glob: &str, value: &str) -> bool {
+    // Most comparisons fail at the first character.
+    if let Some(first) = glob.bytes().next()
+        && !matches!(first, b'*' | b'?' | b'[')
+        && value.bytes().next() != Some(first)
+    {
+        return false;
+    }
     if has_only_stars(glob) {
         matches_stars(glob, value)
     } else {

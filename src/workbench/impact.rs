@@ -133,7 +133,11 @@ impl Diff {
         } else {
             load_as(Owner::User)
         }?;
-        let services = [&old, &new].map(|draft| service.with_policy(draft.gate.policy().clone()));
+        let mut services =
+            [&old, &new].map(|draft| service.with_policy(draft.gate.policy().clone()));
+        for service in &mut services {
+            service.begin_a_pass_without_saves();
+        }
         Ok(Self {
             old,
             new,

@@ -104,10 +104,9 @@ pub fn why_held_back(
 
 impl Trial {
     pub fn new(service: &Service, policy: Policy) -> Self {
-        Self {
-            service: service.with_policy(policy),
-            stops: 0,
-        }
+        let mut service = service.with_policy(policy);
+        service.begin_a_pass_without_saves();
+        Self { service, stops: 0 }
     }
 
     pub fn add(&mut self, call: &Call) {

@@ -67,6 +67,8 @@ pub struct Request {
     pub other_folders: Vec<PathBuf>,
     /// True when the ledger has a line for this call already.
     pub is_repeated: bool,
+    /// True when the reply will list the call's offers.
+    pub wants_offers: bool,
     /// The id for its line in the ledger.
     pub id: String,
     /// What a person has said to it, if the front end has asked by itself.
@@ -126,6 +128,7 @@ impl Request {
             sent_by: None,
             other_folders: Vec::new(),
             is_repeated: false,
+            wants_offers: false,
             id: ledger::new_id(),
             answer: None,
         }
@@ -183,6 +186,16 @@ impl Interceptor {
     ) -> Result<Handled> {
         let judged = self.judge(&mut request);
         self.finish(&request, judged, front_end)
+    }
+
+    /// See [`Service::begin_a_pass`].
+    pub fn begin_a_pass(&mut self, can_save: bool) {
+        // Someone in the inbox may save a grant while a call waits.
+        if can_save || self.wait > 0 {
+            self.service.begin_a_pass();
+        } else {
+            self.service.begin_a_pass_without_saves();
+        }
     }
 
     /// As `handle`, but a call that waits for a person does so on a thread of its own.
@@ -338,7 +351,11 @@ fn strictest_reading(request: &Request, gate: &Gate) -> Decision {
     if let Some((host, payload)) = &request.sent_by {
         readings = host.other_readings(payload, &request.call, gate);
     }
-    let mut strictest = gate.decide(&request.call);
+    let mut strictest = if request.wants_offers {
+        gate.decide_and_offer(&request.call)
+    } else {
+        gate.decide(&request.call)
+    };
     for reading in readings {
         let decision = gate.decide(&reading);
         if decision.entry.is_some() && decision.verdict >= strictest.verdict {

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,9 @@ use crate::input::next_line;
 use crate::store::service::Service;
 use crate::store::service::saving::{SaveRequest, Saved};
 use crate::verdict::Keep;
+
+const INPUT_BYTES: usize = 256 << 10;
+const LONGEST_PASS: Duration = Duration::from_millis(200);
 
 /// The loop that answers a program's requests.
 pub struct Batch {
@@ -73,7 +77,18 @@ struct OneLine<'a> {
 
 impl Batch {
     pub fn serve(&mut self) -> Result<()> {
-        while let Some(line) = next_line(&mut io::stdin().lock())? {
+        let mut input = io::BufReader::with_capacity(INPUT_BYTES, io::stdin());
+        let mut began = Instant::now();
+        loop {
+            // Lines that arrived together are judged against the disk as it was after they arrived.
+            let has_arrived = input.buffer().contains(&b'\n');
+            let Some(line) = next_line(&mut input)? else {
+                return Ok(());
+            };
+            if !has_arrived || began.elapsed() > LONGEST_PASS {
+                self.interceptor.begin_a_pass(self.can_save);
+                began = Instant::now();
+            }
             match line {
                 // A blank line is no call, so it gets no answer.
                 Ok(line) if line.trim().is_empty() => {}
@@ -81,7 +96,6 @@ impl Batch {
                 Err(fault) => self.handle(Err(fault), None, None)?,
             }
         }
-        Ok(())
     }
 
     fn take(&mut self, line: &str) -> Result<()> {
@@ -120,7 +134,8 @@ impl Batch {
             is_for_a_client: self.can_save || event.is_some(),
             event,
         };
-        let request = request.unwrap_or_else(|fault| Request::unreadable("", fault));
+        let mut request = request.unwrap_or_else(|fault| Request::unreadable("", fault));
+        request.wants_offers = true;
         if let Some(fault) = self.interceptor.handle(request, &mut line)?.ledger_fault {
             warn!("warning: {fault}");
         }

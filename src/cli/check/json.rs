@@ -41,7 +41,11 @@ pub struct ForAClient {
 pub fn offers_for(judged: &JudgedCall, service: &mut Service) -> Vec<Offer> {
     let reason = judged.decision.reason;
     if reason.yields_to_a_grant() || reason == Reason::Unattended {
-        service.offers(&judged.call)
+        judged
+            .decision
+            .offers
+            .clone()
+            .unwrap_or_else(|| service.offers(&judged.call))
     } else {
         Vec::new()
     }

@@ -1,6 +1,7 @@
 //! A glob for paths, with its literal start made absolute.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::file_names::{NameCase, without_firmlink};
 use crate::rule::wildcard;
@@ -12,6 +13,8 @@ use crate::world::{tidy, with_home};
 pub struct Anchored {
     /// With links resolved first, and then as written if that differs.
     globs: Vec<Glob>,
+    /// Those globs, folded for each of the two `NameCase`s when that is first needed.
+    folded: [OnceLock<Vec<Glob>>; 2],
     /// The resolved folder or file that every match is in. `None` for a glob that matches anywhere.
     pub start: Option<PathBuf>,
     /// The glob after `start`.
@@ -45,6 +48,7 @@ impl Anchored {
         }
         Self {
             globs,
+            folded: Default::default(),
             start: Some(start),
             tail,
             passed_over: None,
@@ -54,6 +58,7 @@ impl Anchored {
     fn anywhere(glob: String) -> Self {
         Self {
             globs: vec![Glob::new(&glob)],
+            folded: Default::default(),
             start: None,
             tail: glob,
             passed_over: None,
@@ -79,10 +84,40 @@ impl Anchored {
         let spelling = below.as_deref().unwrap_or(spelling);
         let path = without_firmlink(spelling);
         let folded = case.fold(path);
-        self.globs.iter().any(|glob| {
-            matches_or_is_its_folder(glob, spelling)
-                || matches_when_folded(glob, &folded, spelling, case)
+        if self
+            .globs
+            .iter()
+            .any(|glob| matches_or_is_its_folder(glob, spelling))
+        {
+            return true;
+        }
+        // Where folding changes neither, that comparison has been made.
+        self.folded_globs(case)
+            .iter()
+            .zip(&self.globs)
+            .any(|(glob, unfolded)| {
+                (folded != spelling || glob.as_str() != unfolded.as_str())
+                    && matches_or_is_its_folder(glob, &folded)
+            })
+    }
+
+    fn folded_globs(&self, case: NameCase) -> &[Glob] {
+        let [if_it_counts, if_it_is_ignored] = &self.folded;
+        let known = if case == NameCase::Counts {
+            if_it_counts
+        } else {
+            if_it_is_ignored
+        };
+        known.get_or_init(|| {
+            self.globs
+                .iter()
+                .map(|glob| Glob::new(case.fold(without_firmlink(glob.as_str()))))
+                .collect()
         })
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.globs.iter().map(Glob::as_str)
     }
 
     pub fn is_above(&self, folder: &Path) -> bool {
@@ -151,15 +186,11 @@ fn matches_with_stars_in_names(glob: &Glob, path: &str) -> bool {
 fn matches_or_is_its_folder(glob: &Glob, path: &str) -> bool {
     let text = glob.as_str();
     let is_for_a_folder = text.ends_with('*') && text.trim_end_matches('*').ends_with('/');
-    glob.matches(path) || (is_for_a_folder && glob.matches(&format!("{path}/")))
-}
-
-/// False when folding has changed neither, since that comparison has been made.
-fn matches_when_folded(glob: &Glob, folded: &str, spelling: &str, case: NameCase) -> bool {
-    match case.fold(without_firmlink(glob.as_str())) {
-        same if same == glob.as_str() => {
-            folded != spelling && matches_or_is_its_folder(glob, folded)
-        }
-        other => matches_or_is_its_folder(&Glob::new(other), folded),
+    if glob.matches(path) {
+        return true;
     }
+    // Comparing the starts first saves building a text for most globs.
+    let may_be_its_folder =
+        is_for_a_folder && (text.starts_with(path) || path.starts_with(glob.literal_start()));
+    may_be_its_folder && glob.matches(&format!("{path}/"))
 }

@@ -5,6 +5,7 @@
 
 mod allow_command;
 pub(super) mod anchored;
+pub mod anchors;
 mod by_meaning;
 mod condition;
 pub(super) mod file_names;
@@ -12,18 +13,20 @@ mod input;
 mod path;
 mod scope;
 mod shell_glob;
+mod sieve;
 mod stop_command;
 pub mod url;
 mod walks;
 mod wild_operands;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use anchored::Anchored;
+use anchors::{AnchoredGlobs, Anchors};
 
 use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::table::LEAVING_FIELDS;
@@ -47,7 +50,8 @@ pub struct Matcher<'a> {
     /// True when the call's shell commands run inside a sandbox.
     is_confined: bool,
     budget: RegexBudget,
-    anchored: RefCell<HashMap<String, Rc<Anchored>>>,
+    shared_anchors: Option<&'a Anchors>,
+    anchored: OnceCell<Arc<AnchoredGlobs>>,
     walks: RefCell<HashMap<Tree, Rc<Walked>>>,
     /// For a folder and a pattern, the file that made the pattern fit.
     met: RefCell<HashMap<(String, String), PathBuf>>,
@@ -65,10 +69,16 @@ impl<'a> Matcher<'a> {
             split,
             catalog,
             budget: RegexBudget::default(),
-            anchored: RefCell::default(),
+            shared_anchors: None,
+            anchored: OnceCell::new(),
             walks: RefCell::default(),
             met: RefCell::default(),
         }
+    }
+
+    pub fn sharing(mut self, anchors: Option<&'a Anchors>) -> Self {
+        self.shared_anchors = anchors;
+        self
     }
 
     pub fn fit(&self, entry: &Entry, part: &Part) -> Fit {

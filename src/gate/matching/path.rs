@@ -1,10 +1,11 @@
 //! A pattern against a path.
 
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Matcher;
 use super::anchored::Anchored;
+use super::anchors::AnchoredGlobs;
 use super::file_names::{NameCase, without_firmlink};
 use crate::analysis::part::path::{Opens, PathValue, Reach};
 use crate::policy::entry::{Entry, Origin};
@@ -16,15 +17,15 @@ use crate::verdict::Verdict;
 use crate::world::view::CallView;
 
 impl Matcher<'_> {
-    pub(in crate::gate) fn anchored(&self, glob: &str) -> Rc<Anchored> {
-        if let Some(known) = self.anchored.borrow().get(glob) {
-            return known.clone();
-        }
-        let anchored = Rc::new(Anchored::new(glob, None, &self.split.view));
-        self.anchored
-            .borrow_mut()
-            .insert(glob.to_owned(), anchored.clone());
-        anchored
+    pub(in crate::gate) fn anchored(&self, glob: &str) -> Arc<Anchored> {
+        self.anchored_globs().get(glob, &self.split.view)
+    }
+
+    pub(super) fn anchored_globs(&self) -> &AnchoredGlobs {
+        self.anchored.get_or_init(|| match self.shared_anchors {
+            Some(anchors) => anchors.seen_from(&self.split.view),
+            None => Arc::default(),
+        })
     }
 
     /// A regex sees a path whole, and from the project's root on.

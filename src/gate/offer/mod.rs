@@ -13,6 +13,7 @@ use choice::{Choice, Width};
 use indexmap::IndexMap;
 use part::choices_for;
 
+use super::ruling::Ruling;
 use crate::analysis::catalog::Catalog;
 use crate::analysis::catalog::program::{Breadth, Effect};
 use crate::analysis::catalog::tool::FieldKind;
@@ -87,14 +88,24 @@ impl Gate {
     /// Strict mode, doubt and ask rules make no offer. Each offer has been checked to make the call
     /// pass.
     pub fn offers(&self, call: &Call) -> Vec<Offer> {
-        if matches!(self.mode, Mode::Strict | Mode::Yolo) {
+        if call.is_too_deep() {
             return Vec::new();
         }
         let make = || {
-            if call.is_too_deep() {
-                return Vec::new();
-            }
-            let mut offers = self.matching(call, |matcher| offers_for(self, matcher));
+            self.matching(call, |matcher| {
+                self.offers_by(matcher, &self.rule_on(matcher))
+            })
+        };
+        catch_unwind(AssertUnwindSafe(make)).unwrap_or_default()
+    }
+
+    pub(super) fn offers_by(&self, matcher: &Matcher<'_>, rulings: &[Ruling]) -> Vec<Offer> {
+        if matches!(self.mode, Mode::Strict | Mode::Yolo) {
+            return Vec::new();
+        }
+        let call = matcher.split.call;
+        let make = || {
+            let mut offers = offers_for(self, matcher, rulings);
             offers.retain(|offer| {
                 self.what_if()
                     .grants(&offer.grants(self.catalog()))
@@ -126,8 +137,8 @@ struct Open<'a> {
     choices: Vec<Choice>,
 }
 
-fn offers_for(gate: &Gate, matcher: &Matcher<'_>) -> Vec<Offer> {
-    let open = open_parts(gate, matcher);
+fn offers_for(gate: &Gate, matcher: &Matcher<'_>, rulings: &[Ruling]) -> Vec<Offer> {
+    let open = open_parts(matcher, rulings);
     if open.is_empty() {
         return Vec::new();
     }
@@ -174,9 +185,9 @@ fn add_the_whole_line(blank: Offer, offers: &mut Vec<Offer>, gate: &Gate, matche
 
 /// The parts that need a grant. There are none if something that no grant can answer stops the
 /// call.
-fn open_parts<'a>(gate: &Gate, matcher: &'a Matcher<'_>) -> Vec<Open<'a>> {
+fn open_parts<'a>(matcher: &'a Matcher<'_>, rulings: &[Ruling]) -> Vec<Open<'a>> {
     let mut stopped = Vec::new();
-    for (part, ruling) in matcher.split.parts.iter().zip(gate.rule_on(matcher)) {
+    for (part, ruling) in matcher.split.parts.iter().zip(rulings) {
         if ruling.reason.yields_to_a_grant() {
             stopped.push((part, ruling.reason));
         } else if ruling.verdict != Verdict::Allow {

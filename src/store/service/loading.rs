@@ -27,10 +27,25 @@ pub fn guarding_the_store(policy: Policy, store: &Store) -> Gate {
 }
 
 impl Service {
+    /// For many calls that are judged at one moment. Until the next pass begins, the gates follow the links in a rule's path only once.
+    #[cfg(feature = "cli")]
+    pub(crate) fn begin_a_pass(&mut self) {
+        self.anchors = Some(std::sync::Arc::default());
+        self.gates = None;
+    }
+
+    /// As `begin_a_pass`, where nothing is saved or set meanwhile. The files are then looked at only once, too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn begin_a_pass_without_saves(&mut self) {
+        self.begin_a_pass();
+        self.gates = Some(std::collections::HashMap::new());
+    }
+
     /// The gate without any project or session.
     pub(crate) fn base(&mut self) -> Result<Gate> {
         let gate = self
             .users_gate()?
+            .with_anchors(self.anchors.clone())
             .with_audience(self.settings.audience)
             .with_unattended(self.settings.is_unattended)
             .with_confined(self.settings.is_confined)
@@ -64,6 +79,21 @@ impl Service {
 
     /// The gate for calls that are made at `location`.
     pub(crate) fn gate_at(&mut self, location: &Location) -> Result<Gate> {
+        if let Some(gate) = self.gates.as_ref().and_then(|gates| gates.get(location)) {
+            return Ok(gate.clone());
+        }
+        let gate = self.load_gate_at(location)?;
+        if let Some(gates) = self
+            .gates
+            .as_mut()
+            .filter(|gates| gates.len() < MOST_CACHED)
+        {
+            gates.insert(location.clone(), gate.clone());
+        }
+        Ok(gate)
+    }
+
+    fn load_gate_at(&mut self, location: &Location) -> Result<Gate> {
         let mut gate = self.base()?;
         let session = if self.store.has_sessions() {
             location.session.as_deref()

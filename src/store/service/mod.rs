@@ -16,6 +16,7 @@ use crate::analysis::catalog::Catalog;
 use crate::call::{Call, Location};
 use crate::error::{Error, Result};
 use crate::gate::decision::Decision;
+use crate::gate::matching::anchors::Anchors;
 use crate::gate::offer::Offer;
 use crate::gate::{Gate, check_mode};
 use crate::policy::Policy;
@@ -55,6 +56,10 @@ pub struct Service {
     others: HashMap<PathBuf, Watched<Policy>>,
     /// The session's grants, where those are kept in memory.
     in_memory: Vec<Arc<Entry>>,
+    /// See `begin_a_pass`.
+    anchors: Option<Arc<Anchors>>,
+    /// `Some` during a pass that saves nothing.
+    gates: Option<HashMap<Location, Gate>>,
 }
 
 impl Gate {
@@ -80,6 +85,8 @@ impl Service {
             user: Watched::default(),
             others: HashMap::new(),
             in_memory: Vec::new(),
+            anchors: None,
+            gates: None,
         }
     }
 
