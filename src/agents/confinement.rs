@@ -141,11 +141,7 @@ pub fn is_confined(
     store: &Store,
 ) -> bool {
     // Where the host is about to prompt, the call is leaving the sandbox, or there is none.
-    let Some(sandbox) = event
-        .host
-        .sandbox()
-        .filter(|_| event.event == Event::BeforeTool)
-    else {
+    let (Some(sandbox), Event::BeforeTool) = (event.host.sandbox(), event.event) else {
         return false;
     };
     let (State::FollowsThePolicy, access) = examine(sandbox, gate, &call.location, store) else {

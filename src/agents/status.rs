@@ -178,10 +178,9 @@ fn agent(host: Host, gate: Option<&Gate>, here: &Location, store: &Store) -> Age
         })
         .collect();
     if let Some((_, hook)) = host.hook_for(view.root()) {
-        agent.why_not.extend(
-            hook.has_flag("--observe")
-                .then(|| "its hook only observes".to_owned()),
-        );
+        if hook.has_flag("--observe") {
+            agent.why_not.push("its hook only observes".to_owned());
+        }
         agent.why_not.extend(
             hook.value_of("--rules")
                 .filter(|file| Path::new(file) != store.rules)
@@ -194,15 +193,14 @@ fn agent(host: Host, gate: Option<&Gate>, here: &Location, store: &Store) -> Age
             .as_deref()
             .and_then(|mode| mode.parse().ok())
             .or(gate.map(Gate::mode));
-        agent.unmatched = agent.gated.then(|| unmatched_call(host, &hook, mode));
+        if agent.gated {
+            agent.unmatched = Some(unmatched_call(host, &hook, mode));
+        }
     }
     if let Some(gate) = gate {
-        agent.sandbox = host.sandbox().map(|sandbox| match confinement::state(sandbox, gate, here, store) {
-            State::Off => "off".to_owned(),
-            State::NotCallgates => "on, but not set to follow the policy; run `callgate setup --sandbox`".to_owned(),
-            State::Looser(why) => format!("out of date or overridden: {why}. No call counts as confined; run `callgate setup --sandbox`"),
-            State::FollowsThePolicy => "follows the policy".to_owned(),
-        });
+        if let Some(sandbox) = host.sandbox() {
+            agent.sandbox = Some(in_words(confinement::state(sandbox, gate, here, store)));
+        }
         agent.own_allows = own_allows::beyond_the_policy(host, gate, here);
     }
     agent
@@ -290,4 +288,16 @@ pub fn find_session(given: &str, here: &Location, store: &Store) -> Result<Optio
         .help(ids.join("\n")));
     }
     Ok(sessions.pop())
+}
+
+fn in_words(sandbox: State) -> String {
+    const ADVICE: &str = "run `callgate setup --sandbox`";
+    match sandbox {
+        State::Off => "off".to_owned(),
+        State::NotCallgates => format!("on, but not set to follow the policy; {ADVICE}"),
+        State::Looser(why) => {
+            format!("out of date or overridden: {why}. No call counts as confined; {ADVICE}")
+        }
+        State::FollowsThePolicy => "follows the policy".to_owned(),
+    }
 }

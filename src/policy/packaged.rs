@@ -33,7 +33,10 @@ impl Packaged {
     fn entry(&self, origin: Origin, path: Option<&str>) -> Arc<Entry> {
         let mut rule = Rule::whole_tool(self.tool);
         for (name, glob) in self.fields {
-            let glob = path.filter(|_| *name == "path").unwrap_or(glob);
+            let glob = match path {
+                Some(path) if *name == "path" => path,
+                _ => glob,
+            };
             rule.fields
                 .push((Field::named(name), Pattern::from_glob(glob)));
         }

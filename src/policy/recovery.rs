@@ -68,8 +68,9 @@ fn blank_out(lines: &mut [&str], at: usize) {
         .rposition(|line| indent_of(line) == Some(0) && !line.starts_with('-'))
         .unwrap_or(0);
     let mut under_it = lines.iter().skip(top + 1);
-    let dash =
-        under_it.find_map(|line| indent_of(line).filter(|_| line.trim_start().starts_with('-')));
+    let dash = under_it
+        .find(|line| line.trim_start().starts_with('-'))
+        .and_then(|line| indent_of(line));
     let is_an_entry = |line: &str| {
         dash.is_some() && indent_of(line) == dash && line.trim_start().starts_with('-')
     };

@@ -99,11 +99,12 @@ impl Store {
             .ok()
             .flatten()
             .and_then(|text| serde_json::from_str::<(String, Option<String>, String)>(&text).ok());
-        let Some((first, first_id, tool)) =
-            used.filter(|_| std::fs::remove_file(&file).is_ok() && is_fresh)
-        else {
+        let Some((first, first_id, tool)) = used else {
             return false;
         };
+        if std::fs::remove_file(&file).is_err() || !is_fresh {
+            return false;
+        }
         if is_a_prompt {
             first == without_its_description(call)
         } else {

@@ -130,9 +130,10 @@ fn path(glob: &str, entry: &Entry) -> String {
         " at the project's root"
     };
     let own = own.trim_start_matches("./");
-    let folder = own
-        .strip_suffix("/*")
-        .or(own.strip_suffix('/').filter(|_| !entry.allows()));
+    let mut folder = own.strip_suffix("/*");
+    if folder.is_none() && !entry.allows() {
+        folder = own.strip_suffix('/');
+    }
     match folder {
         _ if glob == "*" => "any file".to_owned(),
         _ if glob == "./*" => "any file in the project".to_owned(),

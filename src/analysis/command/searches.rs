@@ -55,7 +55,10 @@ pub fn shown(args: &[Arg], options: &Options) -> Shown {
 }
 
 fn add_exclusion(flag: &Flag, filter: &mut SearchFilter) {
-    let Some(glob) = flag.value.as_ref().filter(|_| flag.is(FlagRole::Excludes)) else {
+    if !flag.is(FlagRole::Excludes) {
+        return;
+    }
+    let Some(glob) = &flag.value else {
         return;
     };
     if flag.is_among(FOLDER_EXCLUDING_FLAGS) {

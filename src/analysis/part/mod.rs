@@ -163,7 +163,10 @@ impl Part {
         dir: Option<&Path>,
         view: &CallView,
     ) -> Vec<Self> {
-        let Some(top) = folder.known().filter(|_| folder.reach != Reach::Itself) else {
+        if folder.reach == Reach::Itself {
+            return Vec::new();
+        }
+        let Some(top) = folder.known() else {
             return Vec::new();
         };
         let mut parts = Vec::new();

@@ -15,8 +15,8 @@ use crate::verdict::{Mode, Verdict};
 use crate::workbench::draft::Owner;
 use crate::workbench::repl::Bench;
 use crate::workbench::repl::arguments::{Arguments, Target};
-use crate::workbench::repl::changes::Report;
 use crate::workbench::repl::proposals::{self, Choice, Proposal};
+use crate::workbench::repl::report::Report;
 use crate::world::from_home;
 use crate::world::view::CallView;
 
@@ -195,7 +195,10 @@ impl Repl {
         let fixes = error.diagnostics().flat_map(|cause| &cause.fixes);
         let meant: Option<Vec<_>> = fixes
             .map(|fix| {
-                Proposal::read(&fix.title, verdict, &gate).filter(|_| !fix.title.starts_with('['))
+                if fix.title.starts_with('[') {
+                    return None;
+                }
+                Proposal::read(&fix.title, verdict, &gate)
             })
             .collect();
         let Some(meant) = meant.filter(|meant| !meant.is_empty()) else {

@@ -6,8 +6,8 @@ use crate::gate::Gate;
 use crate::text::{clip, visible};
 use crate::workbench::description;
 use crate::workbench::impact::Impact;
-use crate::workbench::repl::changes::{Replayed, Report};
 use crate::workbench::repl::proposals::Proposal;
+use crate::workbench::repl::report::{Replayed, Report};
 
 /// Past calls that a change's report lists. `/impact` lists more.
 const MOST_LISTED: usize = 3;

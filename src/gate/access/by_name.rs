@@ -75,9 +75,9 @@ impl Translator<'_> {
             }
             for (path, entry) in &walked.entries {
                 self.close_if_sought(path, sought, area);
-                if let Some(caution) = caution
-                    .as_ref()
-                    .filter(|_| !entry.is_dir && has_a_secret_name(path))
+                if let Some(caution) = &caution
+                    && !entry.is_dir
+                    && has_a_secret_name(path)
                 {
                     if self.may_read(path) {
                         open_names.push(entry.name.clone());
@@ -96,11 +96,11 @@ impl Translator<'_> {
         }
         for name in ALWAYS_SECRET_NAMES.iter() {
             let file = self.root.join(name);
-            if let Some(caution) = caution.as_ref().filter(|_| {
-                !open_names.iter().any(|open| open == name)
-                    && !self.view.is_dir(&file)
-                    && !self.may_read(&file)
-            }) {
+            if let Some(caution) = &caution
+                && !open_names.iter().any(|open| open == name)
+                && !self.view.is_dir(&file)
+                && !self.may_read(&file)
+            {
                 close(
                     &mut self.access.unreadable,
                     Closed {

@@ -1,4 +1,4 @@
-//! The rules for reading and writing.
+//! The asks and denies for files.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,8 +7,7 @@ use super::by_name::Sought;
 use super::globs::{closing, has_a_special_character};
 use super::{Closed, Survey, Translator, close};
 use crate::analysis::catalog::table::{
-    BUILD_CACHES, CACHES_ON_MACOS, CLOSED_FOR_GIT_INTERNALS, CLOSED_FOR_HOST_SETTINGS,
-    CLOSED_FOR_PROJECT_RULES,
+    CLOSED_FOR_GIT_INTERNALS, CLOSED_FOR_HOST_SETTINGS, CLOSED_FOR_PROJECT_RULES,
 };
 use crate::gate::matching::anchored::Anchored;
 use crate::policy::entry::{Entry, Origin};
@@ -20,18 +19,18 @@ use crate::text::with_tilde;
 
 /// What has been found out about the asks and denies, and decides which allows can be carried over.
 #[derive(Default)]
-struct Stops {
+pub(super) struct Stops {
     /// For writes that no path narrows: they close whatever is not opened by an allow above them.
-    everywhere: Vec<Arc<Entry>>,
-    by_name: Vec<Sought>,
+    pub everywhere: Vec<Arc<Entry>>,
+    pub by_name: Vec<Sought>,
     /// Such as `~/.cargo/credentials*`. They close their folder only if that would be writable, so a cache beside them can be opened.
-    by_prefix: Vec<Prefixed>,
+    pub by_prefix: Vec<Prefixed>,
 }
 
-struct Prefixed {
+pub(super) struct Prefixed {
     folder: PathBuf,
     /// The path up to the first wildcard.
-    prefix: String,
+    pub prefix: String,
     stop: Arc<Entry>,
 }
 
@@ -136,7 +135,7 @@ impl Translator<'_> {
         }
     }
 
-    fn is_for_the_whole(&self, allow: &Entry, zone: &str) -> bool {
+    pub(super) fn is_for_the_whole(&self, allow: &Entry, zone: &str) -> bool {
         let names_the_project = zone == "project"
             && allow
                 .rule
@@ -296,191 +295,6 @@ impl Translator<'_> {
         }
     }
 
-    /// Returns the folders that the person's own allows have opened.
-    fn open_for_writing(&mut self, stops: &Stops) -> Vec<PathBuf> {
-        let allows: Vec<_> = self
-            .for_tool("write")
-            .into_iter()
-            .filter(|entry| entry.allows())
-            .collect();
-        let on_macos = CACHES_ON_MACOS.iter().filter(|_| cfg!(target_os = "macos"));
-        for cache in BUILD_CACHES.iter().chain(on_macos) {
-            let zone = if cache.starts_with('~') {
-                "other"
-            } else {
-                "temp"
-            };
-            let is_opened_above = |stop: &Arc<Entry>| {
-                allows
-                    .iter()
-                    .any(|allow| self.outranks(allow, stop) && self.is_for_the_whole(allow, zone))
-            };
-            if stops
-                .everywhere
-                .iter()
-                .all(|stop| !is_for_the_zone(stop, zone) || is_opened_above(stop))
-                && let Some(folder) = self
-                    .view
-                    .anchor(Path::new(cache))
-                    .and_then(|folder| self.view.real(&folder))
-                && !self.lies_in_what_is_closed(&folder, stops)
-            {
-                // In a container the home may lie in /tmp, and must not be opened with it.
-                let holds_the_home = |folder: &Path| {
-                    self.view
-                        .real_home()
-                        .is_some_and(|home| home.starts_with(folder))
-                };
-                if zone == "temp" {
-                    self.access.is_tmpdir_writable = !std::env::var_os("TMPDIR")
-                        .is_some_and(|_| holds_the_home(&crate::environment::temp()));
-                }
-                if !holds_the_home(&folder) {
-                    self.access
-                        .writable
-                        .insert(folder.to_string_lossy().into_owned());
-                }
-            }
-        }
-        let mut opened = Vec::new();
-        for allow in allows.iter().filter(|allow| !allow.is_packaged()) {
-            let Some(pattern) = allow.rule.pattern("path") else {
-                continue;
-            };
-            for item in pattern.items().iter().filter(|item| {
-                item.as_str().starts_with(['/', '~', '*', '$']) || item.glob().is_none()
-            }) {
-                match self.writable_folder(allow, item, stops) {
-                    Ok(folder) => opened.push(folder),
-                    Err(why) => self.leave_out(allow, why),
-                }
-            }
-        }
-        self.access.writable.extend(
-            opened
-                .iter()
-                .map(|folder| folder.to_string_lossy().into_owned()),
-        );
-        opened
-    }
-
-    fn writable_folder(
-        &self,
-        allow: &Arc<Entry>,
-        item: &Pattern,
-        stops: &Stops,
-    ) -> Result<PathBuf, &'static str> {
-        let folder = self.whole_folder(allow, item)?;
-        let any_depth = stops
-            .by_name
-            .iter()
-            .filter(|sought| sought.tool == ToolName::Write && !sought.stop.is_packaged())
-            .map(|sought| &sought.stop);
-        if stops
-            .everywhere
-            .iter()
-            .chain(any_depth)
-            .any(|stop| !self.outranks(allow, stop))
-        {
-            return Err("an ask or deny above it cannot be closed inside it");
-        }
-        if self.lies_in_what_is_closed(&folder, stops) {
-            return Err("it lies inside a folder that is closed");
-        }
-        Ok(folder)
-    }
-
-    fn lies_in_what_is_closed(&self, folder: &Path, stops: &Stops) -> bool {
-        if self.access.is_project_read_only && folder.starts_with(&self.root) {
-            return true;
-        }
-        if stops
-            .by_prefix
-            .iter()
-            .any(|closed| folder.to_string_lossy().starts_with(&closed.prefix))
-        {
-            return true;
-        }
-        let is_no_caution = |closed: &&Closed| !matches!(closed.by.origin, Origin::Caution(_));
-        self.access
-            .unwritable
-            .iter()
-            .filter(is_no_caution)
-            .chain(&self.access.unreadable)
-            .any(|closed| folder.starts_with(self.root.join(&closed.path)))
-    }
-
-    /// The folder or file, if the allow is for all of it, under all conditions.
-    fn whole_folder(&self, allow: &Entry, item: &Pattern) -> Result<PathBuf, &'static str> {
-        if !self.is_plain_allow(allow, "path") {
-            return Err("a sandbox knows no scope, expiry or condition");
-        }
-        let anchored = Anchored::new(item.glob().unwrap_or("*"), None, &self.view);
-        let is_whole = |start: &PathBuf| {
-            anchored.is_whole_folder() || (anchored.tail.is_empty() && self.view.is_file(start))
-        };
-        let start = anchored.start.clone().filter(is_whole);
-        start
-            .filter(|start| !has_a_special_character(&start.to_string_lossy()))
-            .ok_or("only a whole folder, or a file that exists, can be opened")
-    }
-
-    /// An exception holds only if it outranks every rule that closes something in or around it.
-    fn open_for_reading(&mut self) {
-        for allow in self
-            .for_tool("read")
-            .iter()
-            .filter(|entry| entry.allows() && !entry.is_packaged())
-        {
-            for item in allow.rule.pattern("path").map_or(&[][..], Pattern::items) {
-                let is_an_exception = self
-                    .access
-                    .unreadable
-                    .iter()
-                    .any(|closed| self.outranks(allow, &closed.by));
-                let folder = match self.whole_folder(allow, item) {
-                    Ok(folder) => folder,
-                    Err(why) if is_an_exception => {
-                        self.leave_out(allow, why);
-                        continue;
-                    }
-                    Err(_) => continue,
-                };
-                let start_of = |closed: &Closed| {
-                    self.root
-                        .join(closed.path.split('*').next().unwrap_or_default())
-                };
-                let around: Vec<_> = self
-                    .access
-                    .unreadable
-                    .iter()
-                    .filter(|closed| {
-                        folder.starts_with(start_of(closed))
-                            || (closed.path.contains('*') && start_of(closed).starts_with(&folder))
-                    })
-                    .collect();
-                if around
-                    .iter()
-                    .all(|closed| !self.outranks(allow, &closed.by))
-                {
-                    continue;
-                }
-                if around.iter().all(|closed| {
-                    self.outranks(allow, &closed.by) && closed.path.starts_with('/')
-                        || closed.by.id() == Some(SECRET_FILES)
-                            && Path::new(&closed.path) != folder
-                            && !closed.is_needed
-                }) {
-                    self.access
-                        .readable
-                        .insert(folder.to_string_lossy().into_owned());
-                } else {
-                    self.leave_out(allow, "the sandbox cannot make this exception");
-                }
-            }
-        }
-    }
-
     /// Most of what the packaged rules name lies outside all that is writable.
     fn drop_what_is_closed_anyway(&mut self) {
         let open: Vec<_> = self
@@ -511,7 +325,7 @@ const BY_NAME: &str =
     "a sandbox takes no wildcard for writes, so the files that match now are closed by name";
 
 /// True too for a rule that names no zone.
-fn is_for_the_zone(entry: &Entry, zone: &str) -> bool {
+pub(super) fn is_for_the_zone(entry: &Entry, zone: &str) -> bool {
     let matches = |item: &Pattern| {
         item.glob()
             .map_or(!entry.allows(), |glob| wildcard::matches(glob, zone))

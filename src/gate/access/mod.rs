@@ -7,6 +7,7 @@ mod by_name;
 mod files;
 mod globs;
 mod hosts;
+mod openings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

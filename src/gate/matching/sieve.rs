@@ -56,7 +56,7 @@ impl Matcher<'_> {
             .rule
             .pattern("path")
             .and_then(|pattern| pattern.glob());
-        let Some(glob) = glob.filter(|_| !entry.allows()) else {
+        let (Some(glob), false) = (glob, entry.allows()) else {
             return vec![String::new()];
         };
         let mut words = vec![last_word(glob)];

@@ -208,8 +208,11 @@ fn wrong_pattern(entry: &Entry, catalog: &Catalog) -> Option<Trap> {
                 .into_iter()
                 .filter_map(|text| Pattern::parse(text).ok()),
         );
-        let meant =
-            (!items.is_empty()).then(|| entry.rule.with_field(name, Pattern::any_of(items)));
+        let meant = if items.is_empty() {
+            None
+        } else {
+            Some(entry.rule.with_field(name, Pattern::any_of(items)))
+        };
         return Some(Trap {
             code,
             message: message.to_owned(),
@@ -279,7 +282,10 @@ fn narrower_than_it_looks(entry: &Entry, catalog: &Catalog) -> Option<Trap> {
     let [(field, Pattern::Glob(glob))] = entry.rule.fields.as_slice() else {
         return None;
     };
-    let text = wildcard::literal(glob.as_str()).filter(|_| !entry.allows())?;
+    if entry.allows() {
+        return None;
+    }
+    let text = wildcard::literal(glob.as_str())?;
     let (message, wider) = match (&entry.tool, field.name()) {
         (ToolName::Exec, "command") if !is_compound(&text) => (
             "does not stop that command with further arguments",

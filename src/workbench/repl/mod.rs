@@ -1,9 +1,11 @@
 //! What the REPL does and remembers. It returns data, and prints nothing.
 
+mod adding;
 pub mod arguments;
 pub mod changes;
 pub mod past;
 pub mod proposals;
+pub mod report;
 mod steps;
 
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Bench;
-use super::changes::{Replayed, Report};
+use super::report::{Replayed, Report};
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::gate::Project;
@@ -218,7 +218,10 @@ impl Bench {
         report
             .problems
             .extend(after.failed_tests.iter().filter(is_new).cloned());
-        let Some(mut before) = before.filter(|_| self.past.len() > 0) else {
+        if self.past.len() == 0 {
+            return Ok(());
+        }
+        let Some(mut before) = before else {
             return Ok(());
         };
         self.impact = self.past.replay(&self.location, |location| {

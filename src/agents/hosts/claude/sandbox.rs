@@ -93,7 +93,9 @@ fn rules_for_every_project(access: &Access) -> IndexSet<String> {
                 .map(|closed| rule(tool, &closed.path)),
         );
     }
-    rules.extend(access.is_project_read_only.then(|| rule("Edit", ".")));
+    if access.is_project_read_only {
+        rules.insert(rule("Edit", "."));
+    }
     rules
 }
 

@@ -19,6 +19,9 @@ use crate::text::{home_as_tilde, json_items};
 
 const PROFILE: &str = "callgate";
 
+/// Profiles may extend one another in a circle.
+const MOST_PROFILES: usize = 16;
+
 /// A project's file that has one of these may replace or widen the profile.
 const OVERRIDING_KEYS: [&str; 5] = [
     "sandbox_mode",
@@ -43,9 +46,8 @@ fn secret_globs() -> Vec<String> {
 fn own_profiles(config: &Value) -> (Vec<&Value>, Option<&str>) {
     let mut profiles = Vec::new();
     let mut name = text_at(config, "/default_permissions");
-    while let Some(profile) = name
-        .and_then(|name| config.get("permissions")?.get(name))
-        .filter(|_| profiles.len() < 16)
+    while profiles.len() < MOST_PROFILES
+        && let Some(profile) = name.and_then(|name| config.get("permissions")?.get(name))
     {
         profiles.push(profile);
         name = text_at(profile, "/extends");
@@ -111,13 +113,11 @@ fn add_profile(config: &mut Table, access: &Access) -> Option<()> {
             .iter()
             .map(|host| (host.clone(), "deny".into())),
     );
-    for profile in own_profiles(&before)
-        .0
-        .into_iter()
-        .filter(|_| text_at(&before, "/default_permissions") != Some(PROFILE))
-    {
-        keep_closings(profile.get("filesystem"), &mut files);
-        keep_closings(profile.pointer("/network/domains"), &mut domains);
+    if text_at(&before, "/default_permissions") != Some(PROFILE) {
+        for profile in own_profiles(&before).0 {
+            keep_closings(profile.get("filesystem"), &mut files);
+            keep_closings(profile.pointer("/network/domains"), &mut domains);
+        }
     }
     let mut profile = Table::from_iter([("filesystem".to_owned(), files.into())]);
     if has_network {

@@ -37,11 +37,10 @@ pub fn filesystem(access: &Access, is_read_only: bool) -> Table {
         }
         .into(),
     )]);
-    for folder in READ_ONLY_BY_DEFAULT
-        .into_iter()
-        .filter(|_| closed.get(".").is_none_or(|word| word != "deny"))
-    {
-        in_the_project.insert(folder.to_owned(), "read".into());
+    if closed.get(".").is_none_or(|word| word != "deny") {
+        for folder in READ_ONLY_BY_DEFAULT {
+            in_the_project.insert(folder.to_owned(), "read".into());
+        }
     }
     in_the_project.extend(closed);
     let mut files = Table::from_iter([
@@ -49,11 +48,9 @@ pub fn filesystem(access: &Access, is_read_only: bool) -> Table {
         (":root".to_owned(), "read".into()),
     ]);
     if !is_read_only {
-        files.extend(
-            access
-                .is_tmpdir_writable
-                .then(|| (":tmpdir".to_owned(), "write".into())),
-        );
+        if access.is_tmpdir_writable {
+            files.insert(":tmpdir".to_owned(), "write".into());
+        }
         files.extend(
             access
                 .writable
@@ -136,18 +133,21 @@ pub fn why_files_are_looser(files: &Value, access: &Access, project: &Path) -> O
 /// The keys that deny a path.
 fn keys_to_deny(closed: &Closed) -> Vec<String> {
     let path = spelt(&closed.path);
-    // A wildcard only matches files.
-    let inside = closed.by.id().is_none().then(|| format!("{path}/**"));
+    let inside = format!("{path}/**");
     let is_on_the_disk = closed.path.starts_with('/');
+    let mut keys = Vec::new();
     if path.contains('*') {
-        [path].into_iter().chain(inside).collect()
+        keys.push(path);
     } else if !is_on_the_disk && path.contains('/') {
-        vec![format!("{path}*"), format!("{path}/**")]
-    } else if is_on_the_disk && !Path::new(&closed.path).exists() {
-        Vec::from_iter(inside)
-    } else {
-        vec![path]
+        return vec![format!("{path}*"), inside];
+    } else if !is_on_the_disk || Path::new(&closed.path).exists() {
+        return vec![path];
     }
+    // A wildcard only matches files, and a person's rule may mean a folder.
+    if closed.by.id().is_none() {
+        keys.push(inside);
+    }
+    keys
 }
 
 /// The paths that keep one read-only.

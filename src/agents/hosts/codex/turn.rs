@@ -16,7 +16,10 @@ const BYTES_FROM_THE_END: [u64; 3] = [256 << 10, 4 << 20, 64 << 20];
 /// What the newest `turn_context` row holds. `None` when that cannot be told.
 pub fn context(payload: &Payload) -> Option<Value> {
     let path = std::path::Path::new(payload.text(&["transcript_path"])?);
-    let mut file = path.is_file().then(|| File::open(path))?.ok()?;
+    if !path.is_file() {
+        return None;
+    }
+    let mut file = File::open(path).ok()?;
     let length = file.metadata().ok()?.len();
     for bytes in BYTES_FROM_THE_END {
         file.seek(SeekFrom::Start(length.saturating_sub(bytes)))

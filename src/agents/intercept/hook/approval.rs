@@ -133,17 +133,13 @@ fn save(command: &ApprovalCommand, session: &str, service: &mut Service) -> Resu
         .what_if()
         .mode(Mode::Normal)
         .attended();
-    let Some(offer) = gate
-        .offers(&call)
-        .into_iter()
-        .next()
-        .filter(|_| !record.truncated)
-    else {
-        let why = if record.truncated {
-            "the ledger could not keep all of it".to_owned()
-        } else {
-            gate.decide(&call).message
-        };
+    if record.truncated {
+        return Ok(format!(
+            "nothing was saved for `{shown}`: the ledger could not keep all of it"
+        ));
+    }
+    let Some(offer) = gate.offers(&call).into_iter().next() else {
+        let why = gate.decide(&call).message;
         return Ok(format!("nothing was saved for `{shown}`: {why}"));
     };
     let saved = service.save_offer(&call, &offer, &SaveRequest::default())?;

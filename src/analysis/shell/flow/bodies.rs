@@ -221,7 +221,10 @@ fn place_of_the_script(typed: &Invocation) -> Option<usize> {
     let options = &typed.options;
     if options.has(Trait::Shell) || options.has(Trait::Sources) {
         // `-n` only checks the syntax.
-        return options.script_file().filter(|_| !options.has_flag("-n"));
+        if options.has_flag("-n") {
+            return None;
+        }
+        return options.script_file();
     }
     if typed.args.first().is_some_and(Arg::is_known) && !is_system_program(typed.program_path()) {
         Some(0)

@@ -374,11 +374,10 @@ impl Classifier<'_> {
     /// What follows from the code, processes or database that it is pointed at.
     fn of_targets(&self) -> Does {
         let options = &self.typed.options;
-        let launched = self
-            .runs
-            .inner_start
-            .filter(|_| options.has(Trait::Launches))
-            .and_then(|at| self.typed.args.get(at));
+        let launched = match self.runs.inner_start {
+            Some(at) if options.has(Trait::Launches) => self.typed.args.get(at),
+            _ => None,
+        };
         let is_unknown = |arg: &Arg| !arg.is_known() && !arg.is_own_job;
         let is_elsewhere = |part: &Part| {
             part.acts_at()

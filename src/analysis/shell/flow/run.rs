@@ -98,7 +98,11 @@ impl Walker<'_> {
         }
         self.search_inline_code(
             &started.typed,
-            Some(&context.stdin).filter(|_| reads_input_as_code),
+            if reads_input_as_code {
+                Some(&context.stdin)
+            } else {
+                None
+            },
             &state,
         );
         followed.runs.fetches = self.has_to_fetch(&started, &followed.runs);

@@ -198,12 +198,12 @@ fn wanted_by(typed: &Invocation) -> Vec<Wanted> {
 /// The name and the text of each task that would run. `run-s` takes globs for names.
 fn bodies_in(json: &Value, kind: TaskFile, wanted: &Wanted) -> Vec<(String, String)> {
     let mut bodies = Vec::new();
-    let Some(tasks) = json
-        .get("tasks")
-        .filter(|_| kind == TaskFile::Deno)
-        .or(json.get("scripts"))
-        .and_then(Value::as_object)
-    else {
+    let key = if kind == TaskFile::Deno && json.get("tasks").is_some() {
+        "tasks"
+    } else {
+        "scripts"
+    };
+    let Some(tasks) = json.get(key).and_then(Value::as_object) else {
         return bodies;
     };
     for (name, task) in tasks {

@@ -102,11 +102,11 @@ impl Lookup<'_> {
         }
         if !named.arg.under.is_empty() {
             // Given a listed folder, a recursive command reads what the listing passed over.
-            read.filter = named
-                .arg
-                .listed_by
-                .clone()
-                .filter(|_| reach == Reach::Itself);
+            read.filter = if reach == Reach::Itself {
+                named.arg.listed_by.clone()
+            } else {
+                None
+            };
         } else if reach == Reach::Search {
             read.filter = Some(Rc::new(searches::filter(&self.typed.args, self.options)));
         }
