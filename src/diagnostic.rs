@@ -19,7 +19,8 @@ pub enum Severity {
     Error,
 }
 
-/// What loading, `doctor`, `edit`, the REPL and the language server report. It serializes as a finding of `doctor --json`.
+/// What loading, `doctor`, `edit`, the REPL and the language server report. It serializes as a
+/// finding of `doctor --json`.
 #[derive(Debug, Clone)]
 pub struct Diagnostic {
     pub severity: Severity,

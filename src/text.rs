@@ -55,7 +55,8 @@ pub fn double_quoted(text: &str) -> String {
     visible(&serde_json::Value::from(text).to_string()).into_owned()
 }
 
-/// A YAML value that reads as `text`, in a list in brackets too. It has quotes only where it needs them.
+/// A YAML value that reads as `text`, in a list in brackets too. It has quotes only where it needs
+/// them.
 pub fn yaml_scalar(text: &str) -> String {
     const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let is_plain = (text.starts_with(|c: char| c.is_ascii_alphabetic()) || text.starts_with("./"))

@@ -1,7 +1,8 @@
 //! The gate's speed, as ratios measured side by side. `docs/performance.md` has the method.
 //!
 //! `RIPPY` names a rippy binary to compare with. `CORPUS` names a file of JSON lines, each with a
-//! `command`. `HISTORY` names calls in `check --batch` form, and `EARLIER` another callgate to judge them.
+//! `command`. `HISTORY` names calls in `check --batch` form, and `EARLIER` another callgate to
+//! judge them.
 
 #![allow(
     clippy::unwrap_used,

@@ -151,7 +151,8 @@ pub fn is_confined(
         && !sandbox.is_overridden_by(&processes::words_of(event.host.name()))
 }
 
-/// The hosts that the person's own tools fetch packages from. They are asked outside any project, which could name its own.
+/// The hosts that the person's own tools fetch packages from. They are asked outside any project,
+/// which could name its own.
 pub fn registries() -> Vec<String> {
     let mut hosts = Vec::new();
     for question in REGISTRY_COMMANDS.iter() {
@@ -220,7 +221,8 @@ pub fn can_run(sandbox: &dyn Sandbox) -> Result<()> {
     }
 }
 
-/// After the settings are written: they follow the policy, and a command inside cannot write to callgate's folder.
+/// After the settings are written: they follow the policy, and a command inside cannot write to
+/// callgate's folder.
 pub fn prove(host: Host, gate: &Gate, here: &Location, store: &Store) -> Result<()> {
     let Some(sandbox) = host.sandbox() else {
         return Ok(());

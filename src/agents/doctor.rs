@@ -66,7 +66,8 @@ impl Report {
     }
 }
 
-/// A missing policy counts as an empty one, and a ledger that fails changes no verdict. So nothing else tells of these.
+/// A missing policy counts as an empty one, and a ledger that fails changes no verdict. So nothing
+/// else tells of these.
 pub fn check_files(store: &Store) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     let named = NamedPaths::in_the_environment().unwrap_or_default();

@@ -1,4 +1,5 @@
-//! The allows in the agents' own settings. A call that callgate leaves to an agent runs unasked if one of them matches.
+//! The allows in the agents' own settings. A call that callgate leaves to an agent runs unasked if
+//! one of them matches.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,7 +25,8 @@ use crate::verdict::{Mode, Reason};
 use crate::workbench::lint::cover::{Comparer, may_overlap};
 use crate::world::from_home;
 
-/// The person's own rules in a host's file, without those that callgate wrote there for the sandbox.
+/// The person's own rules in a host's file, without those that callgate wrote there for the
+/// sandbox.
 pub fn import(file: &Path, policy: &Policy, store: &Store) -> Result<Import> {
     let receipts = Receipts::read(store).unwrap_or_default();
     if !receipts.files.contains_key(file) {
@@ -84,7 +86,8 @@ pub fn beyond_the_policy(host: Host, gate: &Gate, here: &Location) -> Vec<String
         .collect()
 }
 
-/// Removes the copies that a host saved for itself, and names what else still allows those calls. A line for each.
+/// Removes the copies that a host saved for itself, and names what else still allows those calls. A
+/// line for each.
 pub fn after_revoking(grants: &[Arc<Entry>], service: &Service, here: &Location) -> Vec<String> {
     let mut lines = Vec::new();
     let Some(Ok(gate)) = grants.first().map(|_| service.clone().base()) else {
@@ -138,7 +141,8 @@ pub fn after_revoking(grants: &[Arc<Entry>], service: &Service, here: &Location)
     lines
 }
 
-/// Takes out of the file in which "don't ask again" saves. If that fails, the entry is named as any other is.
+/// Takes out of the file in which "don't ask again" saves. If that fails, the entry is named as any
+/// other is.
 fn remove_copies(
     host: Host,
     project: &Path,

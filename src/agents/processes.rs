@@ -20,7 +20,8 @@ pub fn namespace() -> Option<PathBuf> {
     std::fs::read_link("/proc/self/ns/pid").ok()
 }
 
-/// The words after the agent's own name, on the command line of each process above this one that has that name.
+/// The words after the agent's own name, on the command line of each process above this one that
+/// has that name.
 pub fn words_of(agent: &str) -> Vec<String> {
     let mut words = Vec::new();
     for line in ancestors().into_iter().filter_map(command_line_of) {

@@ -253,7 +253,8 @@ fn recent_sessions(store: &Store) -> Vec<Session> {
     sessions.into_values().collect()
 }
 
-/// The session that `last`, an id or the start of one names. `None` for an id that the ledger has not seen.
+/// The session that `last`, an id or the start of one names. `None` for an id that the ledger has
+/// not seen.
 pub fn find_session(given: &str, here: &Location, store: &Store) -> Result<Option<Session>> {
     let mut sessions = recent_sessions(store);
     if given == "last" {

@@ -6,7 +6,7 @@
 pub mod catalog;
 pub mod command;
 pub mod doubt;
-mod inline_code;
+pub(crate) mod inline_code;
 pub mod part;
 pub mod place;
 pub mod search;

@@ -28,7 +28,8 @@ pub struct Options {
     old: PathBuf,
     /// The policy as it would be
     new: PathBuf,
-    /// Past calls to count too: the ledger, Claude Code transcripts, or calls in `check --batch` form [default: the ledger]
+    /// Past calls to count too: the ledger, Claude Code transcripts, or calls in `check --batch`
+    /// form [default: the ledger]
     #[arg(long, value_name = "PATH")]
     history: Option<PathBuf>,
     /// Print JSON

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::agents::hosts::{Host, payload};
+use crate::agents::hosts::Host;
 use crate::agents::import::Import;
 use crate::analysis::search::pattern::{Syntax, TextPattern};
 use crate::analysis::{inline_code, secret};

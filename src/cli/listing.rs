@@ -14,7 +14,8 @@ use crate::verdict::{Mode, Verdict};
 use crate::workbench::description;
 use crate::workbench::repl::numbered;
 
-/// The person's own rules, and a line for each group of the others. With a filter, every rule that holds that text.
+/// The person's own rules, and a line for each group of the others. With a filter, every rule that
+/// holds that text.
 pub fn rules(gate: &Gate, filter: &str) -> String {
     let own = numbered(gate);
     let mut lines = Vec::new();

@@ -15,7 +15,8 @@ pub struct Options {
     /// The mode to save: strict, normal or permissive
     #[arg(ignore_case = true, hide_possible_values = true, value_parser = one_of::<Mode>(Mode::WORDS))]
     mode: Option<Mode>,
-    /// Only for one session of an agent: its id, the start of that, or `last` for this project's newest
+    /// Only for one session of an agent: its id, the start of that, or `last` for this project's
+    /// newest
     #[arg(long, value_name = "ID")]
     session: Option<String>,
 }

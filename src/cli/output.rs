@@ -85,7 +85,8 @@ pub fn as_a_name(text: &str) -> String {
     paint(AnsiColor::Cyan.on_default(), text)
 }
 
-/// On a terminal, breaks each long line between words. What follows is indented past the line's last column that leaves room.
+/// On a terminal, breaks each long line between words. What follows is indented past the line's
+/// last column that leaves room.
 pub fn wrapped(text: &str) -> String {
     if !io::stdout().is_terminal() {
         return text.to_owned();

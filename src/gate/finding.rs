@@ -166,7 +166,8 @@ impl<'a> Inquiry<'a> {
         FirstMatch { certain, possible }
     }
 
-    /// A caution asks only about what is certain. An allow in a caution is an exception to that caution alone.
+    /// A caution asks only about what is certain. An allow in a caution is an exception to that
+    /// caution alone.
     pub(super) fn caution(&self, keys: &[Key]) -> Option<&'a Arc<Entry>> {
         // A command in a setting gets none, since an allow has to spell that out anyway.
         if self.part.command().is_some()
@@ -275,8 +276,8 @@ impl<'a> Inquiry<'a> {
         allows.find(|allow| self.may_override(allow, caution))
     }
 
-    /// A preset never may, for a command.
-    /// For a secret file, only an allow that names it may, or one for the whole shell. A folder's allow does not reach a caution that starts inside it.
+    /// A preset never may, for a command. For a secret file, only an allow that names it may, or
+    /// one for the whole shell. A folder's allow does not reach a caution that starts inside it.
     pub(super) fn may_override(&self, allow: &Entry, caution: &Entry) -> bool {
         let Some(path) = self.part.path() else {
             return !allow.is_of_a_preset();

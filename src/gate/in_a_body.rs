@@ -64,7 +64,8 @@ impl<'a> Inquiry<'a> {
         self.first_match(entries).certain
     }
 
-    /// A stop such as `exec({})` below a list of allows is for what is unmatched, and that is ignored in a body.
+    /// A stop such as `exec({})` below a list of allows is for what is unmatched, and that is
+    /// ignored in a body.
     fn is_for_all_the_rest(&self, stop: &Entry) -> bool {
         let is_notable = self
             .part
@@ -104,7 +105,8 @@ impl<'a> Inquiry<'a> {
                 .all(|(_, path)| !path.is_known() || path.is_disposable(&self.matcher.split.view))
     }
 
-    /// Only a grant that was offered for such a finding names the body. One for the whole shell answers every caution.
+    /// Only a grant that was offered for such a finding names the body. One for the whole shell
+    /// answers every caution.
     fn is_settled(&self, stop: &Entry, keys: &[Key]) -> bool {
         if stop.id() == Some(GATES_GUARD) {
             return false;

@@ -137,7 +137,8 @@ impl Gate {
         }
     }
 
-    /// States that shell commands will run inside a sandbox that follows the policy. Rules test this as `@confined`.
+    /// States that shell commands will run inside a sandbox that follows the policy. Rules test
+    /// this as `@confined`.
     pub fn with_confined(self, is_confined: bool) -> Self {
         Self {
             is_confined,

@@ -188,7 +188,8 @@ impl Policy {
         let mut used_rules = Vec::new();
         for parsed in &used {
             used_rules.extend(reader.entries(parsed, Section::Rules));
-            // A preset's tests are for the preset alone, and a person's rules may well change their verdicts.
+            // A preset's tests are for the preset alone, and a person's rules may well change their
+            // verdicts.
             if parsed.source.preset.is_none() {
                 tests.extend(reader.tests(parsed));
             }

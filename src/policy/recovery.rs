@@ -1,5 +1,5 @@
-//! Finding a file's further errors. YAML is read only up to its first fault, so the entry at fault is
-//! blanked out, and the file is read again.
+//! Finding a file's further errors. YAML is read only up to its first fault, so the entry at fault
+//! is blanked out, and the file is read again.
 
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;

@@ -1,4 +1,5 @@
-//! From the entries as YAML has them to [`Entry`] and [`Test`], with errors that point into the file.
+//! From the entries as YAML has them to [`Entry`] and [`Test`], with errors that point into the
+//! file.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -239,7 +239,8 @@ fn entries(verdicts: &'static [&'static str], most: usize) -> impl Strategy<Valu
     vec(entry(verdicts), 0..most).prop_map(|entries| entries.concat())
 }
 
-/// A policy, and the same after one or two edits: an entry is added, removed, replaced or moved, or a setting changes.
+/// A policy, and the same after one or two edits: an entry is added, removed, replaced or moved, or
+/// a setting changes.
 pub fn edited_policy() -> impl Strategy<Value = [String; 2]> {
     const VERDICTS: &[&str] = &["allow", "ask", "deny"];
     const SETTINGS: &[&str] = &[

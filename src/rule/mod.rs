@@ -20,12 +20,14 @@ pub(crate) use tool_name::ToolName;
 use crate::error::{Error, Result};
 use crate::text::{is_hidden, visible};
 
-/// A pattern for calls, such as `exec({'command': 'npm test *'})`. It parses from that long form, and [`Rule::read`] takes the short forms too. It prints as it was written.
+/// A pattern for calls, such as `exec({'command': 'npm test *'})`. It parses from that long form,
+/// and [`Rule::read`] takes the short forms too. It prints as it was written.
 #[derive(Debug, Clone)]
 pub struct Rule {
     pub(crate) tool: String,
     pub(crate) fields: Vec<(Field, Pattern)>,
-    /// The text of a rule that was written in a short form. It has this meaning only under its verdict.
+    /// The text of a rule that was written in a short form. It has this meaning only under its
+    /// verdict.
     pub(crate) short: Option<Box<str>>,
 }
 

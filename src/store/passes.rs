@@ -1,6 +1,7 @@
 //! `callgate allow`: a blocked call's pass, which lets it through once.
 //!
-//! The ledger masks a call, so the hook keeps a digest of the whole input beside the session's other files.
+//! The ledger masks a call, so the hook keeps a digest of the whole input beside the session's
+//! other files.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

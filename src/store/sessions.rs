@@ -129,7 +129,8 @@ impl Store {
         )
     }
 
-    /// Notes the session that a new one in this project would continue: the last to end there, or to switch its mode.
+    /// Notes the session that a new one in this project would continue: the last to end there, or
+    /// to switch its mode.
     pub fn note_last_session(&self, project: &Path, session: &str) -> Result<()> {
         let file = self.session_path(&project.to_string_lossy(), "last");
         if self.session_path(session, "mode").exists() || file.exists() {

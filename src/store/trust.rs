@@ -57,7 +57,8 @@ impl Store {
             .any(|key| records.projects.get(key) == Some(&digest))
     }
 
-    /// What the person was shown when they last trusted this file, unless an earlier release took that trust.
+    /// What the person was shown when they last trusted this file, unless an earlier release took
+    /// that trust.
     pub fn last_trusted(&self, project_file: &Path) -> Option<String> {
         read_text(&self.copy_of(project_file)).ok()?
     }

@@ -177,7 +177,8 @@ fn cause(before: &Decision, after: &Decision, old: &Gate, new: &Gate) -> Option<
         (_, Some(is)) if lacks(old, is) => ("added", is),
         (Some(was), _) if lacks(new, was) => ("removed", was),
         (Some(was), Some(is)) if !is.is_packaged() && !was.says_the_same(is) => ("moved", is),
-        // An allow for `curl` also decides the part for its URL, which then has no entry of its own.
+        // An allow for `curl` also decides the part for its URL, which then has no entry of its
+        // own.
         _ if let Some(entry) = first_unknown_to(old, after) => ("added", entry),
         _ => ("removed", first_unknown_to(new, before)?),
     };

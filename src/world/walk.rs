@@ -33,7 +33,8 @@ impl CallView {
         self.list_within(folder, (&self.entries_seen, limits::DISK_ENTRIES))
     }
 
-    /// Follows no link. `skips` gets each entry with its folder, and what it rejects is left out with all under it.
+    /// Follows no link. `skips` gets each entry with its folder, and what it rejects is left out
+    /// with all under it.
     pub fn walk(&self, folder: &Path, skips: impl Fn(&Path, &DirEntry) -> bool) -> Walked {
         self.walk_within(folder, skips, (&self.entries_seen, limits::DISK_ENTRIES))
     }
@@ -53,7 +54,8 @@ impl CallView {
         !walked.unread.is_empty() || walked.entries.iter().any(|(_, entry)| entry.is_link)
     }
 
-    /// Where the links under `folder` lead when they leave it, and where the links under those places lead.
+    /// Where the links under `folder` lead when they leave it, and where the links under those
+    /// places lead.
     pub fn links_out_of(
         &self,
         folder: &Path,

@@ -1,7 +1,8 @@
 //! The `.jsonl` files under `tests/cases/`, whose cases each have a home of their own.
 //!
 //! A case has a `call`, the verdicts to `expect`, and `why`. It may have a `policy`, a `mode`,
-//! `flags`, `files`, `links`, a class that it `does`, and a line to `approve` with its first offer beforehand.
+//! `flags`, `files`, `links`, a class that it `does`, and a line to `approve` with its first offer
+//! beforehand.
 
 use serde_json::Value;
 

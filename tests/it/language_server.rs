@@ -8,7 +8,8 @@ fn framed(message: &str) -> String {
     format!("Content-Length: {}\r\n\r\n{message}", message.len())
 }
 
-/// Opens `text` as the file `name`, sends the messages, and returns all that came back after the handshake.
+/// Opens `text` as the file `name`, sends the messages, and returns all that came back after the
+/// handshake.
 fn session(
     sandbox: &Sandbox,
     name: &str,

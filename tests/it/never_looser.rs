@@ -144,7 +144,8 @@ fn codex(random: &mut Rng) -> Source {
     })
 }
 
-/// The highest priority wins. A rule for the default mode counts, and an empty list matches nothing.
+/// The highest priority wins. A rule for the default mode counts, and an empty list matches
+/// nothing.
 fn gemini(random: &mut Rng) -> Source {
     let mut text = String::new();
     let mut counting = Vec::new();

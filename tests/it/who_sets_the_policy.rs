@@ -1,4 +1,5 @@
-//! The system file outranks the user, and the user outranks a repository, an agent and its variables.
+//! The system file outranks the user, and the user outranks a repository, an agent and its
+//! variables.
 
 use serde_json::{Value, json};
 

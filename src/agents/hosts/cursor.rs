@@ -96,7 +96,8 @@ impl Protocol for Cursor {
         false
     }
 
-    /// No payload shows its mode, and blocking every unmatched call would leave no way to approve one.
+    /// No payload shows its mode, and blocking every unmatched call would leave no way to approve
+    /// one.
     fn approves_by_itself(&self, _: &Payload, _: &Call, _: &Decision) -> bool {
         false
     }

@@ -77,7 +77,8 @@ impl Payload {
         Ok(Call::new(tool, input))
     }
 
-    /// The words after `/approval` in a prompt. Codex's terminal passes it on only after a space, or as `$approval`.
+    /// The words after `/approval` in a prompt. Codex's terminal passes it on only after a space,
+    /// or as `$approval`.
     pub fn approval_words(&self) -> Option<&str> {
         let words = self.text(&["prompt"])?.trim().strip_prefix(['/', '$'])?;
         let words = words

@@ -136,7 +136,8 @@ impl Obstacle {
     }
 }
 
-/// A host's note that the person has trusted one hook. It holds only for the content that the hook had then.
+/// A host's note that the person has trusted one hook. It holds only for the content that the hook
+/// had then.
 pub struct TrustMark {
     /// Where the host keeps it.
     pub file: PathBuf,
@@ -172,7 +173,8 @@ pub trait Protocol: Sync {
 
     fn can_prompt(&self, event: Event) -> bool;
 
-    /// True when, with no opinion from the hook, the host may run this call although none of its own rules allows it.
+    /// True when, with no opinion from the hook, the host may run this call although none of its
+    /// own rules allows it.
     fn approves_by_itself(&self, payload: &Payload, call: &Call, decision: &Decision) -> bool;
 
     /// False where an allow would do more than let this call run.

@@ -1,4 +1,5 @@
-//! The hosts' own OS sandboxes, set up to follow the policy. They contain code that the gate cannot read.
+//! The hosts' own OS sandboxes, set up to follow the policy. They contain code that the gate cannot
+//! read.
 
 use std::path::{Path, PathBuf};
 

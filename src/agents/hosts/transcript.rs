@@ -46,7 +46,8 @@ pub trait Answers {
         recorded: &dyn Fn(&Call) -> RecordedCall,
     ) -> Outcome;
 
-    /// The rules that this payload shows the prompt's "don't ask again" to name, as Claude Code writes them.
+    /// The rules that this payload shows the prompt's "don't ask again" to name, as Claude Code
+    /// writes them.
     fn prompted_rules(&self, payload: &Payload) -> Vec<String>;
 }
 

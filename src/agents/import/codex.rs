@@ -42,7 +42,8 @@ pub fn read(text: &str, path: &Path, import: &mut Import) -> Result<()> {
     Ok(())
 }
 
-/// The first words of a rule whose choices stay within the limit, and how many commands they stand for.
+/// The first words of a rule whose choices stay within the limit, and how many commands they stand
+/// for.
 fn within_the_limit(rule: &PrefixRule) -> (&[Vec<String>], usize) {
     let mut commands = 1_usize;
     for (at, choices) in rule.words.iter().enumerate() {

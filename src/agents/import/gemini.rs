@@ -105,7 +105,8 @@ fn translate(rule: &Table, origin: &SourceFile, import: &mut Import) -> Translat
         return Err("one of its lists is empty, so it matches nothing".to_owned());
     }
     let commands = commands(rule, verdict, import)?;
-    // A deny or ask for some commands is the safer for holding always. One for a whole tool would close it for good.
+    // A deny or ask for some commands is the safer for holding always. One for a whole tool would
+    // close it for good.
     if let Some((key, _)) = rule.iter().find(|(key, _)| !KEYS.contains(key))
         && (verdict == Verdict::Allow || commands.is_empty() || is_only_for_planning(rule))
     {

@@ -25,7 +25,8 @@ pub fn without_secrets(rule: &Rule) -> Option<Rule> {
     }
 }
 
-/// To the gate `pnpm check` is also `pnpm run check`. The source's stop of `pnpm run` is for that word, and not for every script.
+/// To the gate `pnpm check` is also `pnpm run check`. The source's stop of `pnpm run` is for that
+/// word, and not for every script.
 pub fn only_as_written(entry: &mut Entry, gate: &Gate) {
     let Some(glob) = entry.command().and_then(Pattern::glob) else {
         return;

@@ -48,7 +48,8 @@ impl Change {
         })
     }
 
-    /// Copies the file before it changes, and returns the copy's path. An earlier backup is never overwritten.
+    /// Copies the file before it changes, and returns the copy's path. An earlier backup is never
+    /// overwritten.
     pub fn back_up(&self) -> Result<Option<PathBuf>> {
         let Some(text) = self.before.as_ref().filter(|text| !is_our_companion(text)) else {
             return Ok(None);

@@ -15,7 +15,8 @@ use crate::error::Result;
 pub enum OwnedEntry {
     /// An item that it has added to a list.
     Item { keys: Vec<String>, item: Value },
-    /// A key that it has set or removed. A new list or object counts as an empty one, and what it holds follows.
+    /// A key that it has set or removed. A new list or object counts as an empty one, and what it
+    /// holds follows.
     Key {
         keys: Vec<String>,
         was: Option<Value>,

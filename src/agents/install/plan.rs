@@ -57,7 +57,8 @@ impl Plan {
         })
     }
 
-    /// Also sets the host's sandbox, in place of what callgate had set before. Returns where it differs from the lists.
+    /// Also sets the host's sandbox, in place of what callgate had set before. Returns where it
+    /// differs from the lists.
     pub fn add_sandbox(&mut self, access: &Access, store: &Store) -> Result<Vec<String>> {
         let Some((sandbox, path)) = self
             .host

@@ -140,7 +140,8 @@ fn edit(store: &Store, change: impl FnOnce(&mut Receipts)) -> Result<()> {
     })
 }
 
-/// The receipt comes first, so that a failure half-way can be undone. `original` is the file without callgate.
+/// The receipt comes first, so that a failure half-way can be undone. `original` is the file
+/// without callgate.
 pub fn apply(change: &Change, original: Option<String>, store: &Store) -> Result<()> {
     let path = &change.path;
     change.check_writable()?;

@@ -53,7 +53,8 @@ pub enum JobNote {
     Ended(String),
 }
 
-/// The calls that the gate has noted as denied, and then those of the agent's `own_denials` that are not among them.
+/// The calls that the gate has noted as denied, and then those of the agent's `own_denials` that
+/// are not among them.
 pub fn denials(notes: &str, own_denials: &[Call]) -> Vec<Denial> {
     let mut denied = Vec::new();
     let mut waiting = IndexMap::new();
@@ -96,7 +97,8 @@ impl Denial {
 }
 
 impl Job {
-    /// The job that this process is part of. Some agents drop or replace the variable, so the processes above this one are looked at too.
+    /// The job that this process is part of. Some agents drop or replace the variable, so the
+    /// processes above this one are looked at too.
     pub fn current(store: &Store) -> Option<Self> {
         job_file::named()
             .and_then(Self::read)

@@ -104,7 +104,8 @@ pub trait FrontEnd {
     /// Tries to get a person's answer, from the inbox or from its own prompt.
     fn ask(&mut self, question: &mut Question<'_>) -> Result<()>;
 
-    /// Works out the reply before the ledger's line is written. True when that leaves an ask to the host.
+    /// Works out the reply before the ledger's line is written. True when that leaves an ask to the
+    /// host.
     fn leaves_to_the_host(&mut self, _: &JudgedCall) -> bool {
         false
     }

@@ -88,7 +88,8 @@ pub fn open(args: &[Arg], options: &Options) -> Opened {
             }
         });
     } else if place(args, options).is_some() {
-        // `ssh` starts a shell when it is given no line. A container starts its image's own command.
+        // `ssh` starts a shell when it is given no line. A container starts its image's own
+        // command.
         if opened.inner.is_empty() && options.operand_kinds().contains(&Operand::Line) {
             opened.inner.push(Inner::ShellInput);
         }

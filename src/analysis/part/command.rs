@@ -23,7 +23,8 @@ pub struct Command {
     pub names: OtherNames,
     /// For a push, the branches that it updates.
     pub pushes: Option<Vec<Branch>>,
-    /// For a command that shares: where to, as `@to` spells it. It has a hole where that is not known.
+    /// For a command that shares: where to, as `@to` spells it. It has a hole where that is not
+    /// known.
     pub targets: Vec<String>,
     /// The files that it writes. `None` is one that is only known at run time.
     pub written: Vec<Option<PathBuf>>,

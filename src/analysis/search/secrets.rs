@@ -41,7 +41,8 @@ pub fn printed(top: &Path, filter: &SearchFilter, shown: &Shown, view: &CallView
 /// The files with a secret's name that a walk with this filter meets.
 pub fn under(top: &Path, filter: &SearchFilter, view: &CallView) -> Vec<PathBuf> {
     let search = filter.search(top, view);
-    // Test keys among a project's dependencies are nobody's secrets. Only a name that counts is worth the filter's time.
+    // Test keys among a project's dependencies are nobody's secrets. Only a name that counts is
+    // worth the filter's time.
     let skips = |folder: &Path, entry: &DirEntry| {
         let path = folder.join(&entry.name);
         let is_of_no_interest = if entry.is_dir {

@@ -63,7 +63,8 @@ pub fn is_secret_variable(name: &str) -> bool {
     }
 }
 
-/// True for a variable whose value must not be printed. An address with a password in it counts too.
+/// True for a variable whose value must not be printed. An address with a password in it counts
+/// too.
 pub fn is_sensitive_variable(name: &str) -> bool {
     is_secret_name(name) || CONNECTION_VARIABLES.contains(&name.to_ascii_uppercase())
 }

@@ -1,4 +1,5 @@
-//! The verdict that shows while a call is typed. It is worked out on a thread of its own, so that a slow line or disk never holds a key up.
+//! The verdict that shows while a call is typed. It is worked out on a thread of its own, so that a
+//! slow line or disk never holds a key up.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;

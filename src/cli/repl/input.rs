@@ -66,7 +66,8 @@ impl Input {
         self.editor.is_some()
     }
 
-    /// `None` at the end of input. The inner error is about this entry alone. The line starts as `draft`.
+    /// `None` at the end of input. The inner error is about this entry alone. The line starts as
+    /// `draft`.
     pub fn read(
         &mut self,
         prompt: &str,

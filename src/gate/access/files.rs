@@ -23,7 +23,8 @@ pub(super) struct Stops {
     /// For writes that no path narrows: they close whatever is not opened by an allow above them.
     pub everywhere: Vec<Arc<Entry>>,
     pub by_name: Vec<Sought>,
-    /// Such as `~/.cargo/credentials*`. They close their folder only if that would be writable, so a cache beside them can be opened.
+    /// Such as `~/.cargo/credentials*`. They close their folder only if that would be writable, so
+    /// a cache beside them can be opened.
     pub by_prefix: Vec<Prefixed>,
 }
 
@@ -212,7 +213,8 @@ impl Translator<'_> {
         }
     }
 
-    /// The literal folder or file at which a relative glob starts, unless that lies outside the project.
+    /// The literal folder or file at which a relative glob starts, unless that lies outside the
+    /// project.
     fn relative_start(&self, glob: &str) -> Option<String> {
         let (literal, wild) = wildcard::literal_start(glob);
         let start = if wild.is_empty() {

@@ -2,7 +2,8 @@
 
 use crate::rule::wildcard::{self, Token};
 
-/// A glob that closes at least all that `tail` matches below some folder. Empty for the whole folder.
+/// A glob that closes at least all that `tail` matches below some folder. Empty for the whole
+/// folder.
 pub fn closing(tail: &str) -> String {
     let mut pieces = vec![String::new()];
     for token in wildcard::tokens(tail) {

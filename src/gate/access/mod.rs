@@ -51,7 +51,8 @@ pub struct Access {
 #[derive(Clone)]
 pub struct Closed {
     pub path: String,
-    /// False where it only spares a later `setup`, since the files that it is for are also closed by name.
+    /// False where it only spares a later `setup`, since the files that it is for are also closed
+    /// by name.
     pub is_needed: bool,
     pub by: Arc<Entry>,
 }
@@ -156,7 +157,8 @@ impl Translator<'_> {
             .collect()
     }
 
-    /// True when both stand in the person's ordered list, the allow first. A guard and another list's rule are never outranked.
+    /// True when both stand in the person's ordered list, the allow first. A guard and another
+    /// list's rule are never outranked.
     fn outranks(&self, allow: &Arc<Entry>, stop: &Arc<Entry>) -> bool {
         let policy = self.gate.policy();
         let place = |entry: &Arc<Entry>| {
@@ -170,7 +172,8 @@ impl Translator<'_> {
         matches!((place(allow), place(stop)), (Some(first), Some(second)) if first < second)
     }
 
-    /// True for an allow of the user's that holds everywhere and for ever, and tests only this field.
+    /// True for an allow of the user's that holds everywhere and for ever, and tests only this
+    /// field.
     fn is_plain_allow(&self, entry: &Entry, field: &str) -> bool {
         let tests_only_that =
             matches!(entry.rule.fields.as_slice(), [(only, _)] if only.name() == field);

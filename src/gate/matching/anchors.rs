@@ -11,9 +11,9 @@ use crate::world::view::CallView;
 
 /// The anchored globs for each home and project.
 ///
-/// A call usually follows the links in every rule's path afresh. Calls that are judged together, such
-/// as a replay of history, can share that work. It must be dropped once time has passed, since a link
-/// may have changed.
+/// A call usually follows the links in every rule's path afresh. Calls that are judged together,
+/// such as a replay of history, can share that work. It must be dropped once time has passed, since
+/// a link may have changed.
 #[derive(Default)]
 pub struct Anchors(Mutex<HashMap<HomeAndRoot, Arc<AnchoredGlobs>>>);
 

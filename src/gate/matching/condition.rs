@@ -135,7 +135,8 @@ impl Matcher<'_> {
         }))
     }
 
-    /// Where a command writes, as `@writes` spells it: `project`, `temp`, another repository, or `other`. With no file named, that is its directory.
+    /// Where a command writes, as `@writes` spells it: `project`, `temp`, another repository, or
+    /// `other`. With no file named, that is its directory.
     pub fn places_written(&self, command: &Command, part: &Part) -> Vec<Option<String>> {
         let view = &self.split.view;
         let mut files = command.written.clone();

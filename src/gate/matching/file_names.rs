@@ -12,11 +12,13 @@ pub enum NameCase {
     Ignored,
 }
 
-/// macOS shows all of a person's files under this folder too, by links that `readlink` does not show.
+/// macOS shows all of a person's files under this folder too, by links that `readlink` does not
+/// show.
 const DATA_VOLUME: &str = "/System/Volumes/Data";
 
 impl NameCase {
-    /// The usual file system of macOS ignores case. So may a mounted one anywhere, which the packaged rules allow for.
+    /// The usual file system of macOS ignores case. So may a mounted one anywhere, which the
+    /// packaged rules allow for.
     pub const USUAL: Self = if cfg!(target_os = "macos") {
         Self::Ignored
     } else {

@@ -87,7 +87,8 @@ impl Matcher<'_> {
         match path.known() {
             Some(folder) if path.reach != Reach::Itself && looks_into_folders(entry, path) => {
                 let anchored = self.anchored(glob);
-                // A guard with a star in its middle is for /proc, which holds no plain files to look at.
+                // A guard with a star in its middle is for /proc, which holds no plain files to
+                // look at.
                 let is_worth_a_walk = !is_guard_or_default(entry)
                     || anchored.is_whole_folder()
                     || !anchored.tail.contains('/');

@@ -11,7 +11,8 @@ use crate::analysis::part::{Part, Value};
 use crate::policy::entry::Entry;
 use crate::rule::wildcard::{self, Token};
 
-/// For each entry of a list, the words of which a path must contain one. An empty word is in every path.
+/// For each entry of a list, the words of which a path must contain one. An empty word is in every
+/// path.
 pub struct Sieve(Vec<(Arc<Entry>, Vec<String>)>);
 
 impl Matcher<'_> {
@@ -66,7 +67,8 @@ impl Matcher<'_> {
     }
 }
 
-/// In lower case, for a part that touches one file alone. Other letters than ASCII have more spellings.
+/// In lower case, for a part that touches one file alone. Other letters than ASCII have more
+/// spellings.
 fn all_spellings(part: &Part) -> Option<String> {
     let mut paths = part.fields.iter().filter(|(name, _)| name == "path");
     let (Some((_, Value::Path(path))), None) = (paths.next(), paths.next()) else {

@@ -1,4 +1,5 @@
-//! An offer for calls to one endpoint of an API, such as every comment on the issues of one repository.
+//! An offer for calls to one endpoint of an API, such as every comment on the issues of one
+//! repository.
 
 use super::choice::{Choice, Width};
 use crate::analysis::catalog::program::Trait;
@@ -13,7 +14,8 @@ use crate::rule::pattern::Pattern;
 /// The rest of one word as a command is shown: plain characters, escaped ones and quoted stretches.
 const REST_OF_THE_WORD: &str = r"(?:[^\s'\\]|\\.|'[^']*')*";
 
-/// The numbers in the endpoint are free, and so is the text of a body or a title. All else stays as it is.
+/// The numbers in the endpoint are free, and so is the text of a body or a title. All else stays as
+/// it is.
 pub fn choice(command: &Command) -> Option<Choice> {
     let typed = &command.typed;
     let does = command.effects.does;

@@ -117,7 +117,8 @@ impl Gate {
         catch_unwind(AssertUnwindSafe(make)).unwrap_or_default()
     }
 
-    /// The offer for this very call. For a shell that is its whole line, since a rule for a file that it writes would also hold for other tools.
+    /// The offer for this very call. For a shell that is its whole line, since a rule for a file
+    /// that it writes would also hold for other tools.
     pub(crate) fn exact_offer(&self, call: &Call) -> Option<Offer> {
         let narrowest = self.offers(call).pop()?;
         self.matching(call, |matcher| {

@@ -50,7 +50,8 @@ pub fn choices_for(part: &Part, reason: Reason, matcher: &Matcher<'_>) -> Vec<Ch
     choices
 }
 
-/// Each choice, for this body alone. A command with a run-time word has no exact rule, so there it is the class.
+/// Each choice, for this body alone. A command with a run-time word has no exact rule, so there it
+/// is the class.
 fn inside(body: &Body, mut choices: Vec<Choice>, part: &Part) -> Vec<Choice> {
     if choices.is_empty()
         && let Some(command) = part.command()

@@ -102,7 +102,8 @@ fn writes_what_it_is_told_to(command: &Command) -> bool {
     (takes_files || takes_a_folder) && !command.effects.own_does.contains(Does::BUILDS)
 }
 
-/// The project, the temporary folders, and any other repository in which it writes now. `None` if it writes elsewhere.
+/// The project, the temporary folders, and any other repository in which it writes now. `None` if
+/// it writes elsewhere.
 fn places_to_write(command: &Command, part: &Part, matcher: &Matcher<'_>) -> Option<Vec<String>> {
     let mut places = vec![
         Zone::Project.as_str().to_owned(),

@@ -43,7 +43,8 @@ pub fn pasted(argument: &str, side: Side, catalog: &Catalog) -> Result<Rule> {
     with_any_of("exec", "command", globs)
 }
 
-/// True when the last word is a task, whose name may go on after a colon, as in `npm run deploy:prod`.
+/// True when the last word is a task, whose name may go on after a colon, as in `npm run
+/// deploy:prod`.
 pub fn ends_with_a_task(start: &str, catalog: &Catalog) -> bool {
     let line = format!("{start}:x");
     let words: Vec<_> = line.split_whitespace().map(Arg::literal).collect();

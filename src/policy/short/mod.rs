@@ -14,7 +14,8 @@ use crate::verdict::Verdict;
 
 impl Rule {
     /// Reads a rule in any form, such as `git push --force` or `read(secrets/)`. What a short form
-    /// means depends on its verdict. Claude Code's `Read(x)` as a deny gives two rules, since it also stops writing.
+    /// means depends on its verdict. Claude Code's `Read(x)` as a deny gives two rules, since it
+    /// also stops writing.
     pub fn read(text: &str, verdict: Verdict) -> Result<Vec<Self>> {
         read_and_compile(text, verdict, &Catalog::default())
     }
@@ -48,7 +49,8 @@ pub fn read_and_compile(text: &str, verdict: Verdict, catalog: &Catalog) -> Resu
     Ok(rules)
 }
 
-/// The text to save: as the rule was written, else a short form that means the same, else the long form.
+/// The text to save: as the rule was written, else a short form that means the same, else the long
+/// form.
 pub fn text_of(rule: &Rule, verdict: Verdict) -> String {
     let catalog = Catalog::default();
     let mut candidates = Vec::from_iter(rule.short.as_deref().map(str::to_owned));

@@ -18,7 +18,8 @@ pub fn globs(written: &str, side: Side) -> Result<Vec<String>> {
     check_number(globs)
 }
 
-/// Claude Code starts an absolute path with two slashes. An ask or deny stops all that its import does.
+/// Claude Code starts an absolute path with two slashes. An ask or deny stops all that its import
+/// does.
 pub fn pasted(written: &str, side: Side) -> Result<Vec<String>> {
     let path = written.strip_prefix('/').unwrap_or(written);
     let mut globs = Vec::new();
@@ -38,7 +39,8 @@ pub fn pasted(written: &str, side: Side) -> Result<Vec<String>> {
 }
 
 /// The globs for an ask or deny of another agent's, in which `rest` follows the folder `start`.
-/// Wider is the safe side here. Any name may be a folder's, and one name before `/**` counts at any depth.
+/// Wider is the safe side here. Any name may be a folder's, and one name before `/**` counts at any
+/// depth.
 pub fn as_imported(written: &str, start: &str, rest: &str) -> Vec<String> {
     let is_one_folder = rest == written
         && written

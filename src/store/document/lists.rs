@@ -70,7 +70,8 @@ impl Document {
         self.shift_entry(from.section, new_index(from), new_index(to))
     }
 
-    /// Makes two entries of one, of which the second starts with that rule. False when there is no need.
+    /// Makes two entries of one, of which the second starts with that rule. False when there is no
+    /// need.
     fn split_before(&mut self, slot: Slot) -> Result<bool> {
         let key = slot.section.key();
         let layout = self.layout()?;

@@ -135,7 +135,8 @@ pub fn each_line(ledger: &Path, mut visit: impl FnMut(Line) -> Result<()>) -> Re
     Ok(follower)
 }
 
-/// The last records, oldest first: as many as a person would call recent, and a hook has time to read.
+/// The last records, oldest first: as many as a person would call recent, and a hook has time to
+/// read.
 pub fn newest(ledger: &Path) -> Vec<Record> {
     let mut records = Vec::new();
     each_recent_line(ledger, |line| records.extend(Record::parse(line)));

@@ -27,14 +27,16 @@ pub fn guarding_the_store(policy: Policy, store: &Store) -> Gate {
 }
 
 impl Service {
-    /// For many calls that are judged at one moment. Until the next pass begins, the gates follow the links in a rule's path only once.
+    /// For many calls that are judged at one moment. Until the next pass begins, the gates follow
+    /// the links in a rule's path only once.
     #[cfg(feature = "cli")]
     pub(crate) fn begin_a_pass(&mut self) {
         self.anchors = Some(std::sync::Arc::default());
         self.gates = None;
     }
 
-    /// As `begin_a_pass`, where nothing is saved or set meanwhile. The files are then looked at only once, too.
+    /// As `begin_a_pass`, where nothing is saved or set meanwhile. The files are then looked at
+    /// only once, too.
     #[cfg(feature = "cli")]
     pub(crate) fn begin_a_pass_without_saves(&mut self) {
         self.begin_a_pass();
@@ -63,7 +65,8 @@ impl Service {
         }
     }
 
-    /// The gate that stops what the system files stop, and nothing else. `None` without such a file.
+    /// The gate that stops what the system files stop, and nothing else. `None` without such a
+    /// file.
     pub(crate) fn floor(&mut self) -> Result<Option<WhatIf>> {
         let files = self.system_files()?;
         if files.is_empty() {

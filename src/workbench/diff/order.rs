@@ -23,7 +23,8 @@ struct Ordered<'a> {
 }
 
 impl<'a> Ordered<'a> {
-    /// A gate with a project stands for the project's file, which the packaged denies do not follow.
+    /// A gate with a project stands for the project's file, which the packaged denies do not
+    /// follow.
     fn of(gate: &'a Gate) -> Self {
         let policy = gate.policy();
         let lists = match gate.project() {
@@ -52,7 +53,8 @@ impl<'a> Ordered<'a> {
         }
     }
 
-    /// The first entry that `is_enough` and says the same, or else that matches all that `entry` does.
+    /// The first entry that `is_enough` and says the same, or else that matches all that `entry`
+    /// does.
     fn stand_in(
         &self,
         entry: &Entry,
@@ -188,7 +190,8 @@ fn stops_as_much(new: &Entry, old: &Entry) -> bool {
         && (new.verdict == Verdict::Deny || new.keeps_denies || !old.keeps_denies)
 }
 
-/// An allow for a class of commands leaves each file that they write to the other rules. One that names a command does not.
+/// An allow for a class of commands leaves each file that they write to the other rules. One that
+/// names a command does not.
 fn checks_writes(entry: &Entry) -> bool {
     entry.allows()
         && wildcard::matches(&entry.tool, &ToolName::Exec)
@@ -203,7 +206,8 @@ fn hides(earlier: &Entry, stop: &Entry) -> bool {
     earlier.verdict < stop.verdict && !earlier.keeps_denies
 }
 
-/// False only when it is certain that no part matches both. A command has many names, and a folder holds many files.
+/// False only when it is certain that no part matches both. A command has many names, and a folder
+/// holds many files.
 fn may_meet(one: &Entry, other: &Entry) -> bool {
     let share_a_tool = one.tool == other.tool || one.tool.is_glob() || other.tool.is_glob();
     let share_an_audience = [Audience::Personal, Audience::Team, Audience::Public]

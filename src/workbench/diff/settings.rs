@@ -74,7 +74,8 @@ pub fn suspects<'a>(first: &'a Gate, second: &'a Gate) -> Vec<Suspect<'a>> {
     suspects
 }
 
-/// What the policy's files say under `commands` and `tools`, by name. Two keys may name one program, so their order counts.
+/// What the policy's files say under `commands` and `tools`, by name. Two keys may name one
+/// program, so their order counts.
 fn descriptions(policy: &Policy) -> BTreeMap<String, Vec<(usize, Value)>> {
     let mut all = BTreeMap::<_, Vec<_>>::new();
     if !policy.catalog.has_additions() {

@@ -72,7 +72,8 @@ pub fn circumstances(call: &Call) -> String {
     text
 }
 
-/// The asks and denies that cannot do what they seem to. It is quick enough for the start of a session.
+/// The asks and denies that cannot do what they seem to. It is quick enough for the start of a
+/// session.
 pub fn broken_rules(gate: &Gate) -> Vec<Diagnostic> {
     let mut policies = vec![gate.policy()];
     policies.extend(gate.project().map(|project| &project.policy));

@@ -277,7 +277,8 @@ fn with_braces_expanded(glob: &str, is_a_command: bool) -> Option<Vec<String>> {
     expand_braces(glob).ok()
 }
 
-/// An exact ask or deny in the long form misses the same command with one more flag, or the site's other pages.
+/// An exact ask or deny in the long form misses the same command with one more flag, or the site's
+/// other pages.
 fn narrower_than_it_looks(entry: &Entry, catalog: &Catalog) -> Option<Trap> {
     let [(field, Pattern::Glob(glob))] = entry.rule.fields.as_slice() else {
         return None;

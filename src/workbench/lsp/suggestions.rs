@@ -1,4 +1,5 @@
-//! What may be typed at a place in a policy file. Half-typed text is seldom YAML, so only lines and indents are looked at.
+//! What may be typed at a place in a policy file. Half-typed text is seldom YAML, so only lines and
+//! indents are looked at.
 
 use crate::analysis::catalog::Catalog;
 use crate::policy::{compose, packaged};

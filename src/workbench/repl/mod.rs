@@ -100,7 +100,8 @@ impl Bench {
         Ok(self.service.base()?.policy().clone())
     }
 
-    /// The service as `doctor` has it: in the file's mode, and without what holds only until the REPL ends.
+    /// The service as `doctor` has it: in the file's mode, and without what holds only until the
+    /// REPL ends.
     pub fn as_saved(&self) -> Service {
         let mut service = self.service.clone();
         service.set_grants_in_memory(Vec::new());

@@ -113,7 +113,8 @@ impl Past {
         }
     }
 
-    /// What an edit does to the calls. `gates_at` gives the gate before and after it. `None` when it was interrupted.
+    /// What an edit does to the calls. `gates_at` gives the gate before and after it. `None` when
+    /// it was interrupted.
     pub fn replay(
         &mut self,
         here: &Location,
@@ -191,7 +192,8 @@ fn changed_keys(before: &Gate, after: &Gate) -> Vec<Key> {
     keys
 }
 
-/// Those that only one list has, and enough of the others that the rest stand in the same order in both.
+/// Those that only one list has, and enough of the others that the rest stand in the same order in
+/// both.
 fn changed_entries<'a>(old: &'a [Arc<Entry>], new: &'a [Arc<Entry>]) -> Vec<&'a Arc<Entry>> {
     let is_same = |(one, other): &(&Arc<Entry>, &Arc<Entry>)| {
         one.says_the_same(other) && one.keeps_denies == other.keeps_denies

@@ -80,7 +80,8 @@ impl Proposal {
     }
 }
 
-/// For an allow, those that do not pass yet. Otherwise what needed a rule comes before what passes by default.
+/// For an allow, those that do not pass yet. Otherwise what needed a rule comes before what passes
+/// by default.
 fn parts_of_interest<'m>(verdict: Verdict, gate: &Gate, matcher: &'m Matcher<'_>) -> Vec<&'m Part> {
     let mut parts: Vec<_> = matcher
         .split

@@ -42,7 +42,8 @@ impl PartialEq for SameEntry {
     }
 }
 
-/// The policy as it was before a change. The service would read a project's file anew, so that is kept too.
+/// The policy as it was before a change. The service would read a project's file anew, so that is
+/// kept too.
 struct Snapshot {
     service: Service,
     project: Option<Project>,
@@ -162,7 +163,8 @@ impl Bench {
         })
     }
 
-    /// True when the person has seen every allow of the project's file, so that an edit of their own keeps the trust.
+    /// True when the person has seen every allow of the project's file, so that an edit of their
+    /// own keeps the trust.
     pub(super) fn may_keep_the_trust(&mut self) -> bool {
         self.snapshot()
             .is_ok_and(|now| now.has_no_untrusted_allow())

@@ -7,7 +7,8 @@ use crate::input::read_bytes;
 use crate::world::view::CallView;
 
 impl CallView {
-    /// True only when that is certain. An entry of the index has its path after the path's length, and before a NUL.
+    /// True only when that is certain. An entry of the index has its path after the path's length,
+    /// and before a NUL.
     pub fn is_tracked(&self, file: &Path) -> bool {
         let (Some(tree), Discovery::Found(folders)) = (self.work_tree(file), self.discover(file))
         else {

@@ -173,7 +173,8 @@ fn asking_about_everything(own: Option<String>) -> Result<Map<String, Value>> {
     Ok(settings)
 }
 
-/// Sets the time-outs past a wait of that many seconds. A file of settings could set them too, and `--settings` outranks it.
+/// Sets the time-outs past a wait of that many seconds. A file of settings could set them too, and
+/// `--settings` outranks it.
 fn outlast(wait: u64, settings: &mut Map<String, Value>, command: &mut Command) -> Result<()> {
     let Value::Object(variables) = settings.entry("env").or_insert(json!({})) else {
         return Err(Error::new("`env` in --settings is not an object"));

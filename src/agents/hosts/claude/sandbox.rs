@@ -64,7 +64,8 @@ impl Settings {
     }
 }
 
-/// True when a shell command for which the hook has no opinion may run unasked. An unset switch may well be on.
+/// True when a shell command for which the hook has no opinion may run unasked. An unset switch may
+/// well be on.
 pub fn approves_by_itself(project: Option<&Path>) -> bool {
     let settings = Settings::read(project);
     settings.switch("/enabled") == Some(true)

@@ -1,7 +1,7 @@
 //! The `filesystem` table of callgate's profile for Codex.
 //!
-//! Codex puts an empty file in the place of a closed path that is missing. It does not start when two
-//! entries lie in one missing folder, or when one lies inside a denied one.
+//! Codex puts an empty file in the place of a closed path that is missing. It does not start when
+//! two entries lie in one missing folder, or when one lies inside a denied one.
 
 use std::path::{Path, PathBuf};
 

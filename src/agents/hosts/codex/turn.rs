@@ -1,4 +1,5 @@
-//! The sandbox that is in force in a session. No payload names it, but the transcript does at each turn.
+//! The sandbox that is in force in a session. No payload names it, but the transcript does at each
+//! turn.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -10,7 +11,8 @@ use crate::agents::hosts::transcript::text_at;
 use crate::gate::decision::Decision;
 use crate::rule::does::Does;
 
-/// A turn's row is nearly always in the last of these, and a longer turn has left a few of the next.
+/// A turn's row is nearly always in the last of these, and a longer turn has left a few of the
+/// next.
 const BYTES_FROM_THE_END: [u64; 3] = [256 << 10, 4 << 20, 64 << 20];
 
 /// What the newest `turn_context` row holds. `None` when that cannot be told.

@@ -166,7 +166,8 @@ fn gate(call: Call, hook: &mut HookCall<'_>, interceptor: &mut Interceptor) -> R
     Ok(())
 }
 
-/// Tells the service, and returns true if the call passes only for that. Finding out reads the disk, so it is left where no rule would care.
+/// Tells the service, and returns true if the call passes only for that. Finding out reads the
+/// disk, so it is left where no rule would care.
 fn find_out_if_confined(call: &Call, event: &HookEvent, service: &mut Service) -> bool {
     if event.host.sandbox().is_none() || !Agreed::exists(service.store()) {
         return false;
@@ -219,7 +220,8 @@ impl FrontEnd for HookCall<'_> {
         Ok(())
     }
 
-    /// A call that only the sandbox allows gets no opinion, so that the host prompts if that turns out to be off.
+    /// A call that only the sandbox allows gets no opinion, so that the host prompts if that turns
+    /// out to be off.
     fn leaves_to_the_host(&mut self, judged: &JudgedCall) -> bool {
         let JudgedCall {
             call, decision, id, ..
@@ -248,7 +250,8 @@ impl FrontEnd for HookCall<'_> {
                 .as_ref()
                 .is_some_and(|opinion| opinion.verdict == Verdict::Deny)
         {
-            // Without the note the call is blocked all the same, and `callgate allow` says that it cannot help.
+            // Without the note the call is blocked all the same, and `callgate allow` says that it
+            // cannot help.
             service
                 .store()
                 .note_blocked(session, &judged.id, &judged.call)

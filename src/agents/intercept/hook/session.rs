@@ -8,7 +8,8 @@ use crate::text::{count, visible};
 use crate::workbench::lint;
 use crate::world::view::CallView;
 
-/// The sources of a start that go on with the person's work under a new id. Compacting and resuming keep the id.
+/// The sources of a start that go on with the person's work under a new id. Compacting and resuming
+/// keep the id.
 const CONTINUING: [&str; 2] = ["clear", "fork"];
 
 /// Of the rules that cannot work.

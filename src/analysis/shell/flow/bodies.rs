@@ -86,7 +86,8 @@ impl Walker<'_> {
         }
     }
 
-    /// What the line has written to the file, and what it held before, since the write may not have happened.
+    /// What the line has written to the file, and what it held before, since the write may not have
+    /// happened.
     fn texts_of(&mut self, file: &Path, must_name_a_shell: bool) -> Vec<String> {
         let written: Vec<_> = self
             .changes
@@ -150,7 +151,8 @@ impl Walker<'_> {
         });
     }
 
-    /// Runs `walk` on a walker of its own, so that nothing in the body changes how the line is read.
+    /// Runs `walk` on a walker of its own, so that nothing in the body changes how the line is
+    /// read.
     pub(super) fn walk_body(&mut self, body: Body, walk: impl FnOnce(&mut Self, &Context)) {
         // Code that runs itself again holds nothing new, unless it is given other words.
         if self

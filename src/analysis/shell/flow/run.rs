@@ -209,7 +209,8 @@ impl Walker<'_> {
         self.workspace_named(&name.text, started.dir.as_deref()?)
     }
 
-    /// True for a launcher such as `npx` whose command is neither a file nor an installed tool of the project.
+    /// True for a launcher such as `npx` whose command is neither a file nor an installed tool of
+    /// the project.
     fn has_to_fetch(&self, started: &Started, runs: &Runs) -> bool {
         let options = &started.typed.options;
         if !options.has(Trait::Fetches) || options.has_flag_among(NO_FETCH_FLAGS) {
