@@ -1,7 +1,7 @@
 //! Whole processes, each with a throw-away home and a Claude Code payload on standard input.
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
@@ -61,7 +61,10 @@ impl Bench {
         std::fs::write(home.path().join("payload.json"), payload.to_string()).unwrap();
         std::fs::create_dir(home.path().join(".callgate")).unwrap();
         std::fs::write(home.path().join(".callgate/approvals.yaml"), policy).unwrap();
-        let words = [program.as_ref().to_owned()]
+        // A program starts quicker from a copy than from the file that the linker wrote, and installing copies it.
+        let copy = home.path().join(Path::new(&program).file_name().unwrap());
+        std::fs::copy(program.as_ref(), &copy).unwrap();
+        let words = [copy.into_os_string()]
             .into_iter()
             .chain(arguments.iter().map(OsString::from))
             .collect();

@@ -71,6 +71,15 @@ struct Cli {
     command: Option<Command>,
 }
 
+/// `callgate hook` alone. It runs before every call, and building all the commands would take a fifth of its time.
+#[derive(Parser)]
+struct HookOnly {
+    #[command(flatten)]
+    shared: Shared,
+    #[command(flatten)]
+    options: hook::Options,
+}
+
 #[derive(Subcommand)]
 enum Command {
     /// Gate the agents on this machine: import their rules, pick a preset, install the hooks
@@ -135,6 +144,11 @@ enum Command {
 /// Runs the command line.
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
+    if arguments.get(1).is_some_and(|word| word == "hook")
+        && let Ok(line) = HookOnly::try_parse_from(arguments.iter().skip(1))
+    {
+        return hook::run(&line.options, &line.shared);
+    }
     let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(usage) => {

@@ -199,9 +199,11 @@ impl File {
 }
 
 fn may_have_an_anchor(text: &str) -> bool {
-    text.split('&')
-        .skip(1)
-        .any(|after| after.starts_with(|c: char| !c.is_whitespace() && c != '&'))
+    let pieces = text.split('&');
+    // Neither `a && b` nor `2>&1` is one.
+    pieces.clone().zip(pieces.skip(1)).any(|(before, after)| {
+        !before.ends_with('>') && after.starts_with(|c: char| !c.is_whitespace())
+    })
 }
 
 /// What the text amounts to with its aliases expanded.

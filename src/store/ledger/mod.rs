@@ -202,7 +202,11 @@ impl Record {
 }
 
 fn masked_rule(entry: &Entry) -> String {
-    mask(&entry.rule.to_string()).into_owned()
+    let text = entry.rule.to_string();
+    if entry.is_of_a_preset() {
+        return text;
+    }
+    mask(&text).into_owned()
 }
 
 fn used_rules(decision: &Decision) -> Vec<String> {

@@ -226,6 +226,8 @@ impl Bench {
         let Some(mut before) = before else {
             return Ok(());
         };
+        before.service.begin_a_pass();
+        after.service.begin_a_pass();
         self.impact = self.past.replay(&self.location, |location| {
             let mut old = before.service.gate_at(location).ok()?;
             if old
