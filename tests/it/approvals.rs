@@ -62,7 +62,7 @@ fn a_covered_dangerous_or_useless_grant_says_so() {
     approvals(&sandbox, &["trust-verb", "git push"]).ok();
     assert_has(
         &approvals(&sandbox, &["trust-verb", "git push origin", "--repo"]).ok(),
-        "no change: already covered",
+        "no change: already allowed",
     );
     assert_has(
         &approvals(&sandbox, &["trust-verb", "python"]).err,

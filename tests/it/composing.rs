@@ -79,7 +79,7 @@ fn the_file_and_line_that_decided_are_named_and_an_edit_is_seen() {
     let sandbox = Sandbox::with_policy("use: [coding, ~/team.yaml]");
     sandbox.write("~/team.yaml", &rules("rules", &["deny make slow *"]));
     assert_has(&sandbox.run(&["check", "make slow"]).out, "(~/team.yaml:2)");
-    assert_has(&sandbox.run(&["check", "make"]).out, "(preset coding:5)");
+    assert_has(&sandbox.run(&["check", "make"]).out, "preset coding:5");
 
     let mut terminal = sandbox.terminal(&[]);
     crate::support::press(&mut terminal, "make slow\r", "team.yaml:2");

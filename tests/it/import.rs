@@ -76,7 +76,7 @@ fn a_projects_allows_stay_in_its_repository() {
     );
     assert_has(
         &report,
-        "hold only for commands and files inside that project",
+        "apply only to commands and files inside that project",
     );
     assert_verdicts(&sandbox, "allow make\nask cd ~ && make");
 }
