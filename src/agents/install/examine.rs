@@ -60,7 +60,7 @@ fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) ->
             .iter()
             .all(|known| known.message != problem.message)
         {
-            problems.push(problem.help(format!("run `callgate install {name}` again")));
+            problems.push(problem.help(how_to_renew(host, file, project)));
         }
     }
     if let Some(key) = host.off_switch_in(file) {
@@ -79,7 +79,7 @@ fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) ->
             );
             problems.push(
                 Diagnostic::new(Some(file), Severity::Warning, "hook-lacks-events", message)
-                    .help(format!("run `callgate install {name}` again")),
+                    .help(how_to_renew(host, file, project)),
             );
         }
         problems.extend(
@@ -92,6 +92,18 @@ fn check_file(host: Host, file: &Path, project: Option<&Path>, store: &Store) ->
         }
     }
     problems
+}
+
+/// The step that replaces the hook in `file` with a current one.
+fn how_to_renew(host: Host, file: &Path, project: Option<&Path>) -> String {
+    let name = host.name();
+    if host.settings_file(None).as_deref() == Some(file) {
+        return format!("run `callgate install {name}` again");
+    }
+    if host.settings_file(project).as_deref() == Some(file) {
+        return format!("run `callgate install {name} --project` again");
+    }
+    format!("remove the hook from this file, and run `callgate install {name} --project`")
 }
 
 fn as_problem(obstacle: Obstacle) -> Diagnostic {

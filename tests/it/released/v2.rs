@@ -151,6 +151,25 @@ fn the_released_hooks_still_block() {
 }
 
 #[test]
+fn the_changelogs_steps_renew_every_released_hook() {
+    for setup in ["setup", "setup-sandbox"] {
+        let sandbox = after(setup);
+        assert_has(&sandbox.run(&["doctor"]).ok(), "lacks the events");
+        sandbox.run(&["setup", "--yes"]).ok();
+        if setup == "setup-sandbox" {
+            assert_has(
+                &sandbox.run(&["doctor"]).ok(),
+                "run `callgate install claude --project` again",
+            );
+            sandbox.run(&["install", "claude", "--project"]).ok();
+        }
+        let report = sandbox.run(&["doctor"]).ok();
+        assert_has(&report, "start `codex` once, and trust the hook");
+        assert!(report.ends_with("\n1 warning\n"), "{setup}: {report}");
+    }
+}
+
+#[test]
 fn uninstall_brings_back_the_hosts_files_of_before_a_released_setup() {
     for setup in ["setup", "setup-sandbox"] {
         let sandbox = after(setup);
