@@ -49,6 +49,7 @@ find|gfind:
   operands: list
   implicit: .
   lists: paths
+  traits: [flags-after-dashes]
   when:
     -printf -ls: {lists: text}
     -delete: {does: edits, effect: risky, operands: edit, removes: true}

@@ -40,7 +40,7 @@ npm uninstall|remove|rm|un|r|unlink: *remove
 npm run|run-script|rum|urn: *task
 npm (version, init|create|innit, pkg set, pkg delete, cache clean): {offer: task}
 npm link|ln, npm (login|adduser, logout, set), npm config (set, delete, edit), (pnpm, yarn) (login, config set), corepack (enable, disable, install): administers
-corepack: {about: --version -v --help, operands: command}
+corepack: {about: --version -v --help, operands: command, traits: [flags-after-dashes]}
 corepack (use, up, prepare, pack, hydrate, cache): {does: installs, offer: exact}
 npm publish: {does: releases, rehearses: --dry-run}
 npm (deprecate, dist-tag, access, owner add, owner rm, team): releases

@@ -111,6 +111,20 @@ fn wrong_arities(command: &[&str], entry: &Program, stride: usize) -> Vec<String
     faults
 }
 
+/// A program that obeys `--version` after `--` must have the trait for that.
+fn wrong_end_of_flags(command: &[&str], entry: &Program) -> Option<String> {
+    let cell = Cell::new();
+    let run = |more: &[&str]| cell.run(&[command, more].concat());
+    let after_dashes = run(&["--", "--version"]);
+    let obeys = after_dashes == run(&["--version"])
+        && after_dashes != run(&["--", "--no-such-flag"])
+        && !after_dashes.contains("--version");
+    if obeys && !entry.has(Trait::FlagsAfterDashes) {
+        return Some(format!("{}: reads flags after --", command.join(" ")));
+    }
+    None
+}
+
 fn asks_for_a_value(line: &str) -> bool {
     LACKS_VALUE.iter().any(|words| line.contains(words))
 }
@@ -232,6 +246,7 @@ fn installed_programs_agree_with_the_catalog() {
         if is_local && !entry.has(Trait::Shell) && !entry.operand_kinds().contains(&Operand::Url) {
             run += 1;
             faults.extend(wrong_arities(&command, &entry, stride));
+            faults.extend(wrong_end_of_flags(&command, &entry));
             faults.extend(wrong_allows(&command, &entry, stride));
         } else {
             read += 1;
@@ -252,5 +267,9 @@ fn a_wrong_entry_is_found() {
     assert_eq!(
         wrong_arities(&["head"], &entry("safe: -n -q= -c= -v"), 1),
         ["head -n: wrong arity", "head -q: wrong arity"]
+    );
+    assert_eq!(
+        wrong_end_of_flags(&["find"], &entry("safe: -print")).as_deref(),
+        Some("find: reads flags after --")
     );
 }

@@ -17,6 +17,8 @@ pub enum Trait {
     Builtin,
     /// Its command starts after `--`.
     CommandAfterDashes,
+    /// It goes on reading flags after `--`.
+    FlagsAfterDashes,
     /// It adds words from standard input to its command.
     FeedsInput,
     /// The names that it makes may lead elsewhere.

@@ -90,17 +90,25 @@ impl Options {
                 if options.lists("--") {
                     options.add_flag("--", None, &mut Position::new(args, at));
                 }
-                takes_flags = false;
+                takes_flags = options.has(Trait::FlagsAfterDashes);
                 next_is_a_command = options.has(Trait::CommandAfterDashes);
             } else if options.is_value_of_a_switch(arg, at) {
                 options.is_guessed = true;
-            } else if !options.enter_subcommand(arg, at, catalog) {
+            } else if options.enter_subcommand(arg, at, catalog) {
+                // `go -- test -v` gives the subcommand its flags, but `git stash -- list` names a file.
+                options.is_guessed |= !takes_flags;
+                takes_flags = true;
+            } else {
                 let kind = if next_is_a_command || options.is_launched(arg, catalog) {
                     Operand::Command
                 } else {
                     options.next_kind()
                 };
-                options.has_hidden_flags |= takes_flags && arg.may_be_flag();
+                options.has_hidden_flags |= if takes_flags {
+                    arg.may_be_flag()
+                } else {
+                    options.may_be_a_flag_still(arg, kind)
+                };
                 options.operands.push((at, kind));
                 if kind.takes_the_rest() {
                     break;
@@ -141,6 +149,17 @@ impl Options {
                 self.has_hidden_flags = true;
             }
         }
+    }
+
+    /// For a word after the end of the flags. Not every program respects that end, and a read-only
+    /// one has little other use for a word with a dash. A search's pattern is such a use.
+    fn may_be_a_flag_still(&self, word: &Arg, kind: Operand) -> bool {
+        let is_read_only = self
+            .entry()
+            .is_some_and(|entry| entry.base_effect() == Effect::ReadOnly);
+        let is_a_pattern = self.has(Trait::Searches) && self.operands.is_empty();
+        let has_a_dash = word.text.len() > 1 && word.text.starts_with('-');
+        has_a_dash && is_read_only && !is_a_pattern && !kind.takes_the_rest()
     }
 
     /// BSD sed takes the empty word of `-i ''` as a suffix.
