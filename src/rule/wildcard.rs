@@ -36,10 +36,7 @@ pub struct Glob {
 impl Glob {
     pub fn new(text: impl Into<String>) -> Self {
         let text = text.into();
-        let literal_bytes = text
-            .bytes()
-            .take_while(|byte| !matches!(byte, b'*' | b'?' | b'['))
-            .count();
+        let literal_bytes = text.bytes().take_while(|byte| !is_special(*byte)).count();
         Self {
             text,
             literal_bytes,
@@ -117,10 +114,14 @@ fn agrees<'a>(
     true
 }
 
+fn is_special(byte: u8) -> bool {
+    SPECIAL.contains(&char::from(byte))
+}
+
 pub fn matches(glob: &str, value: &str) -> bool {
     // Most comparisons fail at the first character.
     if let Some(first) = glob.bytes().next()
-        && !matches!(first, b'*' | b'?' | b'[')
+        && !is_special(first)
         && value.bytes().next() != Some(first)
     {
         return false;

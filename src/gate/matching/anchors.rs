@@ -52,6 +52,7 @@ impl AnchoredGlobs {
             .or_insert_with(|| Arc::new(make()))
             .clone()
     }
+
     pub fn get(&self, glob: &str, view: &CallView) -> Arc<Anchored> {
         let mut known = locked(&self.globs);
         if let Some(anchored) = known.get(glob) {
