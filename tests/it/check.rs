@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{POLICY, Sandbox, assert_has, json_lines, leave, press, rules};
+use crate::support::{POLICY, Sandbox, Talk, assert_has, json_lines, leave, press, rules};
 
 #[test]
 fn the_exit_code_is_the_verdict() {
@@ -257,36 +257,14 @@ fn a_batch_echoes_ids_even_for_a_bad_call() {
 
 #[test]
 fn a_batch_sees_a_link_that_was_made_after_the_last_answer() {
-    use std::io::{BufRead, BufReader, Write};
-    use std::process::Stdio;
-
     let sandbox = Sandbox::new();
     sandbox.write("~/dotfiles/keys/id", "made-up");
-    let mut batch = sandbox.command(&["check", "--batch"]);
-    let mut batch = batch
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut input = batch.stdin.take().unwrap();
-    let mut answers = BufReader::new(batch.stdout.take().unwrap()).lines();
-    let mut verdict = || {
-        writeln!(
-            input,
-            r#"{{"tool": "read", "input": {{"path": "~/dotfiles/keys/id"}}}}"#
-        )
-        .unwrap();
-        answers
-            .next()
-            .unwrap()
-            .unwrap()
-            .parse::<serde_json::Value>()
-            .unwrap()["verdict"]
-            .clone()
+    let batch = Talk::start(&mut sandbox.command(&["check", "--batch"]));
+    let verdict = || {
+        batch.say(json!({"tool": "read", "input": {"path": "~/dotfiles/keys/id"}}));
+        batch.hear()["verdict"].clone()
     };
     assert_eq!(verdict(), "allow");
     sandbox.link("~/.ssh", "{home}/dotfiles/keys");
     assert_eq!(verdict(), "deny");
-    drop(input);
-    batch.wait().unwrap();
 }

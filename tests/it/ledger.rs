@@ -55,7 +55,7 @@ fn a_record_is_private_and_holds_no_secret() {
         0o600
     );
 
-    let mut record = json_lines(&sandbox.read(LEDGER)).pop().unwrap();
+    let mut record = sandbox.last_record();
     assert!(record["id"].take().is_string() && record["time"].take().is_string());
     let wanted = json!({
         "version": 1, "id": null, "time": null, "host": "codex", "session": "one", "root": sandbox.cwd, "cwd": sandbox.cwd, "audience": "personal",

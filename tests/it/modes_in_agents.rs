@@ -3,11 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::hooks::{answer_claude, in_codexs_turn, shell, told, with};
-use crate::support::{LEDGER, POLICY, Sandbox, assert_has, json_lines};
-
-fn last_record(sandbox: &Sandbox) -> Value {
-    json_lines(&sandbox.read(LEDGER)).pop().unwrap()
-}
+use crate::support::{POLICY, Sandbox, assert_has};
 
 #[test]
 fn claude_code_keeps_an_unmatched_call_only_where_it_prompts() {
@@ -28,7 +24,7 @@ fn claude_code_keeps_an_unmatched_call_only_where_it_prompts() {
             .map(|call| told(&sandbox, &["claude"], call));
         assert_eq!(replies.join(" "), wanted, "{mode}");
         assert_eq!(
-            last_record(&sandbox)["left_to_host"] == true,
+            sandbox.last_record()["left_to_host"] == true,
             replies[1] == "-"
         );
         assert_eq!(
@@ -69,7 +65,7 @@ fn codex_keeps_an_unmatched_call_only_where_its_sandbox_holds_it() {
 fn a_blocked_call_is_let_through_once_and_a_denied_one_never() {
     let sandbox = Sandbox::with_policy("rules:\n  - ask: git push\n  - deny: npm publish\n");
     let reply = |line: &str| told(&sandbox, &["codex"], &shell("codex", line));
-    let allow_the_last = || sandbox.run(&["allow", last_record(&sandbox)["id"].as_str().unwrap()]);
+    let allow_the_last = || sandbox.run(&["allow", sandbox.last_record()["id"].as_str().unwrap()]);
     assert_eq!(reply("git push"), "deny");
     assert_has(&allow_the_last().ok(), "git push");
     assert_eq!(

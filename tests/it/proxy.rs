@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{LEDGER, POLICY, Sandbox, Talk, assert_has, json_lines, rules};
+use crate::support::{POLICY, Sandbox, Talk, assert_has, rules};
 
 fn proxy(sandbox: &Sandbox, flags: &[&str]) -> Talk {
     Talk::start(
@@ -257,11 +257,7 @@ fn only_an_explicit_yes_runs_a_call_and_only_a_persons_no_is_a_refusal() {
             reason == "approved",
             "{result}"
         );
-        assert_eq!(
-            json_lines(&sandbox.read(LEDGER)).pop().unwrap()["reason"],
-            reason,
-            "{result}"
-        );
+        assert_eq!(sandbox.last_record()["reason"], reason, "{result}");
     }
 }
 

@@ -175,10 +175,7 @@ fn a_call_is_confined_in_codex_only_under_callgates_profile() {
             &["codex"],
             &in_codexs_turn(&sandbox, INLINE, &context),
         );
-        crate::support::json_lines(&sandbox.read(crate::support::LEDGER))
-            .pop()
-            .unwrap()["verdict"]
-            .clone()
+        sandbox.last_record()["verdict"].clone()
     };
     assert_eq!(["callgate", ":workspace"].map(verdict), ["allow", "ask"]);
     sandbox.write(".codex/config.toml", "sandbox_mode = \"workspace-write\"\n");

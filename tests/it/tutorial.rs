@@ -1,4 +1,4 @@
-//! The tutorial is followed word for word, in an empty home.
+//! The tutorial and the README's transcript are followed word for word, in an empty home.
 
 use std::path::Path;
 
@@ -30,6 +30,18 @@ fn run(sandbox: &Sandbox, line: &str, typed: &str) -> String {
     finish(&mut shell, typed.into()).out
 }
 
+/// Types the lines after the prompts into the REPL, which must print the others.
+#[track_caller]
+fn assert_transcript(sandbox: &Sandbox, transcript: &str) {
+    let (typed, shown): (Vec<_>, Vec<_>) = transcript
+        .split_inclusive('\n')
+        .partition(|line| line.starts_with(PROMPT));
+    assert_shown(
+        &run(sandbox, "callgate", &typed.concat().replace(PROMPT, "")),
+        &shown.concat(),
+    );
+}
+
 #[test]
 #[ignore = "needs git"]
 fn each_command_prints_what_is_shown() {
@@ -57,15 +69,16 @@ fn each_command_prints_what_is_shown() {
                     assert_shown(&run(&sandbox, line, ""), shown);
                 }
             }
-            (_, transcript) => {
-                let (typed, shown): (Vec<_>, Vec<_>) = transcript
-                    .split_inclusive('\n')
-                    .partition(|line| line.starts_with(PROMPT));
-                assert_shown(
-                    &run(&sandbox, "callgate", &typed.concat().replace(PROMPT, "")),
-                    &shown.concat(),
-                );
-            }
+            (_, transcript) => assert_transcript(&sandbox, transcript),
         }
     }
+}
+
+#[test]
+fn the_readmes_transcript_is_what_the_repl_prints() {
+    let (_, rest) = include_str!("../../README.md")
+        .split_once("```text\n")
+        .unwrap();
+    let (transcript, _) = rest.split_once("```").unwrap();
+    assert_transcript(&Sandbox::new(), transcript);
 }

@@ -88,7 +88,7 @@ fn a_call_that_was_still_asking_gets_its_answer() {
         "tool_use_id": "c1", "answer": "no",
     });
     sandbox.feed(&["hook", "opencode"], &reply.to_string()).ok();
-    let last = json_lines(&sandbox.read(LEDGER)).pop().unwrap();
+    let last = sandbox.last_record();
     assert_eq!([&last["id"], &last["answer"]], ["d33c6caea9", "no"]);
 }
 

@@ -94,6 +94,11 @@ impl Sandbox {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// The ledger's newest line.
+    pub fn last_record(&self) -> Value {
+        super::json_lines(&self.read(LEDGER)).pop().unwrap()
+    }
+
     /// A program with nothing of this machine's environment.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
